@@ -1,0 +1,1 @@
+"""The page, the site and the app. They read stored results."""

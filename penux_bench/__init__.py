@@ -1,0 +1,59 @@
+"""Compare clinical prediction models by nested cross-validation.
+
+The names below are the public interface. They load on first use, so that `--help` is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from penux_bench.api import check as check
+    from penux_bench.api import run as run
+    from penux_bench.errors import InputError as InputError
+    from penux_bench.experiment import Experiment as Experiment
+    from penux_bench.hooks.metric import Metric as Metric
+    from penux_bench.hooks.model import Model as Model
+    from penux_bench.hooks.model import Path as Path
+    from penux_bench.hooks.model import Shap as Shap
+    from penux_bench.hooks.model import Training as Training
+    from penux_bench.hooks.specs import hookimpl as hookimpl
+    from penux_bench.hooks.steps import Dataset as Dataset
+    from penux_bench.hooks.steps import Imbalance as Imbalance
+    from penux_bench.hooks.steps import Imputer as Imputer
+    from penux_bench.hooks.steps import Selection as Selection
+    from penux_bench.hooks.steps import Selector as Selector
+    from penux_bench.hooks.steps import SplitRequest as SplitRequest
+    from penux_bench.hooks.steps import Splitter as Splitter
+    from penux_bench.planning.dealing import deal as deal
+    from penux_bench.stats.auc import auc as auc
+    from penux_bench.store.run import Run as Run
+
+_HOMES = {
+    "Dataset": "hooks.steps",
+    "Experiment": "experiment",
+    "Imbalance": "hooks.steps",
+    "Imputer": "hooks.steps",
+    "InputError": "errors",
+    "Metric": "hooks.metric",
+    "Model": "hooks.model",
+    "Path": "hooks.model",
+    "Run": "store.run",
+    "Selection": "hooks.steps",
+    "Selector": "hooks.steps",
+    "Shap": "hooks.model",
+    "SplitRequest": "hooks.steps",
+    "Splitter": "hooks.steps",
+    "Training": "hooks.model",
+    "auc": "stats.auc",
+    "check": "api",
+    "deal": "planning.dealing",
+    "hookimpl": "hooks.specs",
+    "run": "api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

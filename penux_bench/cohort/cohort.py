@@ -1,0 +1,35 @@
+"""A typed cohort: numbers for the models, and the record of how the table became them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Column:
+    """A predictor, under the user's own name. `levels` is None for a numeric one."""
+
+    name: str
+    levels: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Cohort:
+    name: str
+    X: np.ndarray
+    """float64, rows by predictors. A category is its index in `levels`; a gap is NaN."""
+    columns: tuple[Column, ...]
+    y: np.ndarray
+    """1 for the event, 0 otherwise."""
+    patient: np.ndarray
+    """Codes from 0. Rows that share a code stay on one side of every split."""
+    rows: np.ndarray
+    """Each row's 0-based position among the source's data rows."""
+    roles: dict[str, pd.Series]
+    """The columns named by `group`, `site`, `time` and `folds_from`, by setting, in row order."""
+    subgroups: pd.DataFrame
+    scores: pd.DataFrame
+    audit: dict[str, Any]
+    """JSON values only, and nothing patient-level: it is shown on the page."""

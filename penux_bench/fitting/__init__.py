@@ -1,0 +1,1 @@
+"""What a worker does: prepare, tune, fit and explain."""

@@ -1,0 +1,1 @@
+"""What plugins describe, and how they are found."""

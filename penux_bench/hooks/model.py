@@ -1,0 +1,78 @@
+"""The description of a model, and of the optional shortcuts that make it quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from optuna.distributions import BaseDistribution
+
+Params = dict[str, Any]
+Scaling = Literal["standard", "robust", "zero-one", "symmetric", "none"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Training:
+    """Prepared training rows. They serve every trial, so they are read-only."""
+
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray | None = None
+    _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Keep work that depends on these rows alone, such as binning, for later trials."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        return self._shared[key]
+
+
+@dataclass(frozen=True)
+class Path:
+    """A parameter whose values can all be scored for about the price of one fit."""
+
+    name: str
+    values: tuple[Any, ...]
+    """Simplest model first: ties go to the earlier value."""
+    predict: Callable[[Training, Params, int, tuple[Any, ...], np.ndarray], np.ndarray]
+    """`predict(training, params, seed, values, X)`: one row of the model's output per value."""
+
+
+@dataclass(frozen=True)
+class Shap:
+    """Exact SHAP values: `values(fitted, X, background)` has the shape of X."""
+
+    values: Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
+    scale: Literal["log-odds", "probability", "score"]
+
+
+@dataclass(frozen=True)
+class Model:
+    """`build(params, seed)` gives an unfitted scikit-learn classifier that uses one thread."""
+
+    name: str
+    build: Callable[[Params, int], Any]
+    _: KW_ONLY
+    space: Mapping[str, BaseDistribution] = field(default_factory=dict)
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The first trial. Keys that are not in `space` stay fixed."""
+    scaling: Scaling = "standard"
+    takes_weights: bool = False
+    most_rows: int | None = None
+    most_columns: int | None = None
+    quick: bool = False
+    """Part of the `quick` preset."""
+    reference: bool = False
+    """With no imbalance handler, the pipeline that all others are compared with."""
+    cost: float = 20.0
+    """Rough milliseconds a fit on 1,000 rows by 50 columns. It orders tasks and estimates time."""
+    path: Path | None = None
+    refit: Callable[[Params], Params] | None = None
+    """Turns tuned settings into slower, steadier ones for the fit that is scored."""
+    shap: Shap | None = None
+    about: str = ""

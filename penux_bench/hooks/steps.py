@@ -1,0 +1,103 @@
+"""Descriptions of the plugins that come before a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A named cohort. `load(**options)` gets the experiment's `dataset_options`."""
+
+    name: str
+    load: Callable[..., pd.DataFrame]
+    _: KW_ONLY
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Defaults for the experiment, such as `outcome` and `positive`."""
+    about: str = ""
+    credit: str = ""
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class SplitRequest:
+    """What a splitter may see. It gets no predictor."""
+
+    y: np.ndarray
+    patient: np.ndarray
+    column: pd.Series | None
+    """The column named by the setting that the splitter `needs`."""
+    folds: int
+    test_fraction: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """`split(request)` gives each row its test fold, from 0, or -1 to be trained on only."""
+
+    name: str
+    split: Callable[[SplitRequest], np.ndarray]
+    _: KW_ONLY
+    needs: str | None = None
+    """The setting that names its column: `site`, `time` or `folds_from`."""
+    repeatable: bool = False
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Imputer:
+    """`build(seed)` gives a scikit-learn transformer that fills the gaps in numeric columns."""
+
+    name: str
+    build: Callable[[int], Any]
+    _: KW_ONLY
+    indicators: bool = False
+    """Add a 0/1 column for each column that has gaps in the training rows."""
+    complete_cases: bool = False
+    """Leave rows with a gap out of the cohort."""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Imbalance:
+    """A way to treat a rare outcome: by resampling the training rows, by weights, or neither."""
+
+    name: str
+    _: KW_ONLY
+    resample: (
+        Callable[[np.ndarray, np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]] | None
+    ) = None
+    """`resample(X, y, categorical, seed) -> (X, y)`; `categorical` marks columns of codes."""
+    weigh: Callable[[np.ndarray], np.ndarray] | None = None
+    """`weigh(y)` gives each row's weight."""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The columns that a selector keeps, and any curves that show why."""
+
+    keep: np.ndarray
+    """One flag for each column of the X that the selector was given."""
+    tables: Mapping[str, Mapping[str, Sequence[Any]]] = field(default_factory=dict)
+    """Named tables of JSON values. Core turns a `column` of indices into X into names."""
+
+
+@dataclass(frozen=True)
+class Selector:
+    """`select(X, y, patient, seed, **options)` sees imputed, scaled, encoded training rows."""
+
+    name: str
+    select: Callable[..., Selection]
+    _: KW_ONLY
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Defaults, which an experiment's `selector_options` can change."""
+    about: str = ""

@@ -1,0 +1,1 @@
+"""From a cohort and settings to splits and pipelines."""

@@ -1,0 +1,1 @@
+"""What the parent does: hand out tasks, keep their results and combine them."""

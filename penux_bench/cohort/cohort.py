@@ -1,6 +1,6 @@
 """A typed cohort: numbers for the models, and the record of how the table became them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ class Column:
 
     name: str
     levels: tuple[str, ...] | None = None
+    missing_codes: tuple[str, ...] = ()
+    """The user's codes that were read as gaps, so that a new table is read alike."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,13 @@ class Cohort:
     roles: dict[str, pd.Series]
     """The columns named by `group`, `site`, `time` and `folds_from`, by setting, in row order."""
     subgroups: pd.DataFrame
+    """Text labels, with a numeric column cut into thirds."""
     scores: pd.DataFrame
     audit: dict[str, Any]
-    """JSON values only, and nothing patient-level: it is shown on the page."""
+    """JSON values only, and nothing patient-level: it is shown on the page. See `Audit`."""
+    other_outcomes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """1 for that outcome's event, 0 otherwise, NaN for a gap."""
+    subtype: pd.Series | None = None
+    """Text labels, with gaps."""
+    excluded: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    """Like `X`, for the rows left out: no outcome, or a gap in a complete-case analysis."""

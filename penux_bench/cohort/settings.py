@@ -1,30 +1,80 @@
 """The settings that say how to read a cohort. `Experiment` adds the rest."""
 
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+EVERY_COLUMN = "*"
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _as_texts(value: Any) -> Any:
-    values = value if isinstance(value, list | tuple | set) else [value]
-    return tuple(str(item) for item in values)
+    return () if value is None else tuple(str(item) for item in _listed(value))
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, int) else value
+
+
+def _as_pairs(value: Any) -> Any:
+    """(columns, value) pairs from a mapping, from `COLUMNS=VALUE` texts, or from bare values."""
+    if isinstance(value, Mapping):
+        return tuple((str(key), item) for key in value for item in _as_texts(value[key]))
+    return () if value is None else tuple(_as_pair(item) for item in _listed(value))
+
+
+def _as_pair(item: Any) -> Any:
+    if isinstance(item, list | tuple):
+        return _as_texts(item)
+    columns, _, value = str(item).rpartition("=")
+    return columns or EVERY_COLUMN, value
 
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
 """One value or several, each kept as text."""
+Name = Annotated[str | None, BeforeValidator(_as_text)]
+"""A column or sheet, which a DataFrame or a TOML file may name by a number."""
 
 
 class CohortSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    outcome: str | None = None
+    outcome: Name = None
     positive: Texts = ()
-    group: str | None = None
+    group: Name = None
     drop: Texts = ()
     keep: Texts = ()
-    folds_from: str | None = None
-    site: str | None = None
-    time: str | None = None
+    folds_from: Name = None
+    site: Name = None
+    time: Name = None
     subgroups: Texts = ()
     scores: Texts = ()
     """Columns that hold an existing clinical score, to be ranked beside the models."""
+    other_outcomes: Texts = ()
+    subtype: Name = None
+    known_at: Annotated[tuple[tuple[str, float], ...], BeforeValidator(_as_pairs)] = ()
+    """When columns become known, in any one unit. A column not listed is known from the start."""
+    predict_at: float | None = None
+
+    numeric: Texts = ()
+    categorical: Texts = ()
+    missing: Annotated[tuple[tuple[str, str], ...], BeforeValidator(_as_pairs)] = ()
+    """Codes that stand for a gap, each with the column or glob that it applies to."""
+
+    sheet: Name = None
+    header_row: Annotated[int, Field(ge=1)] | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
+
+    @model_validator(mode="after")
+    def _timing_is_complete(self) -> Self:
+        if self.known_at and self.predict_at is None:
+            raise ValueError("--known-at needs --predict-at, the time at which the model is used")
+        return self

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from penux_bench.hooks.steps import Splitter as Splitter
     from penux_bench.planning.dealing import deal as deal
     from penux_bench.stats.auc import auc as auc
+    from penux_bench.stats.logistic import fit_logistic as fit_logistic
     from penux_bench.store.run import Run as Run
 
 _HOMES = {
@@ -47,6 +48,7 @@ _HOMES = {
     "auc": "stats.auc",
     "check": "api",
     "deal": "planning.dealing",
+    "fit_logistic": "stats.logistic",
     "hookimpl": "hooks.specs",
     "run": "api",
 }

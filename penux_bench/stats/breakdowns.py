@@ -1,0 +1,105 @@
+"""The metrics again: by fold, by subgroup, and by imbalance handler before recalibration."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.hooks.metric import Metric
+from penux_bench.stats.auc import auc
+from penux_bench.stats.comparisons import difference
+from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.discrimination import Area, area
+from penux_bench.stats.estimates import fold_scores, guarded, metric_columns, pooled_score
+from penux_bench.stats.sample import Predicted, Sample, distinct
+from penux_bench.stats.variance import is_exploratory
+
+NO_HANDLER = "none"
+MOST_LEVELS = 30
+MISSING = "(missing)"
+MERGED = "(smaller groups)"
+
+
+def fold_table(
+    sample: Sample, predicted: Mapping[str, Predicted], metrics: Sequence[Metric]
+) -> pd.DataFrame:
+    rows = []
+    for name, one in predicted.items():
+        scores = {metric.name: fold_scores(metric, sample, one) for metric in metrics}
+        for index, part in enumerate(sample.splits):
+            y, first = sample.y[part], part.start
+            row = {"pipeline": name, "repeat": sample.repeat[first], "fold": sample.fold[first]}
+            row |= {"n": len(y), "events": y.sum(), "threshold": one.threshold[first]}
+            row["auc"] = auc(y, one.risk[part])
+            rows.append(row | {metric: values[index] for metric, values in scores.items()})
+    return pd.DataFrame(rows, columns=None if rows else ["pipeline"])
+
+
+def _levels(sample: Sample, labels: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+    """Each level and its entries. A level of a few patients could identify them, so it merges."""
+    codes, names = pd.factorize(labels.loc[sample.row].astype("string").fillna(MISSING), sort=True)
+    pairs = np.unique(codes * sample.patients + sample.patient)
+    sizes = np.bincount(pairs // sample.patients)
+    largest = np.argsort(-sizes, kind="stable")[:MOST_LEVELS]
+    shown = np.sort(largest[sizes[largest] >= SMALLEST_GROUP])
+    for code in shown:
+        yield names[code], np.flatnonzero(codes == code)
+    rest = np.flatnonzero(~np.isin(codes, shown))
+    if distinct(sample.patient[rest]) >= SMALLEST_GROUP:
+        yield MERGED, rest
+
+
+def subgroup_table(
+    sample: Sample,
+    predicted: Mapping[str, Predicted],
+    metrics: Sequence[Metric],
+    subgroups: pd.DataFrame,
+    seed: int,
+) -> pd.DataFrame:
+    rows = []
+    for variable in subgroups.columns if predicted else ():
+        for level, entries in _levels(sample, subgroups[variable]):
+            group = sample.subset(entries)
+            about = {"variable": variable, "level": level, "n": group.n, "events": group.events}
+            about["exploratory"] = is_exploratory(group)
+            for name, whole in predicted.items():
+                one = whole.subset(entries)
+                found = area(group, one.risk, pooled=True).estimate().columns("auc")
+                found |= metric_columns(metrics, group, one, seed)[0]
+                rows.append({"pipeline": name} | about | found)
+    return pd.DataFrame(rows, columns=None if rows else ["pipeline"])
+
+
+def handler_table(
+    sample: Sample,
+    predicted: Mapping[str, Predicted],
+    metrics: Sequence[Metric],
+    pipelines: pd.DataFrame,
+    areas: Mapping[str, Area],
+) -> pd.DataFrame:
+    fitted = pipelines[(pipelines["kind"] == "model") & pipelines["pipeline"].isin(list(areas))]
+    records = fitted.to_dict("records")
+    recipes = [(str(r["model"]), str(r["selector"]), str(r["features"])) for r in records]
+    plain = {
+        recipe: record["pipeline"]
+        for recipe, record in zip(recipes, records, strict=True)
+        if record["imbalance"] == NO_HANDLER
+    }
+    rows = []
+    for recipe, record in zip(recipes, records, strict=True):
+        name, baseline = record["pipeline"], plain.get(recipe)
+        one = predicted[name]
+        row = {key: record[key] for key in ("pipeline", "model", "imbalance")}
+        row |= {"baseline": baseline, "auc": areas[name].value}
+        row |= dict.fromkeys(("difference", "difference_low", "difference_high"), np.nan)
+        if baseline and baseline != name:
+            row |= difference(areas[name], areas[baseline])
+        row |= {"prevalence": sample.y.mean(), "mean_risk": one.risk.mean()}
+        row["raw_mean_risk"] = one.raw_risk.mean()
+        raw = replace(one, risk=one.raw_risk)
+        for metric in (metric for metric in metrics if metric.reads == "risks"):
+            value = guarded(pooled_score, metric, sample, raw)[0] if one.has_raw_risk else None
+            row[f"raw_{metric.name}"] = np.nan if value is None else value
+        rows.append(row)
+    return pd.DataFrame(rows, columns=None if rows else ["pipeline"])

@@ -1,0 +1,91 @@
+"""Two-sided 95% intervals from an estimate and its variance or sample size.
+
+The quantiles come from scipy.special, which loads much faster than scipy.stats or statsmodels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, expit, logit, ndtri, stdtrit
+
+ALPHA = 0.05
+Z = float(ndtri(1 - ALPHA / 2))
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+UNDEFINED = Estimate(np.nan, np.nan, np.nan)
+
+
+class Spread(NamedTuple):
+    """The variance of an estimate, and the degrees of freedom behind that variance."""
+
+    variance: float
+    df: float = np.inf
+
+    def margin(self, alpha: float = ALPHA) -> float:
+        return float(stdtrit(self.df, 1 - alpha / 2) * np.sqrt(self.variance))
+
+    @property
+    def vanishes(self) -> bool:
+        return not self.variance > 1e-24
+
+
+def wilson(share: float, n: float) -> Estimate:
+    pull = Z**2 / n
+    centre = (share + pull / 2) / (1 + pull)
+    margin = Z * np.sqrt((share * (1 - share) + pull / 4) / n) / (1 + pull)
+    return Estimate(
+        share, centre - margin if share > 0 else 0.0, centre + margin if share < 1 else 1.0
+    )
+
+
+def clopper_pearson(share: float, n: float) -> Estimate:
+    hits, misses = share * n, (1 - share) * n
+    low = betaincinv(hits, misses + 1, ALPHA / 2) if hits else 0.0
+    high = betaincinv(hits + 1, misses, 1 - ALPHA / 2) if misses else 1.0
+    return Estimate(share, float(low), float(high))
+
+
+def around(value: float, spread: Spread, bounds: tuple[float, float], size: float) -> Estimate:
+    """An interval inside `bounds`, on the logit scale where both are finite.
+
+    A sample with no variation (a perfect AUC, say) proves little, so a bounded metric then gets
+    the widest spread that `size` observations allow, and an unbounded one gets no interval.
+    """
+    floor, ceiling = bounds
+    span = ceiling - floor
+    if np.isinf(span):
+        margin = np.nan if spread.vanishes else spread.margin()
+        return Estimate(value, *np.clip([value - margin, value + margin], floor, ceiling))
+    share = min(max((value - floor) / span, 0.0), 1.0)
+    if spread.vanishes or not 1e-12 < share < 1 - 1e-12:
+        _, low, high = wilson(share, max(size, 1))
+    else:
+        margin = spread.margin() / (span * share * (1 - share))
+        low, high = expit(logit(share) + np.array([-margin, margin]))
+    return Estimate(value, float(floor + span * low), float(floor + span * high))
+
+
+def corrected_t(fold_values: np.ndarray, test_share: float) -> Spread:
+    """Nadeau and Bengio's variance of a mean over folds whose training rows overlap."""
+    folds = len(fold_values)
+    if folds < 2:
+        return Spread(0.0)
+    return Spread(float(fold_values.var(ddof=1)) * (1 / folds + test_share), folds - 1)
+
+
+def auc_interval(fold_aucs: np.ndarray, test_share: float) -> Estimate:
+    """The mean AUC and its corrected t interval, for when only the folds' scores are kept."""
+    values = np.asarray(fold_aucs, dtype=float)
+    values = values[np.isfinite(values)]
+    if len(values) < 2:
+        return Estimate(float(values[0]), np.nan, np.nan) if len(values) else UNDEFINED
+    return around(float(values.mean()), corrected_t(values, test_share), (0, 1), len(values))

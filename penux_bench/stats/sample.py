@@ -1,0 +1,134 @@
+"""The long table of predictions as aligned arrays: one entry for each row in each repeat."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+
+def _runs(labels: np.ndarray) -> list[slice]:
+    edges = [0, *(np.flatnonzero(np.diff(labels)) + 1), len(labels)]
+    return [slice(start, stop) for start, stop in pairwise(edges) if stop > start]
+
+
+def distinct(codes: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What all pipelines share. Entries are in order of repeat, fold and row."""
+
+    row: np.ndarray
+    repeat: np.ndarray
+    fold: np.ndarray
+    y: np.ndarray
+    patient: np.ndarray
+    """Codes from 0."""
+    test_share: float
+    frozen: bool
+    """One model scored every row, so that only the choice of patients is uncertain."""
+
+    def subset(self, chosen: np.ndarray) -> Sample:
+        patient = pd.factorize(self.patient[chosen])[0]
+        kept = (values[chosen] for values in (self.row, self.repeat, self.fold, self.y))
+        row, repeat, fold, y = kept
+        return Sample(row, repeat, fold, y, patient, self.test_share, self.frozen)
+
+    @cached_property
+    def split(self) -> np.ndarray:
+        """Numbers each fold of each repeat, from 0."""
+        starts = np.diff(self.repeat, prepend=self.repeat[:1]) != 0
+        return np.cumsum(starts | (np.diff(self.fold, prepend=self.fold[:1]) != 0))
+
+    @cached_property
+    def splits(self) -> list[slice]:
+        return _runs(self.split)
+
+    @cached_property
+    def repeats(self) -> list[slice]:
+        return _runs(self.repeat)
+
+    @cached_property
+    def event(self) -> np.ndarray:
+        return self.y == 1
+
+    @cached_property
+    def n(self) -> int:
+        return distinct(self.row)
+
+    @cached_property
+    def events(self) -> int:
+        return distinct(self.row[self.event])
+
+    @cached_property
+    def patients(self) -> int:
+        return distinct(self.patient)
+
+    @cached_property
+    def class_patients(self) -> tuple[int, int]:
+        """Patients with an event, and patients with a row that has none."""
+        return distinct(self.patient[self.event]), distinct(self.patient[~self.event])
+
+    @property
+    def weight(self) -> float:
+        """The rows that one entry counts for: repeats are not extra patients."""
+        return self.n / len(self.y)
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """One pipeline's output for each entry of a sample."""
+
+    risk: np.ndarray
+    threshold: np.ndarray
+    raw_risk: np.ndarray
+
+    def subset(self, chosen: np.ndarray) -> Predicted:
+        return Predicted(self.risk[chosen], self.threshold[chosen], self.raw_risk[chosen])
+
+    @cached_property
+    def alert(self) -> np.ndarray:
+        return _read_only(self.risk >= self.threshold)
+
+    @cached_property
+    def is_probability(self) -> bool:
+        return bool(self.risk.min() >= 0 and self.risk.max() <= 1)
+
+    @property
+    def has_raw_risk(self) -> bool:
+        return bool(np.isfinite(self.raw_risk).all())
+
+
+def _read_only(values: np.ndarray) -> np.ndarray:
+    # Metric plugins get these arrays, and one that sorted in place would spoil every later figure.
+    values.setflags(write=False)
+    return values
+
+
+def unpack(
+    predictions: pd.DataFrame, patient: pd.Series, test_share: float
+) -> tuple[Sample, dict[str, Predicted]]:
+    row, repeat, fold, y = (
+        predictions[name].to_numpy(np.int64) for name in ("row", "repeat", "fold", "outcome")
+    )
+    outputs = [predictions[name].to_numpy(float) for name in ("risk", "threshold", "raw_risk")]
+    key = (repeat * (fold.max(initial=0) + 1) + fold) * (row.max(initial=0) + 1) + row
+    codes, names = pd.factorize(predictions["pipeline"])
+    first, predicted = np.zeros(0, int), {}
+    for code, name in enumerate(names):
+        entries = np.flatnonzero(codes == code)
+        entries = entries[np.argsort(key[entries], kind="stable")]
+        first = first if code else entries
+        if not np.array_equal(key[entries], key[first]):
+            raise ValueError(f"{name} was not scored on the same rows and folds as {names[0]}")
+        predicted[str(name)] = Predicted(*(_read_only(values[entries]) for values in outputs))
+    patients = pd.factorize(patient.loc[row[first]])[0]
+    frozen = len(first) > 0 and not np.ptp(repeat[first]) and not np.ptp(fold[first])
+    outcome = _read_only(y[first])
+    sample = Sample(row[first], repeat[first], fold[first], outcome, patients, test_share, frozen)
+    return sample, predicted

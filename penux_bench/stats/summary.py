@@ -1,0 +1,98 @@
+"""Every table of estimates, from the out-of-fold predictions. docs/tables.md lists the columns."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.hooks.metric import Metric
+from penux_bench.stats.alerts import class_table, confusion_table, target_table
+from penux_bench.stats.breakdowns import fold_table, handler_table, subgroup_table
+from penux_bench.stats.comparisons import compare
+from penux_bench.stats.curves import curve_tables
+from penux_bench.stats.discrimination import Area, area
+from penux_bench.stats.leaderboard import leaderboard_table
+from penux_bench.stats.sample import Predicted, Sample, unpack
+from penux_bench.stats.sample_size import riley_table
+from penux_bench.stats.variance import is_exploratory, method
+
+
+def _ranked(
+    sample: Sample, predicted: Mapping[str, Predicted], order: list[str]
+) -> dict[str, Area]:
+    """Best first. Equal AUCs keep `order`, whatever the rounding in their sums."""
+    areas = {name: area(sample, predicted[name].risk) for name in order if name in predicted}
+    defined = [name for name in areas if np.isfinite(areas[name].value)]
+    return {name: areas[name] for name in sorted(defined, key=lambda n: -round(areas[n].value, 12))}
+
+
+def _featured(board: pd.DataFrame, reference: str | None) -> list[str]:
+    """The best model, the reference, and every row that is not a single model."""
+    is_model = board["kind"] == "model"
+    best = is_model & (is_model.cumsum() == 1)
+    return list(board["pipeline"][best | ~is_model | (board["pipeline"] == reference)])
+
+
+def _overview(sample: Sample, ranked: Mapping[str, Area], reference: str | None) -> pd.DataFrame:
+    row = {
+        "n": sample.n,
+        "patients": sample.patients,
+        "events": sample.events,
+        "event_patients": sample.class_patients[0],
+        "repeats": len(sample.repeats),
+        "folds": len(sample.splits) // max(len(sample.repeats), 1),
+        "folds_without_auc": sum(not np.ptp(sample.y[part]) for part in sample.splits),
+        "frozen": sample.frozen,
+        "exploratory": is_exploratory(sample),
+        "method": method(sample),
+        "leader": next(iter(ranked), None),
+        "reference": reference if reference in ranked else None,
+    }
+    return pd.DataFrame([row])
+
+
+def _labels(metrics: Sequence[Metric]) -> pd.DataFrame:
+    rows = [
+        (m.name, m.label or m.name, m.about, m.reads, m.ideal, *map(float, m.bounds))
+        for m in metrics
+    ]
+    columns = ["metric", "label", "about", "reads", "ideal", "lowest", "highest"]
+    return pd.DataFrame(rows, columns=columns).astype({"ideal": float})
+
+
+def summarise(
+    predictions: pd.DataFrame,
+    *,
+    patient: pd.Series,
+    pipelines: pd.DataFrame,
+    metrics: Sequence[Metric],
+    reference: str | None,
+    test_share: float,
+    subgroups: pd.DataFrame,
+    target_sensitivity: float | None,
+    predictors: int,
+    seed: int,
+) -> dict[str, pd.DataFrame]:
+    """Aggregate tables only: nothing in them belongs to one patient."""
+    sample, predicted = unpack(predictions, patient, test_share)
+    ranked = _ranked(sample, predicted, list(pipelines["pipeline"]))
+    # AUC ranks the table and has its own route, whichever plugin describes it.
+    others = [metric for metric in metrics if metric.name != "auc"]
+    comparisons = compare(ranked, reference)
+    board = leaderboard_table(sample, predicted, others, pipelines, ranked, comparisons, seed)
+    predicted = {name: predicted[name] for name in board["pipeline"] if name in predicted}
+    featured = {name: predicted[name] for name in _featured(board, reference) if name in predicted}
+    confusion = confusion_table(sample, predicted)
+    return {
+        "leaderboard": board,
+        "overview": _overview(sample, ranked, reference),
+        "metrics": _labels(metrics),
+        "comparisons": comparisons,
+        "confusion": confusion,
+        "classes": class_table(confusion),
+        "target_sensitivity": target_table(sample, predicted, target_sensitivity),
+        "fold_metrics": fold_table(sample, predicted, others),
+        "subgroups": subgroup_table(sample, featured, others, subgroups, seed),
+        "handlers": handler_table(sample, predicted, others, pipelines, ranked),
+        "riley": riley_table(sample, predictors),
+    } | curve_tables(sample, predicted)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 EVERY_COLUMN = "*"
+_ABOUT_ONE_FILE = {"sheet", "header_row", "encoding", "decimal", "date_order"}
 
 
 def _listed(value: Any) -> list[Any]:
@@ -72,6 +73,11 @@ class CohortSettings(BaseModel):
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
+
+    def for_another_file(self, **changes: Any) -> "CohortSettings":
+        """The same study in another file, which may be saved in another way."""
+        fields = self.model_dump(include=set(CohortSettings.model_fields) - _ABOUT_ONE_FILE)
+        return CohortSettings(**fields | changes)
 
     @model_validator(mode="after")
     def _timing_is_complete(self) -> Self:

@@ -1,0 +1,70 @@
+"""A new table as the numbers that a stored model expects."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from penux_bench.cohort.cohort import Column
+from penux_bench.cohort.labels import EMPTY_LEVEL, spellings
+from penux_bench.cohort.spelling import DASHES, GAPS, counted, fold, listing
+from penux_bench.cohort.table import Table
+from penux_bench.cohort.variables import read_variable
+from penux_bench.errors import InputError, suggestion
+
+
+@dataclass(frozen=True)
+class Encoded:
+    X: np.ndarray
+    """One row for each of the table's rows, one column for each stored column."""
+    unseen: dict[str, int]
+    """By column, the cells whose level development never saw. They are gaps in `X`."""
+    notes: list[str]
+
+
+def encode_table(
+    table: Table, columns: Sequence[Column], renamed: Mapping[str, str] | None = None
+) -> Encoded:
+    """`renamed` maps a stored column's name to its name in this table."""
+    wanted = [(renamed or {}).get(column.name, column.name) for column in columns]
+    found = [name for name in map(table.lookup, wanted) if name is not None]
+    if len(found) < len(wanted):
+        absent = [name for name in wanted if table.lookup(name) is None]
+        raise InputError(
+            f"The table lacks {counted(len(absent), 'column')} that the model needs: "
+            f"{listing(absent, 20)}.{suggestion(absent[0], table.columns.keys() - set(found))}"
+        )
+    X = np.empty((len(columns), table.rows))
+    unseen, notes = {}, list(table.notes)
+    for values, column, name in zip(X, columns, found, strict=True):
+        if column.levels is None:
+            values[:] = _numbers(table, name, column, notes)
+        else:
+            values[:], count = _level_codes(table, name, column.levels, column.missing_codes)
+            if count:
+                unseen[column.name] = count
+                notes.append(f"In {name!r}: {counted(count, 'unseen label')} read as missing.")
+    return Encoded(np.ascontiguousarray(X.T), unseen, notes)
+
+
+def _numbers(table: Table, name: str, column: Column, notes: list[str]) -> np.ndarray:
+    variable = read_variable(table, name, "number", column.missing_codes)
+    if variable.problem:
+        raise InputError(variable.problem)
+    if variable.remarks and np.isnan(variable.values).all() and table.rows > 1:
+        raise InputError(f"{name!r} held numbers in development, but holds none in this table.")
+    notes += [f"In {name!r}: {remark}." for remark in variable.remarks]
+    return variable.values
+
+
+def _level_codes(
+    table: Table, name: str, levels: tuple[str, ...], missing_codes: tuple[str, ...]
+) -> tuple[np.ndarray, int]:
+    labels = spellings(table.columns[name])
+    gap = 0.0 if levels[0] == EMPTY_LEVEL else np.nan
+    known: dict[str, float] = dict.fromkeys(GAPS.union(DASHES, missing_codes), gap)
+    known |= {fold(level): code for code, level in enumerate(levels)}
+    known |= {level: code for code, level in enumerate(levels)}
+    codes = [known.get(label, known.get(fold(label))) for label in labels.names]
+    unseen = sum(count for code, count in zip(codes, labels.counts, strict=True) if code is None)
+    return np.array([*codes, gap], float)[labels.codes], int(unseen)

@@ -1,0 +1,104 @@
+"""Columns that all but give the outcome away.
+
+A column is reported only if it is both too good for an honest predictor and too good for luck,
+given how many columns were tried.
+"""
+
+from dataclasses import dataclass
+from math import erfc, lgamma, log, pi, sqrt
+
+import numpy as np
+
+from penux_bench.cohort.variables import Variable
+from penux_bench.stats.auc import auc
+
+LEAKING_AUC = 0.98
+"""The best single measurement in the Wisconsin breast-cancer table reaches 0.975."""
+LEAKING_AGREEMENT = 0.95
+STRONG_AUC = 0.9
+_FALSE_ALARMS = 1e-3
+_MOST_CODES = 12
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    evidence: str
+    stops: bool
+    """False for a column that is strong but may well be honest."""
+
+
+def suspect(variable: Variable, y: np.ndarray, columns_tried: int) -> Suspicion | None:
+    """`y` holds 0 and 1, one for each of the variable's values."""
+    luck = log(_FALSE_ALARMS / columns_tried)
+    values = variable.values
+    if variable.gaps:
+        gap = np.isnan(values)
+        if evidence := _by_gaps(gap, y, luck):
+            return Suspicion(evidence, stops=True)
+    coded = variable.levels is not None or len(variable.distinct) <= _MOST_CODES
+    if coded and (evidence := _by_levels(variable.distinct.searchsorted(values), y, luck)):
+        return Suspicion(evidence, stops=True)
+    if variable.levels is not None:
+        return None
+    return _by_rank(values[~gap], y[~gap], luck) if variable.gaps else _by_rank(values, y, luck)
+
+
+def _log_chance(flagged: np.ndarray, y: np.ndarray) -> float:
+    """Chernoff's bound on the chance of so strong a link between two yes/no columns."""
+    counts = np.bincount(2 * flagged + y, minlength=4).reshape(2, 2)
+    expected = np.outer(counts.sum(1), counts.sum(0)) / len(y)
+    seen = counts > 0
+    return -float((counts[seen] * np.log(counts[seen] / expected[seen])).sum())
+
+
+def _by_gaps(gap: np.ndarray, y: np.ndarray, luck: float) -> str | None:
+    events = int(y.sum())
+    for state, flagged in (("empty", gap), ("filled", ~gap)):
+        caught, marked = int(y @ flagged), np.count_nonzero(flagged)
+        agreement = (caught / events + 1 - (marked - caught) / (len(y) - events)) / 2
+        strays = (marked - caught) / max(1, min(marked, len(y) - events))
+        only_in_events = caught >= events / 2 and strays <= 0.02
+        if (agreement >= LEAKING_AGREEMENT or only_in_events) and _log_chance(flagged, y) < luck:
+            return (
+                f"it is {state} in {caught:,} of {events:,} events and "
+                f"{marked - caught:,} of {len(y) - events:,} other rows"
+            )
+    return None
+
+
+def _by_levels(codes: np.ndarray, y: np.ndarray, luck: float) -> str | None:
+    events, sizes = np.bincount(codes, y), np.bincount(codes)
+    of_events, of_others = events / events.sum(), (sizes - events) / (len(y) - events.sum())
+    risky = of_events > of_others
+    agreement = (of_events[risky].sum() + of_others[~risky].sum()) / 2
+    # Any subset of the levels could have been the risky one.
+    if agreement < LEAKING_AGREEMENT or _log_chance(risky[codes], y) + len(sizes) * log(2) > luck:
+        return None
+    return (
+        f"its values pick out {of_events[risky].sum():.0%} of events and "
+        f"{of_others[~risky].sum():.0%} of other rows"
+    )
+
+
+def _by_rank(values: np.ndarray, y: np.ndarray, luck: float) -> Suspicion | None:
+    area = auc(y, values)
+    area = max(area, 1 - area)
+    if not area >= STRONG_AUC:
+        return None
+    events = int(y.sum())
+    others = len(y) - events
+    if _log_chance_of_area(area, events, others) > luck:
+        return None
+    # A small sample of an honest predictor can overshoot by about this much.
+    margin = sqrt(area * (1 - area) / min(events, others)) / 2
+    return Suspicion(f"alone it has an AUC of {area:.3f}", stops=area - margin >= LEAKING_AUC)
+
+
+def _log_chance_of_area(area: float, events: int, others: int) -> float:
+    """The lower of two bounds. The normal one is loose for few rows that separate fully."""
+    z = (area - 0.5) * sqrt(12 * events * others / (events + others + 1))
+    normal = log(max(erfc(z / sqrt(2)), 1e-300))
+    orderings = lgamma(events + others + 1) - lgamma(events + 1) - lgamma(others + 1)
+    # Orderings with so few pairs out of order are no more than the partitions of that number.
+    as_good = pi * sqrt(2 * (1 - area) * events * others / 3)
+    return min(normal, log(2) + as_good - orderings)

@@ -1,0 +1,67 @@
+"""Codes that stand for a gap: those the user declares, and those that the numbers suggest."""
+
+import numpy as np
+
+from penux_bench.cohort.labels import spellings
+from penux_bench.cohort.settings import CohortSettings
+from penux_bench.cohort.spelling import GAPS, fold, listing, number_label
+from penux_bench.cohort.table import Table
+from penux_bench.cohort.variables import Variable
+
+_HIGH_CODES = frozenset((99, 888, 999, 999.9, 8888, 9999, 99_999, 999_999))
+_LOW_CODES = frozenset((-1, -7, -8, -9, -77, -88, -99, -999, -9999))
+
+
+def declared_codes(table: Table, settings: CohortSettings) -> dict[str, tuple[str, ...]]:
+    """Each column's folded codes. A glob spares yes/no columns, where 0 is an answer."""
+    codes: dict[str, tuple[str, ...]] = {}
+    for pattern, code in settings.missing:
+        for name in table.select([pattern], "--missing"):
+            by_glob = "*" in pattern or "?" in pattern
+            if not (by_glob and fold(code) in ("0", "1") and _is_yes_or_no(table, name, settings)):
+                codes[name] = (*codes.get(name, ()), fold(code))
+    return codes
+
+
+def _is_yes_or_no(table: Table, name: str, settings: CohortSettings) -> bool:
+    labels = spellings(table.columns[name]).names
+    other_codes = {fold(code) for _, code in settings.missing} - {"0", "1"}
+    return len(labels) < 20 and len(set(map(fold, labels)) - GAPS - other_codes) <= 2
+
+
+def suspected_code_notes(variables: list[Variable]) -> list[str]:
+    found: dict[float, dict[str, int]] = {}
+    for variable in variables:
+        if variable.levels is None:
+            for code in _suspected_codes(variable):
+                count = int(np.count_nonzero(variable.present == code))
+                found.setdefault(code, {})[variable.name] = count
+    notes = []
+    for value, counts in found.items():
+        code, names = number_label(value), sorted(counts, key=lambda name: -counts[name])
+        target = f" {code}" if len(names) > 3 else f" '{names[0]}={code}'"
+        notes.append(
+            f"{'Zero' if value == 0 else code} lies far from the other values in "
+            f"{sum(counts.values()):,} cells of {listing(names)}. It was read as a number. "
+            f"If it means 'not measured', use --missing{target}."
+        )
+    return notes
+
+
+def _suspected_codes(variable: Variable) -> list[float]:
+    distinct = variable.distinct
+    if len(distinct) < 3:
+        return []
+    low, high = float(distinct[0]), float(distinct[-1])
+    codes = []
+    if high in _HIGH_CODES and high - distinct[-2] > (distinct[-2] - max(low, 0)) / 2:
+        codes.append(high)
+    if low in _LOW_CODES and (
+        (distinct[1] >= 0 and len(distinct) > 5) or distinct[1] - low > high - distinct[1]
+    ):
+        codes.append(low)
+    # A true zero, as of eosinophils, is one ordinary step below the next value.
+    has_zeros = low == 0 and len(distinct) > 10 and variable.present[2] == 0
+    if has_zeros and distinct[1] > max(5 * np.median(np.diff(distinct[1:])), 0.02 * high):
+        codes.append(0.0)
+    return codes

@@ -1,0 +1,165 @@
+"""Choosing the predictors, with a reason for every column that is left out."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from penux_bench.cohort.dates import numbered_as_dates
+from penux_bench.cohort.identifiers import Identifier, identifier_kind
+from penux_bench.cohort.labels import EMPTY_LEVEL
+from penux_bench.cohort.leaks import suspect
+from penux_bench.cohort.limits import MOST_LEVELS
+from penux_bench.cohort.roles import Declared
+from penux_bench.cohort.spelling import fold, listing
+from penux_bench.cohort.variables import Variable
+from penux_bench.errors import InputError
+
+NEARLY_EMPTY = 0.95
+DATE = "a date"
+_TICKS = {"1", "x", "y", "yes", "true", "checked", "✓", "√", "是", "有"}
+_MOST_REPORTED = 8
+
+
+@dataclass
+class Choice:
+    predictors: list[Variable] = field(default_factory=list)
+    """With a value for every row of the table."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The reason, by column."""
+    notes: list[str] = field(default_factory=list)
+
+
+def _is_date(variable: Variable) -> bool:
+    if variable.kind == "number" and len(variable.distinct):
+        return numbered_as_dates(variable.name, variable.distinct)
+    return variable.kind == "date"
+
+
+def find_identifiers(declared: Declared) -> dict[str, Identifier]:
+    spoken_for = declared.roles().keys() | declared.kept
+    found = {}
+    for variable in map(declared.variable, declared.table.columns):
+        kind = None if variable.name in spoken_for else identifier_kind(variable)
+        if kind and not (kind is Identifier.CODE and _is_date(variable)):
+            found[variable.name] = kind
+    return found
+
+
+def choose_predictors(
+    declared: Declared, identifiers: dict[str, Identifier], y: np.ndarray
+) -> Choice:
+    """`y` has a value for every row of the table, NaN where the outcome is not recorded."""
+    roles, choice = declared.roles(), Choice()
+    known = ~np.isnan(y)
+    everyone = bool(known.all())
+    audited = []
+    for name in declared.table.columns:
+        kept = name in declared.kept
+        if name in roles and not (kept and roles[name] in ("site", "score", "time")):
+            continue
+        if reason := _ruled_out(declared, identifiers, name):
+            choice.left_out[name] = reason
+            continue
+        variable = _with_ticks(declared.variable(name))
+        analysed = variable if everyone else replace(variable, values=variable.values[known])
+        audited.append(analysed)
+        if reason := _too_little(analysed, kept=kept):
+            choice.left_out[name] = reason
+        else:
+            _check_usable(variable)
+            choice.predictors.append(variable)
+    choice.notes = _stop_at_leaks(audited, y[known].astype(np.int64), declared.kept)
+    choice.notes += [
+        f"{variable.name!r} was kept on request, though it looks like a key or free text. "
+        "If it tells patients apart, the results are too good."
+        for variable in choice.predictors
+        if variable.name in declared.kept and identifier_kind(variable)
+    ]
+    if not choice.predictors:
+        reasons = [f"{name!r} ({why})" for name, why in choice.left_out.items()]
+        raise InputError(
+            "No column is left to predict from."
+            + (f" Left out: {', '.join(reasons[:_MOST_REPORTED])}. See --keep." if reasons else "")
+        )
+    return choice
+
+
+def _ruled_out(declared: Declared, identifiers: dict[str, Identifier], name: str) -> str | None:
+    if name in declared.late:
+        return "known only after the prediction is made"
+    if name in declared.kept:
+        if declared.variable(name).kind == "date":
+            raise InputError(
+                f"--keep: {name!r} holds dates, which a model cannot use. Put an age or a "
+                "duration in its place, or split by it with --time."
+            )
+        return None
+    if name in declared.dropped:
+        return "named by --drop"
+    if name in identifiers:
+        return identifiers[name].value
+    return DATE if _is_date(declared.variable(name)) else None
+
+
+def _with_ticks(variable: Variable) -> Variable:
+    """In a column of ticks and blanks, a blank is an answer."""
+    if len(variable.distinct) != 1 or not variable.gaps:
+        return variable
+    label = variable.levels[0] if variable.levels else f"{variable.distinct[0]:g}"
+    if fold(label) not in _TICKS:
+        return variable
+    remarks = [*variable.remarks, "one value or a blank, so a blank was read as 'no'"]
+    ticked = (~np.isnan(variable.values)).astype(float)
+    return Variable(variable.name, "category", ticked, [EMPTY_LEVEL, label], remarks)
+
+
+def _too_little(variable: Variable, *, kept: bool) -> str | None:
+    if not len(variable.distinct):
+        return "empty"
+    if kept:
+        return None
+    if variable.gaps > NEARLY_EMPTY * len(variable.values):
+        return f"more than {NEARLY_EMPTY:.0%} empty"
+    return "constant" if len(variable.distinct) == 1 else None
+
+
+def _check_usable(variable: Variable) -> None:
+    if variable.problem:
+        raise InputError(variable.problem)
+    if len(variable.levels or ()) > MOST_LEVELS:
+        raise InputError(
+            f"{variable.name!r} has {len(variable.distinct):,} categories and the limit is "
+            f"{MOST_LEVELS}. Merge them or use --drop; if it identifies patients, use --group."
+        )
+
+
+def _stop_at_leaks(variables: list[Variable], y: np.ndarray, kept: set[str]) -> list[str]:
+    """Notes on the suspect columns that may stay."""
+    leaking, strong, notes = [], [], []
+    for variable in variables:
+        if (suspicion := suspect(variable, y, len(variables))) is None:
+            continue
+        if not suspicion.stops:
+            strong.append(variable.name)
+        elif variable.name in kept:
+            notes.append(
+                f"{variable.name!r} all but gives the outcome away ({suspicion.evidence}) and was "
+                "kept on request. The results hold only if it is known before the outcome."
+            )
+        else:
+            leaking.append(f"  {variable.name!r}: {suspicion.evidence}")
+    if leaking:
+        more = len(leaking) - _MOST_REPORTED
+        lines = leaking[:_MOST_REPORTED] + ([f"  and {more:,} more"] if more > 0 else [])
+        subject = "This column all but gives" if len(leaking) == 1 else "These columns all but give"
+        raise InputError(
+            "\n".join([f"{subject} the outcome away:", *lines])
+            + "\nUse --drop for a column that is recorded with or after the outcome, and --keep "
+            "for one that is truly known beforehand."
+        )
+    if strong:
+        notes.append(
+            f"Very strong alone, with an AUC of 0.9 or more: {listing(strong)}. "
+            "Check that each is known before the outcome."
+        )
+    return notes

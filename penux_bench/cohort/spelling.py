@@ -1,0 +1,51 @@
+"""When two spellings are the same label, which mean a gap, and how lists read in a message."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+GAPS = frozenset(
+    ("", "na", "n/a", "n.a", "nan", "nat", "<na>", "null", "\\n", "missing", "?", "--", "---")
+) | frozenset(("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "缺失"))
+"""Gaps in any column, as `fold` spells them."""
+
+DASHES = frozenset("-–—/")
+NOT_MEASURED = (
+    DASHES
+    | {"none", "unknown", "unk", "nd", "n.d", "n/d", "nr", "nk", "pending", "not known"}
+    | {"not done", "not available", "not measured", "not recorded", "not applicable"}
+    | {"未查", "未做", "未测", "不详", "未知"}
+)
+"""Gaps among numbers, but possibly real levels among categories."""
+
+_PLAIN = str.maketrans("−‘’“”", "-''\"\"", "\u200b\ufeff\x00")
+_NUMBER = re.compile(r"([+-]?)0*(\d+?)(?:[.,](\d*?)0*)?")
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that no reader sees."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).split())
+
+
+def fold(text: str) -> str:
+    """The key under which spellings of one label meet: ` Yes.` and `yes`, `01` and `1.0`."""
+    key = tidy(text).casefold().removesuffix(".")
+    if len(key) < 40 and (number := _NUMBER.fullmatch(key)):
+        sign, whole, fraction = number.groups()
+        return f"{sign.strip('+')}{whole}{f'.{fraction}' if fraction else ''}"
+    return key
+
+
+def number_label(value: float) -> str:
+    return str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(value)
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    """Quoted names for a sentence, cut short where there are many."""
+    names = list(names)
+    shown = ", ".join(repr(name if len(name) <= 80 else f"{name[:77]}...") for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

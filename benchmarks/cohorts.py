@@ -58,6 +58,8 @@ def load(name: str, shared: Path = SHARED) -> pd.DataFrame:
             raise ValueError(f"no benchmark cohort is called {name!r}")
     splitter = StratifiedGroupKFold(5, shuffle=True, random_state=0)
     fold = np.zeros(len(table), int)
-    for k, (_, test) in enumerate(splitter.split(table, table.y, table.get("Patient", table.index))):
+    for k, (_, test) in enumerate(
+        splitter.split(table, table.y, table.get("Patient", table.index))
+    ):
         fold[test] = k
     return table.assign(fold=fold)

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from penux_bench.hooks.steps import Selector as Selector
     from penux_bench.hooks.steps import SplitRequest as SplitRequest
     from penux_bench.hooks.steps import Splitter as Splitter
+    from penux_bench.locked.api import load as load
+    from penux_bench.locked.api import predict as predict
+    from penux_bench.locked.api import validate as validate
     from penux_bench.planning.dealing import deal as deal
     from penux_bench.stats.auc import auc as auc
     from penux_bench.stats.logistic import fit_logistic as fit_logistic
@@ -50,7 +53,10 @@ _HOMES = {
     "deal": "planning.dealing",
     "fit_logistic": "stats.logistic",
     "hookimpl": "hooks.specs",
+    "load": "locked.api",
+    "predict": "locked.api",
     "run": "api",
+    "validate": "locked.api",
 }
 __all__ = list(_HOMES)
 

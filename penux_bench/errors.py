@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the wording that its messages share."""
+"""The errors that users are meant to see, and the wording that their messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input or settings. The message names the cause and the fix; the CLI exits with 2."""
+
+
+class RunFailed(RuntimeError):
+    """No pipeline finished, so there is nothing to rank."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -64,7 +64,9 @@ class Model:
     scaling: Scaling = "standard"
     takes_weights: bool = False
     most_rows: int | None = None
+    """With more training rows than this, the model is skipped."""
     most_columns: int | None = None
+    """With more columns than this, each training set is screened down to its strongest ones."""
     quick: bool = False
     """Part of the `quick` preset."""
     reference: bool = False

@@ -25,6 +25,8 @@ def kind_name(kind: type) -> str:
 class Entry:
     plugin: Plugin
     package: str
+    module: str | None = None
+    """The entry point's module; None for a plugin that a Python caller passed."""
 
 
 @dataclass
@@ -33,14 +35,16 @@ class Registry:
     broken: dict[str, str] = field(default_factory=dict)
     """Entry points that failed to load, each with the reason."""
 
-    def add(self, plugin: Plugin, package: str) -> None:
-        key = (type(plugin), plugin.name)
-        if key in self.entries and self.entries[key].plugin is not plugin:
+    def add(self, entry: Entry) -> None:
+        first = self.entries.setdefault((type(entry.plugin), entry.plugin.name), entry)
+        if first.plugin is not entry.plugin:
             raise InputError(
-                f"Two {kind_name(key[0])} plugins are called {plugin.name!r}: one from "
-                f"{self.entries[key].package} and one from {package}. Rename or remove one."
+                f"Two {kind_name(type(entry.plugin))} plugins are called {entry.plugin.name!r}: "
+                f"one from {first.package} and one from {entry.package}. Rename or remove one."
             )
-        self.entries[key] = Entry(plugin, package)
+
+    def entry(self, plugin: Plugin) -> Entry:
+        return self.entries[type(plugin), plugin.name]
 
     def all(self, kind: type[P]) -> list[P]:
         return [entry.plugin for entry in self.entries.values() if isinstance(entry.plugin, kind)]
@@ -48,7 +52,9 @@ class Registry:
     def get(self, kind: type[P], name: str) -> P:
         known = {plugin.name: plugin for plugin in self.all(kind)}
         if name not in known:
-            broken = "".join(f" {source} failed to load: {why}." for source, why in self.broken.items())
+            broken = "".join(
+                f" {source} failed to load: {why}." for source, why in self.broken.items()
+            )
             raise InputError(
                 f"No {kind_name(kind)} plugin is called {name!r}.{suggestion(name, known)} "
                 f"Registered: {', '.join(known)}.{broken}"
@@ -87,7 +93,7 @@ def discover(extra: Iterable[object] = ()) -> Registry:
             registry.broken[f"{package} ({point.value})"] = describe(error)
             continue
         for plugin in plugins:
-            registry.add(plugin, package)
+            registry.add(Entry(plugin, package, point.module))
     for given in extra:
-        registry.add(checked(given), "this call")
+        registry.add(Entry(checked(given), "this call"))
     return registry

@@ -1,0 +1,26 @@
+"""`check`."""
+
+import json
+from typing import Any
+
+import click
+
+from penux_bench import api
+from penux_bench.cli.experiment_options import experiment_options, given
+
+
+@click.command()
+@experiment_options
+@click.option("--json", "as_json", is_flag=True, help="Print the audit and the plan as JSON.")
+def check(source: str, as_json: bool, **flags: Any) -> None:
+    """Audit a cohort and show the plan, without fitting."""
+    from penux_bench.cli.plan_view import show_plan
+    from penux_bench.planning.costs import wall_seconds
+    from penux_bench.running.manifest import outline
+
+    plan = api.check(source, **given(flags))
+    if as_json:
+        planned = {**outline(plan), "estimated_seconds": round(wall_seconds(plan))}
+        click.echo(json.dumps({"audit": plan.cohort.audit, "plan": planned}, indent=1))
+    else:
+        show_plan(plan, full=True)

@@ -1,0 +1,64 @@
+"""The audit and the plan, in the terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from penux_bench.cli.audit_view import plain, show_audit
+from penux_bench.planning.costs import wall_seconds
+from penux_bench.planning.plan import Plan
+from penux_bench.running.manifest import outline
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return _count(5 * max(1, round(seconds / 5)), "second")
+    return (
+        _count(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+    )
+
+
+def show_plan(plan: Plan, *, full: bool) -> None:
+    console, facts = Console(), outline(plan)
+    if plan.source.dataset and plan.source.dataset.simulated:
+        console.print("This cohort is simulated: it holds no real patient.", style="bold")
+    show_audit(console, plan.cohort.audit, full=full)
+    lines = [
+        f"The plugin {source} failed to load: {why}" for source, why in plan.registry.broken.items()
+    ]
+    if aside := max(fold["rows_set_aside"] for fold in facts["folds"]):
+        lines.append(
+            f"Up to {_count(aside, 'row')} stay out of training, as their patients are tested."
+        )
+    if screened := facts["screened_to"]:
+        limits = ", ".join(f"{model} {count:,}" for model, count in screened.items())
+        lines.append(f"Each training set is screened to its strongest columns for: {limits}.")
+    if full:
+        console.print(_fold_table(facts["folds"]))
+        lines.append(f"Models: {', '.join(facts['models'])}.")
+        lines.append(f"Imbalance handlers: {', '.join(facts['imbalance'])}.")
+        lines += [f"Skipped: {name}, since {why}." for name, why in plan.skipped.items()]
+    splits = "one hold-out" if facts["holdout"] else _count(len(facts["folds"]), "outer fold")
+    trials = _count(facts["trials"], "trial") if facts["trials"] else "a full grid"
+    pace = f"about {_duration(wall_seconds(plan))} with {_count(plan.jobs, 'worker')}"
+    lines.append(
+        f"Plan: {_count(len(facts['pipelines']), 'pipeline')}, {splits}, {facts['inner_folds']} inner "
+        f"folds, {trials}: at most {_count(facts['most_fits'], 'fit')}, "
+        f"{'on the cluster' if plan.experiment.scheduler else pace}."
+    )
+    for line in lines:
+        console.print(plain(line), soft_wrap=True)
+
+
+def _fold_table(folds: list[dict[str, int]]) -> Table:
+    keys = ["repeat", "fold", "training_rows", "training_events", "test_rows", "test_events"]
+    table = Table(box=box.SIMPLE_HEAD)
+    for key in keys:
+        table.add_column(key.replace("_", " ").capitalize(), justify="right")
+    for fold in folds:
+        table.add_row(*(f"{fold[key]:,}" for key in keys))
+    return table

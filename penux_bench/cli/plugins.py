@@ -1,0 +1,26 @@
+"""`plugins`."""
+
+import click
+
+
+@click.command()
+def plugins() -> None:
+    """List what is registered, and from which package."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from penux_bench.cli.audit_view import plain
+    from penux_bench.hooks.registry import discover, kind_name
+    from penux_bench.hooks.specs import HOOKS
+
+    registry, console = discover(), Console()
+    whole = [Column(heading, no_wrap=True) for heading in ("Kind", "Name", "Package")]
+    table = Table(*whole, Column("About", overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False)
+    for kind in HOOKS:
+        for entry in (e for (its_kind, _), e in registry.entries.items() if its_kind is kind):
+            cells = kind_name(kind), entry.plugin.name, entry.package, entry.plugin.about
+            table.add_row(*map(plain, cells))
+    console.print(table)
+    for source, reason in registry.broken.items():
+        console.print(plain(f"{source} failed to load: {reason}"), soft_wrap=True)

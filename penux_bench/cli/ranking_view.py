@@ -1,0 +1,34 @@
+"""The ranked table that ends a run."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from penux_bench.cli.audit_view import plain
+from penux_bench.store.run import HEADLINE, Run
+
+LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
+WIDTH_OF_METRICS = 100
+
+
+def show_ranking(run: Run) -> None:
+    console, ranking = Console(), run.ranking()
+    ranked, metrics = ranking[ranking.note == ""], [name for name in HEADLINE if name in ranking]
+    roomy = console.width >= WIDTH_OF_METRICS + ranked.pipeline.str.len().max()
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("#", justify="right")
+    table.add_column("Pipeline", overflow="fold")
+    for name in metrics:
+        table.add_column(LABELS[name] + " (95% CI)" * (roomy or name == "auc"), no_wrap=True)
+    for row in ranked.to_dict("records"):
+        cells = [row[name] if roomy or name == "auc" else row[name].split()[0] for name in metrics]
+        style = "bold" if row["pipeline"] == "auto" else None
+        table.add_row(row["rank"], plain(row["pipeline"]), *cells, style=style)
+    console.print(table)
+    lines = [f"{row.pipeline} {row.note}" for row in ranking[ranking.note != ""].itertuples()]
+    if (problems := run.tables.get("problems")) is not None:
+        later = problems[problems.stage.isin(["lock", "explain"])]
+        lines += [f"Could not {stage} {name}: {why}" for name, stage, why in later.to_numpy()]
+    lines.append("The top row is partly lucky: auto is the honest figure for the best model.")
+    for line in (*lines, f"Page: {run.page}"):
+        console.print(plain(line), soft_wrap=True)

@@ -1,0 +1,27 @@
+"""`run`."""
+
+from typing import Any
+
+import click
+
+from penux_bench import api
+from penux_bench.cli.experiment_options import experiment_options, given
+
+
+@click.command()
+@experiment_options
+def run(source: str, **flags: Any) -> None:
+    """Rank every pipeline on a cohort and write the leaderboard.
+
+    SOURCE is a file, a dataset's name or an experiment TOML. Repeat the command to resume.
+    """
+
+    def announce(plan: Any) -> None:
+        from penux_bench.cli.plan_view import show_plan
+
+        show_plan(plan, full=False)
+
+    result = api.run(source, on_plan=announce, **given(flags))
+    from penux_bench.cli.ranking_view import show_ranking
+
+    show_ranking(result)

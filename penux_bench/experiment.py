@@ -1,0 +1,139 @@
+"""The settings of a run: one frozen model for TOML, flags and Python."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from penux_bench.cohort.settings import CohortSettings, Texts
+from penux_bench.errors import InputError, suggestion
+
+
+class Preset(NamedTuple):
+    trials: int
+    repeats: int
+    every_plugin: bool
+
+
+PRESETS = {
+    "quick": Preset(trials=1, repeats=1, every_plugin=False),
+    "standard": Preset(trials=20, repeats=1, every_plugin=True),
+    "publish": Preset(trials=40, repeats=3, every_plugin=True),
+}
+
+
+def _as_names(value: Any) -> Any:
+    names = value.split(",") if isinstance(value, str) else value
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return tuple(dict.fromkeys(name.strip() for name in names if name.strip()))
+    return value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
+Value = bool | int | float | str | None
+
+
+class Range(BaseModel):
+    """A span to search. Whole-number ends make a whole-number parameter."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    low: int | float
+    high: int | float
+    log: bool = False
+    step: int | float | None = None
+
+
+class Experiment(CohortSettings):
+    """Every setting. docs/settings.md describes them."""
+
+    data: str | None = None
+    dataset_options: dict[str, Any] = {}
+    title: str | None = None
+
+    preset: Literal["quick", "standard", "publish"] = "standard"
+    models: Names = ()
+    imbalance: Names = ()
+    selectors: Names = ()
+    selector_options: dict[str, dict[str, Any]] = {}
+    feature_sets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], Texts] = {}
+    imputer: str = "median"
+    scaling: Literal["standard", "robust", "zero-one", "symmetric", "none"] | None = None
+
+    splitter: str | None = None
+    folds: int = Field(5, ge=2, le=100)
+    inner_folds: int | None = Field(None, ge=2, le=100)
+    repeats: int | None = Field(None, ge=1, le=100)
+    test_fraction: float = Field(0.2, gt=0, lt=1)
+
+    search: Literal["tpe", "random", "grid"] = "tpe"
+    trials: int | None = Field(None, ge=1, le=10_000)
+    prune: bool = True
+    spaces: dict[str, dict[str, Value | Annotated[list[Value], Field(min_length=1)] | Range]] = {}
+
+    threshold: str = "youden"
+    calibrate: bool = True
+    explain: bool = True
+    seed: int = Field(0, ge=0)
+
+    jobs: int | None = Field(None, ge=1, le=1024)
+    scheduler: str | None = None
+    out: Path | None = None
+
+    @field_validator("threshold", mode="before")
+    @classmethod
+    def _known_threshold(cls, value: Any) -> str:
+        rule = str(value).strip().lower()
+        parts = re.fullmatch(r"(sensitivity:)?(\d*\.?\d+(?:e-\d+)?)", rule)
+        if parts and (0 < float(parts[2]) < 1 or (parts[1] and float(parts[2]) == 1)):
+            return f"{parts[1] or ''}{float(parts[2])}"
+        if rule != "youden":
+            raise ValueError("use youden, a target such as sensitivity:0.98, or a risk such as 0.2")
+        return rule
+
+    @model_validator(mode="after")
+    def _one_source_of_folds(self) -> Self:
+        if self.folds_from and self.splitter not in (None, "column"):
+            raise ValueError(f"--folds-from and --splitter {self.splitter} both set the folds")
+        return self
+
+    @property
+    def target_sensitivity(self) -> float | None:
+        rule, _, target = self.threshold.partition(":")
+        return float(target) if rule == "sensitivity" else None
+
+    @property
+    def trial_count(self) -> int:
+        return self.trials or PRESETS[self.preset].trials
+
+
+def validated(settings: dict[str, Any]) -> Experiment:
+    try:
+        return Experiment(**settings)
+    except ValidationError as error:
+        raise InputError("\n".join(dict.fromkeys(map(_problem, error.errors())))) from None
+
+
+def _problem(detail: Any) -> str:
+    key = ".".join(map(str, detail["loc"]))
+    if detail["type"] == "extra_forbidden":
+        return f"There is no setting called {key!r}.{suggestion(key, Experiment.model_fields)}"
+    reason = detail["msg"].removeprefix("Value error, ")
+    return f"{key} cannot be {detail['input']!r}: {reason}." if key else f"{reason}."
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the experiment {path}: {error}") from None

@@ -1,0 +1,67 @@
+"""Choose one outer fold's settings on its inner folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from penux_bench.fitting.estimators import at_path_value
+from penux_bench.fitting.pipeline import Pipeline, Split
+from penux_bench.fitting.workspace import Workspace
+from penux_bench.hooks.model import Params
+from penux_bench.stats.auc import auc
+
+# A challenger must lead by this much inner AUC. A smaller lead is noise, and chasing it trades
+# a strong default for a lucky draw.
+LEAD = 0.002
+
+
+@dataclass(frozen=True)
+class Choice:
+    trial: Params
+    params: Params
+    """The trial's settings with the chosen value on the path."""
+    fold_aucs: np.ndarray
+    inner_output: np.ndarray
+    """In the order of `Split.inner_rows`."""
+
+
+class Race:
+    """Scores trials fold by fold against the best so far."""
+
+    def __init__(self, workspace: Workspace, pipeline: Pipeline, split: Split) -> None:
+        self.workspace, self.pipeline = workspace, pipeline
+        self.inner = [(fit, split.visible(fit)) for fit in split.inner]
+        self.best: Choice | None = None
+
+    def score(self, trial: Params) -> float:
+        """The trial's inner AUC or, if it is dropped early, an estimate from the folds it ran."""
+        best, outputs, aucs = self.best, [], []
+        for fit, visible in self.inner:
+            outputs.append(self.workspace.outputs(self.pipeline, fit, trial)[:, visible])
+            y = self.workspace.job.y[fit.scored[visible]]
+            aucs.append([auc(y, output) for output in outputs[-1]])
+            step = _best_step(np.mean(aucs, axis=0))
+            fold_aucs = np.array(aucs)[:, step]
+            if best and self.workspace.job.search.prune:
+                gap = float(np.mean(fold_aucs - best.fold_aucs[: len(aucs)]))
+                if gap < (0 if len(aucs) == 1 else LEAD):
+                    return float(best.fold_aucs.mean()) + gap
+        if best is None or fold_aucs.mean() >= best.fold_aucs.mean() + LEAD:
+            params = at_path_value(self.pipeline.model, trial, step)
+            inner_output = np.concatenate([output[step] for output in outputs])
+            self.best = Choice(trial, params, fold_aucs, inner_output)
+        return float(fold_aucs.mean())
+
+
+def _best_step(aucs: np.ndarray) -> int:
+    return int(np.argmax(aucs))
+
+
+def tune(workspace: Workspace, pipeline: Pipeline, split: Split, only: Params | None) -> Choice:
+    race = Race(workspace, pipeline, split)
+    if only is None:
+        workspace.job.search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
+    else:
+        race.score(only)
+    assert race.best is not None
+    return race.best

@@ -1,0 +1,54 @@
+"""Rough costs in CPU seconds. They order the tasks and estimate the time; no result uses them."""
+
+from penux_bench.fitting.pipeline import Pipeline
+from penux_bench.planning.plan import Plan
+
+# Dropped trials and shared fits leave about this share of the inner fits to be made.
+SHARE_FITTED = 0.4
+REFIT = 3
+EXPLANATION = 12
+SELECTION_SECONDS = 0.05
+OVERHEAD_SECONDS = 3
+
+
+def fit_seconds(plan: Plan, pipeline: Pipeline) -> float:
+    model, columns = pipeline.model, len(pipeline.inputs.columns)
+    cells = 0.6 * len(plan.cohort.y) * min(columns, model.most_columns or columns)
+    return model.cost / 1000 * (0.3 + 0.7 * cells / 50_000)
+
+
+def inner_fits(plan: Plan, pipeline: Pipeline) -> int:
+    """For one outer fold, before any saving."""
+    return plan.job.search.count(pipeline.model) * len(plan.splits.outer[0].inner)
+
+
+def evaluation_seconds(plan: Plan, pipeline: Pipeline) -> float:
+    return fit_seconds(plan, pipeline) * (SHARE_FITTED * inner_fits(plan, pipeline) + REFIT)
+
+
+def locking_seconds(plan: Plan, pipeline: Pipeline) -> float:
+    return fit_seconds(plan, pipeline) * (len(plan.splits.final.inner) + REFIT)
+
+
+def explanation_seconds(plan: Plan, pipeline: Pipeline) -> float:
+    return fit_seconds(plan, pipeline) * EXPLANATION
+
+
+def most_fits(plan: Plan) -> int:
+    return len(plan.splits.outer) * sum(inner_fits(plan, p) + 1 for p in plan.runnable)
+
+
+def total_seconds(plan: Plan) -> float:
+    folds = len(plan.splits.outer)
+    explained = sum(split.repeat == 0 for split in plan.splits.outer) * plan.experiment.explain
+    one_each = {pipeline.model.name: pipeline for pipeline in plan.runnable}.values()
+    selections = len({p.inputs.name for p in plan.runnable if p.inputs.selectors})
+    return (
+        selections * len(plan.splits.fits) * SELECTION_SECONDS
+        + sum(folds * evaluation_seconds(plan, p) for p in plan.runnable)
+        + sum(locking_seconds(plan, p) + explained * explanation_seconds(plan, p) for p in one_each)
+    )
+
+
+def wall_seconds(plan: Plan) -> float:
+    return OVERHEAD_SECONDS + total_seconds(plan) / plan.jobs

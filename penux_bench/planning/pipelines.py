@@ -1,0 +1,100 @@
+"""List the pipelines that an experiment asks for, and those that cannot run."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import product
+
+import numpy as np
+
+from penux_bench.cohort.cohort import Cohort
+from penux_bench.errors import InputError, suggestion
+from penux_bench.experiment import PRESETS, Experiment
+from penux_bench.fitting.pipeline import Inputs, Pipeline
+from penux_bench.fitting.search import MOST_GRID_POINTS, grid_size
+from penux_bench.hooks.model import Model
+from penux_bench.hooks.registry import Registry
+from penux_bench.hooks.steps import Imbalance, Selector
+from penux_bench.planning.spaces import with_space
+
+
+def is_plain(handler: Imbalance) -> bool:
+    return handler.resample is None and handler.weigh is None
+
+
+def list_pipelines(cohort: Cohort, experiment: Experiment, registry: Registry) -> list[Pipeline]:
+    everything = PRESETS[experiment.preset].every_plugin
+    handlers = [registry.get(Imbalance, name) for name in experiment.imbalance] or [
+        handler for handler in registry.all(Imbalance) if everything or is_plain(handler)
+    ]
+    inputs = [
+        Inputs(feature_set, columns, _chain(chain, experiment, registry))
+        for feature_set, columns in _feature_sets(cohort, experiment).items()
+        for chain in experiment.selectors or ["none"]
+    ]
+    models = _models(experiment, registry)
+    return [Pipeline(*parts) for parts in product(models, handlers, inputs)]
+
+
+def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
+    model = pipeline.model
+    if pipeline.imbalance.weigh and not model.takes_weights:
+        return f"{model.name} does not take class weights"
+    if model.most_rows and training_rows > model.most_rows:
+        return (
+            f"{model.name} takes at most {model.most_rows:,} training rows, not {training_rows:,}"
+        )
+    return None
+
+
+def _models(experiment: Experiment, registry: Registry) -> list[Model]:
+    everything = PRESETS[experiment.preset].every_plugin
+    for name in experiment.spaces:
+        registry.get(Model, name)
+    models = [registry.get(Model, name) for name in experiment.models] or [
+        model
+        for model in registry.all(Model)
+        if everything or model.quick or registry.entry(model).package != "penux-bench"
+    ]
+    models = [with_space(model, experiment.spaces.get(model.name, {})) for model in models]
+    for model in models if experiment.search == "grid" else []:
+        if (size := grid_size(model)) > MOST_GRID_POINTS:
+            raise InputError(
+                f"The grid for {model.name} has {size:,} points; the limit is {MOST_GRID_POINTS:,}. "
+                f"List fewer values under [spaces.{model.name}], or search by tpe or random."
+            )
+    return models
+
+
+def _chain(chain: str, experiment: Experiment, registry: Registry) -> tuple[Selector, ...]:
+    for name, options in experiment.selector_options.items():
+        known = registry.get(Selector, name).options
+        if unknown := sorted(set(options) - set(known)):
+            raise InputError(
+                f"The selector {name} has no option {unknown[0]!r}. Options: {', '.join(known)}."
+            )
+    selectors = [registry.get(Selector, n.strip()) for n in chain.split("+") if n.strip() != "none"]
+    return tuple(
+        replace(s, options={**s.options, **experiment.selector_options.get(s.name, {})})
+        for s in selectors
+    )
+
+
+def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np.ndarray]:
+    names = [column.name for column in cohort.columns]
+    sets: dict[str | None, np.ndarray] = {}
+    for label, patterns in experiment.feature_sets.items():
+        chosen: set[int] = set()
+        for pattern in patterns:
+            matched = [i for i, name in enumerate(names) if name.strip() == pattern.strip()] or [
+                i for i, name in enumerate(names) if fnmatchcase(name.strip(), pattern)
+            ]
+            if not matched:
+                raise InputError(
+                    f"{pattern!r} in the feature set {label} matches no predictor."
+                    f"{suggestion(pattern, names)}"
+                )
+            chosen.update(matched)
+        if not chosen:
+            raise InputError(f"The feature set {label} lists no predictor.")
+        sets[label] = np.array(sorted(chosen))
+    return sets or {None: np.arange(len(names))}

@@ -1,0 +1,50 @@
+"""Apply an experiment's `spaces` to a model's description."""
+
+from dataclasses import replace
+from typing import Any
+
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+
+from penux_bench.errors import InputError
+from penux_bench.experiment import Range
+from penux_bench.hooks.model import Model
+
+
+def _distribution(span: Range) -> BaseDistribution:
+    if (
+        isinstance(span.low, int)
+        and isinstance(span.high, int)
+        and not isinstance(span.step, float)
+    ):
+        return IntDistribution(span.low, span.high, log=span.log, step=span.step or 1)
+    return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
+
+
+def with_space(model: Model, changes: dict[str, Any]) -> Model:
+    """A value fixes a parameter, a list gives its choices and a `Range` its span."""
+    if not changes:
+        return model
+    space, defaults, path = dict(model.space), dict(model.defaults), model.path
+    for name, change in changes.items():
+        space.pop(name, None)
+        defaults.pop(name, None)
+        on_path = path is not None and name == path.name
+        if isinstance(change, Range):
+            try:
+                space[name] = _distribution(change)
+            except ValueError as error:
+                raise InputError(f"spaces.{model.name}.{name} is no range: {error}") from None
+            path = None if on_path else path
+        elif path and on_path:
+            path = replace(path, values=tuple(change) if isinstance(change, list) else (change,))
+        elif isinstance(change, list):
+            space[name] = CategoricalDistribution(change)
+        else:
+            defaults[name] = change
+    # Stated settings are fitted as stated.
+    return replace(model, space=space, defaults=defaults, path=path, refit=None)

@@ -1,0 +1,18 @@
+"""The real harness in the calling process, with no folder: for simulations of many cohorts."""
+
+from threadpoolctl import threadpool_limits
+
+from penux_bench.fitting.workspace import Workspace
+from penux_bench.planning.plan import Plan
+from penux_bench.running.predictions import Combined, combine
+from penux_bench.running.stages import Fitted, Stages
+from penux_bench.running.task import perform
+
+
+def run_inline(plan: Plan) -> tuple[Fitted, Combined]:
+    """`Fitted.locked[name]["pickle"]` holds a `FittedPipeline`, whose outputs
+    `Combined.locked[name]` turns into risks."""
+    workspace = Workspace(plan.job)
+    with threadpool_limits(1):
+        fitted = Stages(plan, lambda tasks: [perform(workspace, task) for task in tasks]).run()
+    return fitted, combine(plan, fitted)

@@ -1,0 +1,98 @@
+"""Worker processes on this machine. Each has an executor of its own, so that a crash
+points to one task and costs no other."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import threading
+import time
+from concurrent.futures import BrokenExecutor, Future
+from typing import TYPE_CHECKING
+
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+
+from penux_bench.running.task import Outcome, Task, perform
+
+if TYPE_CHECKING:
+    from penux_bench.fitting.workspace import Job, Workspace
+    from penux_bench.planning.plan import Plan
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+MOST_STARTED_EARLY = 8
+_workspace: Workspace | None = None
+
+
+def _start(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    # Imports make many objects and no garbage, and loky collects after tasks.
+    gc.disable()
+    import sklearn.linear_model  # noqa: F401
+
+    import penux_bench.fitting.tasks  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
+
+
+def _follow(parent: int) -> None:
+    """End when the parent does: after kill -9 it cannot tell us to."""
+    first = os.getppid() if os.name == "nt" else parent
+    while os.getppid() == first:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _perform(task: Task, job: Job | None) -> Outcome:
+    from penux_bench.fitting.workspace import Workspace
+
+    global _workspace
+    if job is not None:
+        _workspace = Workspace(job)
+    assert _workspace is not None
+    return perform(_workspace, task)
+
+
+class Processes:
+    crash: type[Exception] = BrokenExecutor
+
+    def __init__(self, jobs: int | None) -> None:
+        """Workers start at once, to import their libraries while the cohort is read."""
+        self.slots = jobs or cpu_count()
+        self._executors: dict[int, ProcessPoolExecutor] = {}
+        self._have_job: set[int] = set()
+        for slot in range(min(self.slots, MOST_STARTED_EARLY)):
+            self._executor(slot).submit(os.getpid)
+
+    def _executor(self, slot: int) -> ProcessPoolExecutor:
+        if slot not in self._executors:
+            self._executors[slot] = ProcessPoolExecutor(
+                1, initializer=_start, initargs=(os.getpid(),), env=ONE_THREAD
+            )
+        return self._executors[slot]
+
+    def prepare(self, plan: Plan) -> None:
+        self.slots, self._job = plan.jobs, plan.job
+
+    def submit(self, slot: int, task: Task) -> Future[Outcome]:
+        job = None if slot in self._have_job else self._job
+        try:
+            future = self._executor(slot).submit(_perform, task, job)
+        except BrokenExecutor:
+            self.restart(slot)
+            return self.submit(slot, task)
+        self._have_job.add(slot)
+        return future
+
+    def restart(self, slot: int) -> None:
+        self._have_job.discard(slot)
+        self._executors.pop(slot).shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        for slot in list(self._executors):
+            self.restart(slot)

@@ -1,0 +1,48 @@
+"""Carry out a plan and write its run folder."""
+
+import time
+from contextlib import closing
+from importlib.metadata import entry_points
+
+from rich.console import Console
+
+from penux_bench.errors import RunFailed
+from penux_bench.planning import costs
+from penux_bench.planning.plan import Plan
+from penux_bench.running.dispatch import Dispatcher, Workers
+from penux_bench.running.manifest import default_folder, identity, manifest
+from penux_bench.running.predictions import combine
+from penux_bench.running.progress import Progress
+from penux_bench.running.stages import Stages
+from penux_bench.running.tables import all_tables, patient_table
+from penux_bench.store.folder import claim
+from penux_bench.store.run import Run
+
+
+def execute(plan: Plan, workers: Workers, console: Console) -> Run:
+    started = time.perf_counter()
+    workers.prepare(plan)
+    with claim(
+        plan.experiment.out or default_folder(plan), identity(plan), manifest(plan)
+    ) as folder:
+        with closing(Progress(costs.total_seconds(plan), console)) as progress:
+            dispatcher = Dispatcher(workers, folder.results, progress)
+            fitted = Stages(plan, dispatcher).run()
+        if dispatcher.reused:
+            console.print(
+                f"Reused {dispatcher.reused} stored results; computed {dispatcher.performed}."
+            )
+        if not fitted.evaluations:
+            reasons = "".join(f"\n  {name}: {why}" for (name, _), why in fitted.failures.items())
+            raise RunFailed(f"Every pipeline failed.{reasons}")
+        combined = combine(plan, fitted)
+        folder.write_private("predictions", combined.predictions)
+        folder.write_private("inner_predictions", combined.inner_predictions)
+        folder.write_private("patients", patient_table(plan))
+        folder.write_tables(all_tables(plan, fitted, combined))
+        folder.write_manifest(manifest(plan, seconds=time.perf_counter() - started))
+        run = Run(folder.path)
+        # Core knows no page: whoever registers here draws it from the stored tables.
+        for writer in entry_points(group="penux_bench.pages"):
+            writer.load()(run)
+    return run

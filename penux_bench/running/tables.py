@@ -1,0 +1,81 @@
+"""Every shareable table of a run. The page is drawn from these alone."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.hooks.metric import Metric
+from penux_bench.planning.plan import Plan
+from penux_bench.running.explanations import explanation_tables
+from penux_bench.running.predictions import BLENDS, Combined
+from penux_bench.running.stages import Fitted
+from penux_bench.stats.summary import summarise
+
+
+def patient_table(plan: Plan) -> pd.DataFrame:
+    return pd.DataFrame({"row": plan.cohort.rows, "patient": plan.cohort.patient})
+
+
+def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
+    cohort = plan.cohort
+    subgroups = cohort.subgroups.set_axis(cohort.rows)
+    if (site := plan.experiment.site) and "site" in cohort.roles:
+        subgroups[str(cohort.roles["site"].name or site)] = (
+            cohort.roles["site"].astype(str).to_numpy()
+        )
+    return summarise(
+        combined.predictions,
+        patient=patient_table(plan).set_index("row")["patient"],
+        pipelines=combined.pipelines,
+        metrics=plan.registry.all(Metric),
+        reference=plan.reference,
+        test_share=plan.splits.test_share,
+        subgroups=subgroups,
+        target_sensitivity=plan.experiment.target_sensitivity,
+        predictors=sum(len(c.levels) - 1 if c.levels else 1 for c in cohort.columns),
+        seed=plan.experiment.seed,
+    )
+
+
+def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
+    tables = statistics(plan, combined) | explanation_tables(plan, fitted)
+    tables["hyperparameters"] = _hyperparameters(plan, fitted)
+    tables["choices"] = _choices(plan, combined)
+    tables["problems"] = _problems(plan, fitted)
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
+    rows = []
+    for name, results in fitted.evaluations.items():
+        pairs = list(zip(plan.splits.outer, results, strict=True))
+        if name in fitted.locked and not plan.splits.is_holdout:
+            pairs.append((plan.splits.final, fitted.locked[name]))
+        rows += [
+            (name, split.repeat, split.fold, result["inner_auc"], json.dumps(result["params"]))
+            for split, result in pairs
+        ]
+    return pd.DataFrame(rows, columns=["pipeline", "repeat", "fold", "inner_auc", "params"])
+
+
+def _choices(plan: Plan, combined: Combined) -> pd.DataFrame:
+    rows = [
+        (
+            blend,
+            member,
+            np.mean([member in d[blend].members for d in combined.decisions]),
+            member in final,
+        )
+        for blend in BLENDS
+        for final in [combined.locked[blend].members if combined.locked else {}]
+        for member in plan.pipelines
+    ]
+    table = pd.DataFrame(rows, columns=["pipeline", "member", "share_of_folds", "locked"])
+    return table[(table.share_of_folds > 0) | table.locked].reset_index(drop=True)
+
+
+def _problems(plan: Plan, fitted: Fitted) -> pd.DataFrame:
+    rows = [(name, stage, reason) for (name, stage), reason in fitted.failures.items()]
+    rows += [(source, "load", reason) for source, reason in plan.registry.broken.items()]
+    return pd.DataFrame(rows, columns=["name", "stage", "reason"])

@@ -1,0 +1,96 @@
+"""A finished run, as read from its folder. Reading it never unpickles."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from penux_bench.errors import InputError
+
+FORMAT = 1
+HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
+
+
+def refuse_newer_format(manifest: dict[str, Any], path: Path) -> None:
+    if manifest.get("format", FORMAT) > FORMAT:
+        raise InputError(f"{path} was written by a newer penux-bench. Upgrade to open it.")
+
+
+class Run:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        try:
+            self.manifest: dict[str, Any] = json.loads((self.path / "manifest.json").read_bytes())
+            finished = self.manifest["finished"]
+        except (OSError, ValueError, LookupError, TypeError):
+            raise InputError(
+                f"{path} is not a penux-bench run: it has no readable manifest."
+            ) from None
+        refuse_newer_format(self.manifest, self.path)
+        if not finished:
+            raise InputError(
+                f"The run in {path} has not finished. Repeat its command to resume it."
+            )
+
+    def read(self, file: str) -> pd.DataFrame:
+        try:
+            return (
+                pq.ParquetFile(self.path / file)
+                .read(use_threads=False)
+                .to_pandas(use_threads=False)
+            )
+        except (OSError, ValueError):
+            raise InputError(
+                f"{self.path / file} is missing or damaged. Repeat the run's command to rewrite it."
+            ) from None
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The aggregate tables behind the page. A table with no rows is absent."""
+        names = {"leaderboard", *(file.stem for file in (self.path / "tables").glob("*.parquet"))}
+        return {name: self.read(f"tables/{name}.parquet") for name in sorted(names)}
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        return self.tables["leaderboard"]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Out-of-fold predictions. These are patient-level."""
+        return self.read("private/predictions.parquet")
+
+    @property
+    def page(self) -> Path:
+        return self.path / "leaderboard.html"
+
+    def ranking(self) -> pd.DataFrame:
+        """The headline metrics as text, each with its interval."""
+        rows = []
+        for row in self.leaderboard.to_dict("records"):
+            ranked = row["status"] == "ok"
+            cells = {
+                name: _with_interval(row, name) if ranked else ""
+                for name in HEADLINE
+                if name in row
+            }
+            rank = str(int(row["rank"])) if ranked and pd.notna(row["rank"]) else ""
+            note = "" if ranked else f"{row['status']}: {row['reason']}"
+            rows.append({"rank": rank, "pipeline": row["pipeline"], **cells, "note": note})
+        return pd.DataFrame(rows)
+
+    def __repr__(self) -> str:
+        return f"{self.ranking().to_string(index=False)}\nPage: {self.page}"
+
+    def _repr_html_(self) -> str:
+        return self.ranking().to_html(index=False, border=0)
+
+
+def _with_interval(row: dict[Any, Any], name: str) -> str:
+    if pd.isna(row[name]):
+        return "undefined"
+    digits, low, high = 3 if name == "auc" else 2, row[f"{name}_low"], row[f"{name}_high"]
+    interval = "" if pd.isna(low) else f" ({low:.{digits}f}–{high:.{digits}f})"
+    return f"{row[name]:.{digits}f}{interval}"

@@ -1,0 +1,47 @@
+"""Cohorts that ship with penux-bench."""
+
+from importlib.resources import files
+
+import pandas as pd
+
+from penux_bench import Dataset, hookimpl
+
+
+def post_ercp() -> pd.DataFrame:
+    with files(__name__).joinpath("post_ercp/indo_rct.csv").open("rb") as file:
+        # `id` is a study number, and `bleed` is known only after the procedure.
+        return pd.read_csv(file).drop(columns=["id", "bleed"])
+
+
+def breast_cancer() -> pd.DataFrame:
+    from sklearn.datasets import load_breast_cancer
+
+    bunch = load_breast_cancer(as_frame=True)
+    return bunch.data.assign(diagnosis=bunch.target_names[bunch.target])
+
+
+@hookimpl
+def register_datasets() -> list[Dataset]:
+    return [
+        Dataset(
+            "post-ercp",
+            post_ercp,
+            settings={"outcome": "outcome", "positive": "1_yes"},
+            about="Pancreatitis after ERCP in 602 patients of a randomised trial",
+            credit=(
+                "Elmunzer BJ et al. A randomized trial of rectal indomethacin to prevent post-ERCP "
+                "pancreatitis. N Engl J Med, 2012. From the R package medicaldata by Peter Higgins "
+                "(MIT licence)."
+            ),
+        ),
+        Dataset(
+            "breast-cancer",
+            breast_cancer,
+            settings={"outcome": "diagnosis", "positive": "malignant"},
+            about="Malignancy in 569 fine-needle aspirates of breast masses",
+            credit=(
+                "Wolberg WH, Street WN, Mangasarian OL. Breast Cancer Wisconsin (Diagnostic), UCI "
+                "Machine Learning Repository, as scikit-learn ships it."
+            ),
+        ),
+    ]

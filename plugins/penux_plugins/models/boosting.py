@@ -1,0 +1,210 @@
+"""Gradient-boosted trees. Each training set is binned once, and one fit scores every length."""
+
+from typing import Any
+
+import numpy as np
+from optuna.distributions import FloatDistribution, IntDistribution
+
+from penux_bench import Model, Path, Shap, Training
+
+BINS = 32
+LENGTHS = (15, 25, 40, 60, 100)
+SMALLER_STEPS = 3
+
+
+def smaller_steps(params: dict[str, Any]) -> dict[str, Any]:
+    """Tuning takes large steps. The same distance in smaller ones gives a steadier model."""
+    return {
+        **params,
+        "n_estimators": params["n_estimators"] * SMALLER_STEPS,
+        "learning_rate": params["learning_rate"] / SMALLER_STEPS,
+    }
+
+
+def _sigmoid(margins: Any) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.asarray(margins, float)))
+
+
+def _segments(lengths: tuple[int, ...]) -> tuple[list[tuple[int, int]], np.ndarray]:
+    """Runs of trees that add up to each length, and where each length falls among them."""
+    ends, place = np.unique(lengths, return_inverse=True)
+    return list(zip([0, *ends[:-1].tolist()], ends.tolist(), strict=True)), place
+
+
+def _xgboost_params(params: dict[str, Any], seed: int) -> dict[str, Any]:
+    fixed = {"objective": "binary:logistic", "max_bin": BINS, "n_jobs": 1, "verbosity": 0}
+    return {**fixed, "random_state": seed, **params}
+
+
+def xgboost(params: dict[str, Any], seed: int) -> Any:
+    from xgboost import XGBClassifier
+
+    return XGBClassifier(**_xgboost_params(params, seed))
+
+
+def xgboost_path(
+    training: Training, params: dict[str, Any], seed: int, lengths: tuple[int, ...], X: np.ndarray
+) -> np.ndarray:
+    from xgboost import Booster, QuantileDMatrix
+
+    params = _xgboost_params(params, seed)
+    bins = params["max_bin"]
+    binned = training.once(
+        ("xgboost", bins),
+        lambda: QuantileDMatrix(
+            training.X, training.y, weight=training.weights, max_bin=bins, nthread=1
+        ),
+    )
+    booster = Booster(params, [binned])
+    for iteration in range(max(lengths)):
+        booster.update(binned, iteration)
+    return np.array([booster.inplace_predict(X, iteration_range=(0, n)) for n in lengths])
+
+
+def xgboost_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+    from xgboost import DMatrix
+
+    return fitted.get_booster().predict(DMatrix(X, nthread=1), pred_contribs=True)[:, :-1]
+
+
+def _lightgbm_params(params: dict[str, Any], seed: int) -> dict[str, Any]:
+    # Left to choose a layout, LightGBM times both, and the winner changes the rounding.
+    fixed = {"objective": "binary", "max_bin": BINS, "force_col_wise": True, "subsample_freq": 1}
+    quiet = {"n_jobs": 1, "verbose": -1, "feature_pre_filter": False, "metric": "none"}
+    return {**fixed, **quiet, "random_state": seed, **params}
+
+
+def lightgbm(params: dict[str, Any], seed: int) -> Any:
+    from lightgbm import LGBMClassifier
+
+    return LGBMClassifier(**_lightgbm_params(params, seed))
+
+
+def lightgbm_path(
+    training: Training, params: dict[str, Any], seed: int, lengths: tuple[int, ...], X: np.ndarray
+) -> np.ndarray:
+    from lightgbm import Booster, Dataset
+
+    params = _lightgbm_params(params, seed)
+    binning = _lightgbm_params({"max_bin": params["max_bin"]}, seed)
+    binned = training.once(
+        ("lightgbm", params["max_bin"], seed),
+        lambda: Dataset(
+            training.X, training.y, weight=training.weights, params=binning
+        ).construct(),
+    )
+    booster = Booster(params, binned)
+    segments, place = _segments(lengths)
+    margins = np.zeros((len(segments), len(X)))
+    for margin, (start, end) in zip(margins, segments, strict=True):
+        before = booster.current_iteration()
+        for _ in range(start, end):
+            booster.update()
+        # An update that finds no split adds no tree.
+        if added := booster.current_iteration() - before:
+            margin += booster.predict(X, before, added, raw_score=True, n_jobs=1)
+    return _sigmoid(np.cumsum(margins, axis=0)[place])
+
+
+def lightgbm_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+    return fitted.booster_.predict(X, pred_contrib=True, n_jobs=1)[:, :-1]
+
+
+def catboost(params: dict[str, Any], seed: int) -> Any:
+    from penux_plugins.models.cat import CatBoost
+
+    return CatBoost({"random_seed": seed, "border_count": BINS, **params})
+
+
+def catboost_path(
+    training: Training, params: dict[str, Any], seed: int, lengths: tuple[int, ...], X: np.ndarray
+) -> np.ndarray:
+    model = catboost({**params, "n_estimators": max(lengths)}, seed)
+    binned = training.once(
+        ("catboost", model.params["border_count"]),
+        lambda: model.binned(training.X, training.y, training.weights),
+    )
+    segments, place = _segments(lengths)
+    margins = model.fit_binned(binned).margins(X, segments)
+    return _sigmoid(np.cumsum(margins, axis=0)[place])
+
+
+def catboost_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+    return fitted.shap_values(X)
+
+
+BOOSTER: dict[str, Any] = {
+    "scaling": "none",
+    "takes_weights": True,
+    "most_columns": 1000,
+    "quick": True,
+    "refit": smaller_steps,
+}
+
+MODELS = [
+    Model(
+        "xgboost",
+        xgboost,
+        space={
+            "learning_rate": FloatDistribution(0.05, 0.25, log=True),
+            "max_depth": IntDistribution(1, 6),
+            "min_child_weight": FloatDistribution(0.3, 8, log=True),
+            "colsample_bytree": FloatDistribution(0.1, 0.6, log=True),
+            "subsample": FloatDistribution(0.5, 1),
+            "reg_lambda": FloatDistribution(1, 30, log=True),
+        },
+        defaults={
+            "learning_rate": 0.12,
+            "max_depth": 3,
+            "min_child_weight": 1.0,
+            "colsample_bytree": 0.25,
+            "subsample": 0.7,
+            "reg_lambda": 8.0,
+        },
+        path=Path("n_estimators", LENGTHS, xgboost_path),
+        shap=Shap(xgboost_shap, "log-odds"),
+        cost=20,
+        about="XGBoost",
+        **BOOSTER,
+    ),
+    Model(
+        "lightgbm",
+        lightgbm,
+        space={
+            "learning_rate": FloatDistribution(0.05, 0.25, log=True),
+            "num_leaves": IntDistribution(2, 24, log=True),
+            "min_child_samples": IntDistribution(4, 40, log=True),
+            "colsample_bytree": FloatDistribution(0.1, 0.6, log=True),
+            "reg_lambda": FloatDistribution(0.3, 30, log=True),
+        },
+        defaults={
+            "learning_rate": 0.12,
+            "num_leaves": 6,
+            "min_child_samples": 10,
+            "colsample_bytree": 0.4,
+            "reg_lambda": 5.0,
+            "extra_trees": True,
+        },
+        path=Path("n_estimators", LENGTHS, lightgbm_path),
+        shap=Shap(lightgbm_shap, "log-odds"),
+        cost=15,
+        about="LightGBM",
+        **BOOSTER,
+    ),
+    Model(
+        "catboost",
+        catboost,
+        space={
+            "learning_rate": FloatDistribution(0.05, 0.25, log=True),
+            "depth": IntDistribution(2, 6),
+            "l2_leaf_reg": FloatDistribution(1, 30, log=True),
+            "rsm": FloatDistribution(0.1, 0.4, log=True),
+        },
+        defaults={"learning_rate": 0.12, "depth": 4, "l2_leaf_reg": 5.0, "rsm": 0.2},
+        path=Path("n_estimators", LENGTHS, catboost_path),
+        shap=Shap(catboost_shap, "log-odds"),
+        cost=22,
+        about="CatBoost",
+        **BOOSTER,
+    ),
+]

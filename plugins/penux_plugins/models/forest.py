@@ -1,0 +1,79 @@
+"""A forest of scikit-learn's trees, without the checks that it repeats for each tree."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
+
+
+class Forest(ClassifierMixin, BaseEstimator):
+    """For a 0/1 outcome, squared error picks the same splits as Gini impurity, and costs less."""
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_features: float | str = "sqrt",
+        min_samples_leaf: int = 1,
+        min_samples_split: int = 2,
+        max_depth: int | None = None,
+        max_samples: float = 1.0,
+        most_rows_per_tree: int = 5000,
+        extra: bool = False,
+        random_state: int = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.min_samples_split = min_samples_split
+        self.max_depth = max_depth
+        self.max_samples = max_samples
+        self.most_rows_per_tree = most_rows_per_tree
+        self.extra = extra
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        X, target = np.asarray(X, np.float32), np.asarray(y, float)
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        drawn = max(1, min(round(self.max_samples * len(y)), self.most_rows_per_tree))
+        rng = np.random.default_rng(self.random_state)
+        grower = (ExtraTreeRegressor if self.extra else DecisionTreeRegressor)(
+            max_features=self.max_features,
+            min_samples_leaf=self.min_samples_leaf,
+            min_samples_split=self.min_samples_split,
+            max_depth=self.max_depth,
+            random_state=np.random.RandomState(self.random_state),
+        )
+        self.classes_, self.trees_ = np.array([0, 1]), []
+        for index in range(self.n_estimators):
+            sample = rng.choice(len(y), drawn, replace=not self.extra, shuffle=False)
+            counts = np.bincount(sample, minlength=len(y))
+            rows = np.flatnonzero(counts)
+            with config_context(skip_parameter_validation=index > 0):
+                grower.fit(X[rows], target[rows], (counts * weights)[rows], check_input=False)
+            self.trees_.append(grower.tree_)
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        X = np.ascontiguousarray(X, np.float32)
+        risk = sum(tree.value[tree.apply(X), 0, 0] for tree in self.trees_) / len(self.trees_)
+        return np.column_stack([1 - risk, risk])
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.predict_proba(X).argmax(axis=1)
+
+    def described_for_shap(self) -> dict[str, Any]:
+        trees = [
+            {
+                "children_left": tree.children_left,
+                "children_right": tree.children_right,
+                "children_default": tree.children_left,
+                "features": tree.feature,
+                "thresholds": tree.threshold,
+                "values": tree.value[:, 0] / len(self.trees_),
+                "node_sample_weight": tree.weighted_n_node_samples,
+            }
+            for tree in self.trees_
+        ]
+        return {"trees": trees, "input_dtype": np.float32, "internal_dtype": np.float64}

@@ -1,0 +1,87 @@
+"""Linear models."""
+
+from typing import Any
+
+import numpy as np
+from optuna.distributions import FloatDistribution
+
+from penux_bench import Model, Path, Training
+
+MOST_COLUMNS = 2000
+
+
+def logistic(params: dict[str, Any], seed: int) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(**{"max_iter": 1000, "random_state": seed, **params})
+
+
+def elastic_net(params: dict[str, Any], seed: int) -> Any:
+    return logistic({"solver": "saga", "tol": 2e-3, "max_iter": 300, **params}, seed)
+
+
+def linear_svm(params: dict[str, Any], seed: int) -> Any:
+    from sklearn.svm import LinearSVC
+
+    return LinearSVC(**{"random_state": seed, "intercept_scaling": 10, "dual": False, **params})
+
+
+def _penalty_path(build: Any, values: tuple[float, ...]) -> Path:
+    def predict(
+        training: Training,
+        params: dict[str, Any],
+        seed: int,
+        penalties: tuple[Any, ...],
+        X: np.ndarray,
+    ) -> np.ndarray:
+        """Each fit starts from the one before."""
+        from scipy.special import expit
+        from sklearn import config_context
+
+        model, risks = build({**params, "warm_start": True}, seed), []
+        for penalty in penalties:
+            model.C = penalty
+            with config_context(skip_parameter_validation=bool(risks)):
+                model.fit(training.X, training.y, sample_weight=training.weights)
+            risks.append(expit((X @ model.coef_[0] + model.intercept_[0]).astype(float)))
+        return np.array(risks)
+
+    return Path("C", values, predict)
+
+
+MODELS = [
+    Model(
+        "logistic",
+        logistic,
+        path=_penalty_path(logistic, (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0)),
+        takes_weights=True,
+        quick=True,
+        reference=True,
+        cost=15,
+        about="Logistic regression with a tuned ridge penalty",
+    ),
+    Model(
+        "elastic_net",
+        elastic_net,
+        space={"l1_ratio": FloatDistribution(0.1, 0.9, step=0.4)},
+        defaults={"l1_ratio": 0.5},
+        path=_penalty_path(elastic_net, (0.01, 0.03, 0.1, 0.3, 1.0)),
+        scaling="robust",
+        takes_weights=True,
+        most_columns=1000,
+        quick=True,
+        cost=30,
+        about="Logistic regression with lasso and ridge penalties",
+    ),
+    Model(
+        "linear_svm",
+        linear_svm,
+        space={"C": FloatDistribution(1e-4, 1, log=True)},
+        defaults={"C": 0.003},
+        scaling="robust",
+        takes_weights=True,
+        most_columns=MOST_COLUMNS,
+        cost=5,
+        about="Linear support vector machine",
+    ),
+]

@@ -1,0 +1,97 @@
+"""Kernel, neighbour, Bayes and network models."""
+
+from typing import Any
+
+import numpy as np
+from optuna.distributions import CategoricalDistribution, FloatDistribution
+
+from penux_bench import Model, Path, Training
+
+MOST_COLUMNS = 1000
+
+
+def svm(params: dict[str, Any], seed: int) -> Any:
+    from penux_plugins.models.adapted import KernelMachine
+
+    return KernelMachine(**params)
+
+
+def knn(params: dict[str, Any], seed: int) -> Any:
+    from penux_plugins.models.adapted import Neighbours
+
+    return Neighbours(**params)
+
+
+def neighbour_path(
+    training: Training, params: dict[str, Any], seed: int, counts: tuple[Any, ...], X: np.ndarray
+) -> np.ndarray:
+    widest = knn({**params, "n_neighbors": max(counts)}, seed).fit(training.X, training.y)
+    return widest.risks(X, counts)
+
+
+def naive_bayes(params: dict[str, Any], seed: int) -> Any:
+    from penux_plugins.models.adapted import NaiveBayes
+
+    return NaiveBayes(**params)
+
+
+def mlp(params: dict[str, Any], seed: int) -> Any:
+    from sklearn.neural_network import MLPClassifier
+
+    return MLPClassifier(**{"random_state": seed, "solver": "lbfgs", "max_iter": 40, **params})
+
+
+MODELS = [
+    Model(
+        "svm",
+        svm,
+        space={
+            "C": CategoricalDistribution((0.3, 1.0, 5.0)),
+            "width": CategoricalDistribution((0.7, 2.0, 6.0)),
+        },
+        defaults={"C": 1.0, "width": 2.0},
+        scaling="robust",
+        takes_weights=True,
+        most_rows=20_000,
+        most_columns=MOST_COLUMNS,
+        cost=12,
+        about="Support vector machine with an RBF kernel",
+    ),
+    Model(
+        "knn",
+        knn,
+        space={"weights": CategoricalDistribution(("uniform", "distance"))},
+        defaults={"weights": "distance"},
+        path=Path("n_neighbors", (150, 100, 60, 40, 25, 15, 9, 5), neighbour_path),
+        scaling="robust",
+        most_rows=50_000,
+        most_columns=MOST_COLUMNS,
+        cost=4,
+        about="k-nearest neighbours",
+    ),
+    Model(
+        "naive_bayes",
+        naive_bayes,
+        space={"var_smoothing": CategoricalDistribution((0.001, 0.03, 0.3, 3.0))},
+        defaults={"var_smoothing": 0.3},
+        scaling="robust",
+        takes_weights=True,
+        most_columns=MOST_COLUMNS,
+        cost=2,
+        about="Gaussian naive Bayes",
+    ),
+    Model(
+        "mlp",
+        mlp,
+        space={
+            "hidden_layer_sizes": CategoricalDistribution((8, 16, 32)),
+            "alpha": FloatDistribution(1, 100, log=True),
+        },
+        defaults={"hidden_layer_sizes": 16, "alpha": 15.0},
+        scaling="robust",
+        takes_weights=True,
+        most_columns=MOST_COLUMNS,
+        cost=12,
+        about="Neural network with one hidden layer",
+    ),
+]

@@ -1,0 +1,92 @@
+"""A single tree, and forests."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from optuna.distributions import CategoricalDistribution, IntDistribution
+
+from penux_bench import Model, Shap
+
+MOST_COLUMNS = 1000
+TREES_TO_TUNE = 60
+TREES_TO_SCORE = 240
+
+
+def decision_tree(params: dict[str, Any], seed: int) -> Any:
+    from sklearn.tree import DecisionTreeClassifier
+
+    return DecisionTreeClassifier(**{"random_state": seed, **params})
+
+
+def forest(params: dict[str, Any], seed: int, extra: bool) -> Any:
+    from penux_plugins.models.forest import Forest
+
+    return Forest(**{"random_state": seed, "extra": extra, **params})
+
+
+def more_trees(params: dict[str, Any]) -> dict[str, Any]:
+    return {**params, "n_estimators": TREES_TO_SCORE}
+
+
+def forest_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+    import shap
+
+    return shap.TreeExplainer(fitted.described_for_shap()).shap_values(X, check_additivity=False)
+
+
+FOREST: dict[str, Any] = {
+    "refit": more_trees,
+    "shap": Shap(forest_shap, "probability"),
+    "takes_weights": True,
+    "most_columns": MOST_COLUMNS,
+    "quick": True,
+}
+
+MODELS = [
+    Model(
+        "decision_tree",
+        decision_tree,
+        space={
+            "max_depth": IntDistribution(2, 8, step=2),
+            "min_samples_leaf": CategoricalDistribution((5, 15, 40)),
+        },
+        defaults={"max_depth": 4, "min_samples_leaf": 15},
+        scaling="none",
+        takes_weights=True,
+        most_columns=MOST_COLUMNS,
+        cost=8,
+        about="One classification tree",
+    ),
+    Model(
+        "random_forest",
+        partial(forest, extra=False),
+        space={
+            "max_features": CategoricalDistribution(("sqrt", 0.05)),
+            "min_samples_leaf": CategoricalDistribution((2, 5, 15)),
+        },
+        defaults={
+            "max_features": "sqrt",
+            "min_samples_leaf": 5,
+            "max_samples": 0.6,
+            "n_estimators": TREES_TO_TUNE,
+        },
+        scaling="none",
+        cost=45,
+        about="Random forest",
+        **FOREST,
+    ),
+    Model(
+        "extra_trees",
+        partial(forest, extra=True),
+        space={
+            "max_features": CategoricalDistribution(("sqrt", 0.35)),
+            "min_samples_leaf": CategoricalDistribution((2, 5, 15)),
+        },
+        defaults={"max_features": "sqrt", "min_samples_leaf": 2, "n_estimators": TREES_TO_TUNE},
+        scaling="robust",
+        cost=30,
+        about="Extremely randomised trees",
+        **FOREST,
+    ),
+]

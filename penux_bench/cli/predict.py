@@ -1,0 +1,40 @@
+"""`predict`."""
+
+from typing import Any
+
+import click
+
+from penux_bench.cli.cohort_options import file_options
+from penux_bench.cli.experiment_options import given
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("file")
+@click.option("--out", metavar="CSV", help="Default: print the table.")
+@click.option("--pipeline", metavar="NAME", help="A locked pipeline or model. Default: auto.")
+@click.option("--mapping", metavar="TOML", help="This file's column names, labels and units.")
+@click.option("--id", "ids", metavar="COL", multiple=True, help="Copy a column over. Repeatable.")
+@click.option(
+    "--contributions", type=int, metavar="N", help="SHAP contributions for each row. Default: 3."
+)
+@click.option(
+    "--interval", is_flag=True, default=None, help="Add percentiles from 100 bootstrap refits."
+)
+@click.option(
+    "--accept-shift",
+    metavar="COL",
+    multiple=True,
+    help="Go on although this column seems to have changed its unit. Repeatable.",
+)
+@file_options
+def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
+    """Write each row's risk, alert and main SHAP contributions, in the file's order."""
+    from penux_bench.locked import api
+    from penux_bench.store.files import csv_text
+
+    table = api.predict(folder, file, out=out, **given(flags))
+    if out is None:
+        click.echo(csv_text(table), nl=False)
+    else:
+        click.echo(f"Rows: {len(table):,}. Alerts: {table['alert'].sum():,}. Written to {out}.")

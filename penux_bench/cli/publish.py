@@ -1,0 +1,14 @@
+"""`publish`."""
+
+import click
+
+
+@click.command()
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True)
+@click.option("--out", metavar="SITE", default="penux-site", help="Default: penux-site.")
+@click.option("--title", metavar="TEXT", default="Methods compared across cohorts")
+def publish(folders: tuple[str, ...], out: str, title: str) -> None:
+    """Turn runs and validations into a static site. Nothing patient-level is copied."""
+    from penux_leaderboard.site.build import build_site
+
+    click.echo(f"Site: {build_site(folders, out, title)}")

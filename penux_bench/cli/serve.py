@@ -1,0 +1,21 @@
+"""`serve`."""
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--pipeline", default="auto", metavar="NAME", help="Default: auto.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8501, help="Default: 8501.")
+@click.option(
+    "--min-predictors",
+    type=click.IntRange(1),
+    default=5,
+    metavar="N",
+    help="How many predictors must be filled in. Default: 5.",
+)
+def serve(folder: str, pipeline: str, port: int, min_predictors: int) -> None:
+    """Start a risk calculator for one patient, on this computer only."""
+    from penux_leaderboard.app.server import start
+
+    start(folder, pipeline, port, min_predictors)

@@ -1,0 +1,44 @@
+"""`validate`."""
+
+from typing import Any
+
+import click
+
+from penux_bench.cli.cohort_options import file_options
+from penux_bench.cli.experiment_options import given
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--out", metavar="DIR", help="The validation's folder. Default: one beside the run.")
+@click.option("--mapping", metavar="TOML", help="This cohort's column names, labels and units.")
+@click.option("--outcome", metavar="COL", help="Default: the development cohort's column.")
+@click.option(
+    "--positive", metavar="VALUE", multiple=True, help="The event. Default: as in development."
+)
+@click.option("--group", metavar="COL", help="The patient key. Default: as in development.")
+@click.option("--site", metavar="COL", help="Report each hospital or centre on its own too.")
+@click.option(
+    "--accept-shift",
+    metavar="COL",
+    multiple=True,
+    help="Go on although this column seems to have changed its unit. Repeatable.",
+)
+@click.option(
+    "--unrelated-keys",
+    is_flag=True,
+    default=None,
+    help="Another hospital issued the patient keys, so equal keys are not the same patient.",
+)
+@click.option("--title", metavar="TEXT", help="The page's heading.")
+@file_options
+def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:
+    """Score a run's locked models on one or more new cohorts.
+
+    Nothing is refitted. Patients who were in development are left out.
+    """
+    from penux_bench.cli.ranking_view import show_validation
+    from penux_bench.locked import api
+
+    show_validation(api.validate(folder, *files, **given(flags)))

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from penux_bench.locked.api import predict as predict
     from penux_bench.locked.api import validate as validate
     from penux_bench.planning.dealing import deal as deal
+    from penux_bench.scoring import score as score
     from penux_bench.stats.auc import auc as auc
     from penux_bench.stats.logistic import fit_logistic as fit_logistic
     from penux_bench.store.run import Run as Run
@@ -56,6 +57,7 @@ _HOMES = {
     "load": "locked.api",
     "predict": "locked.api",
     "run": "api",
+    "score": "scoring",
     "validate": "locked.api",
 }
 __all__ = list(_HOMES)

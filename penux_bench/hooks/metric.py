@@ -43,7 +43,7 @@ class Metric:
         cls, name: str, counts: Counts, rescale: Callable[[float], float] = float, **extras: Any
     ) -> Metric:
         """The share of trials that are hits, as sensitivity is the share of events alerted."""
-        extras = {"bounds": (0.0, 1.0), "reads": "alerts", "rescale": rescale} | extras
+        extras = {"bounds": (0.0, 1.0), "reads": "alerts", "rescale": rescale, **extras}
         return cls(name, partial(_share, counts, rescale), counts=counts, **extras)
 
     @classmethod

@@ -57,8 +57,8 @@ def _family(areas: Mapping[str, Area], pairs: list[Pair], baseline: str) -> list
 def compare(areas: Mapping[str, Area], reference: str | None) -> pd.DataFrame:
     """`areas` is in rank order, and holds only defined AUCs."""
     names = list(areas)
-    rows = []
-    if reference in areas:
+    rows: list[dict[str, Any]] = []
+    if reference is not None and reference in areas:
         pairs = [(name, reference) for name in names if name != reference]
         rows = [row | {"against": "reference"} for row in _family(areas, pairs, reference)]
     if names:

@@ -26,10 +26,10 @@ def certified_sensitivity(caught: float, events: float) -> float:
     return float(betaincinv(caught, events - caught + 1, ALPHA)) if caught else 0.0
 
 
-def riley_rows(predictors: int, prevalence: float, r2: float | None = None) -> dict[str, int]:
-    """The rows that each criterion asks for. `r2` is Cox and Snell's."""
+def riley_rows(predictors: int, prevalence: float) -> dict[str, int]:
+    """The rows that each criterion asks for."""
     most = 1 - np.exp(2 * (xlogy(prevalence, prevalence) + xlogy(1 - prevalence, 1 - prevalence)))
-    explained = R2_SHARE * most if r2 is None else r2
+    explained = R2_SHARE * most
 
     def rows_at(shrinkage: float) -> int:
         return ceil(predictors / ((shrinkage - 1) * log(1 - explained / shrinkage)))

@@ -1,0 +1,61 @@
+// Sorting, filtering and shortening of tables.
+
+function sortBy(heading, rows) {
+  const cell = (row) => row.cells[heading.cellIndex];
+  const numeric = heading.classList.contains("number");
+  const [first, second] = numeric ? ["descending", "ascending"] : ["ascending", "descending"];
+  const order = heading.ariaSort === first ? second : first;
+  for (const other of heading.parentNode.cells) other.ariaSort = null;
+  heading.ariaSort = order;
+  const sign = order === "ascending" ? 1 : -1;
+  const lacks = (row) => numeric && !cell(row).dataset.value;
+  const compare = (a, b) =>
+    numeric
+      ? a.dataset.value - b.dataset.value || 0
+      : a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
+  // A row with no value goes last, whichever way the column runs.
+  rows.sort((a, b) => lacks(a) - lacks(b) || sign * compare(cell(a), cell(b)));
+}
+
+function setUpTable(block) {
+  const body = block.querySelector("tbody");
+  const search = block.querySelector("input");
+  const more = block.querySelector(".more");
+  const rows = [...body.rows];
+  const first = Number(block.dataset.first ?? Infinity);
+  let whole = false;
+
+  function show() {
+    const words = search?.value.toLowerCase().split(/\s+/) ?? [];
+    let matches = 0;
+    for (const row of rows) {
+      row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
+      matches += !row.hidden;
+      row.classList.toggle("later", !whole && matches > first);
+    }
+    more.hidden = matches > 0 && matches <= first;
+    more.disabled = !matches;
+    const offer = whole ? `Show the first ${first} rows` : `Show all ${matches} rows`;
+    more.textContent = matches ? offer : "No row matches";
+  }
+
+  for (const heading of all("th", block)) {
+    const cells = rows.map((row) => row.cells[heading.cellIndex]);
+    if (heading.cellIndex && cells.some((cell) => cell.dataset.value)) {
+      for (const cell of [heading, ...cells]) cell.classList.add("number");
+    }
+    heading.querySelector("button")?.addEventListener("click", () => {
+      sortBy(heading, rows);
+      body.append(...rows);
+      show();
+    });
+  }
+  search?.addEventListener("input", show);
+  more.onclick = () => {
+    whole = !whole;
+    show();
+  };
+  show();
+}
+
+all(".table").forEach(setUpTable);

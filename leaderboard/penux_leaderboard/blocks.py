@@ -1,0 +1,126 @@
+"""What a page is built from. Any `str` is shown as text; only `Markup` is taken as HTML."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+Spec = dict[str, Any]
+
+
+class Block:
+    """Drawn by the macro in templates/blocks.html that has the class's name."""
+
+
+@dataclass(frozen=True)
+class Text(Block):
+    text: str
+    tone: Literal["plain", "lead", "note", "warning"] = "plain"
+
+
+@dataclass(frozen=True)
+class Bullets(Block):
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Code(Block):
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    """A smaller second line, such as an interval."""
+    value: float | None = None
+    """What the column sorts by, if not the text."""
+
+
+@dataclass(frozen=True)
+class Facts(Block):
+    """A few large figures, each under its label."""
+
+    items: Mapping[str, Cell]
+
+
+@dataclass(frozen=True)
+class Table(Block):
+    rows: Sequence[Mapping[str, Cell | str]]
+    """Keyed by column heading. The first column names the row."""
+    _: KW_ONLY
+    title: str = ""
+    caption: str = ""
+    data: pd.DataFrame | None = None
+    """Offered as a CSV download."""
+    sortable: bool = False
+    searchable: bool = False
+    first: int | None = None
+    """Rows beyond this many wait behind a button."""
+    highlight: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Figure(Block):
+    """A plotly.js figure whose traces point into `data`, which is also its CSV download."""
+
+    title: str
+    data: pd.DataFrame
+    traces: Sequence[Spec]
+    layout: Spec = field(default_factory=dict)
+    _: KW_ONLY
+    caption: str = ""
+    height: int = 380
+
+
+@dataclass(frozen=True)
+class Columns(Block):
+    """Side by side where there is room."""
+
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Folded(Block):
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Picker(Block):
+    """Shows one option's blocks. Pickers with the same label move together."""
+
+    options: Mapping[str, Sequence[Block]]
+    label: str = "Pipeline"
+
+
+@dataclass(frozen=True)
+class Overlay(Block):
+    """The reader chooses which pipelines the figures inside draw together."""
+
+    options: Sequence[str]
+    chosen: Sequence[str]
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Slider(Block):
+    """Steps through the rows of `data`, starting at row `start`."""
+
+    label: str
+    data: pd.DataFrame
+    along: str
+    shown: Mapping[str, str]
+    """Label by column. Columns are shares, shown as percentages, unless named `*_per_100`."""
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    tab: str = ""
+    """Sections with no tab stand above the tabs."""
+    order: float = 0
+    """A tab stands where its first section does."""

@@ -1,0 +1,72 @@
+"""Numbers and lists as a reader should see them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from penux_leaderboard.blocks import Cell
+
+UNDEFINED = "undefined"
+Row = Mapping[Any, Any]
+
+
+def number(value: Any, digits: int = 2, sign: str = "") -> str:
+    return UNDEFINED if pd.isna(value) else f"{value:{sign}z,.{digits}f}".replace("-", "−")
+
+
+def percent(value: Any, digits: int = 0) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if pd.isna(value):
+        return UNDEFINED
+    while digits < 4 and 0 < value < 1 and round(100 * value, digits) in (0, 100):
+        digits += 1
+    return f"{number(100 * value, digits)}%"
+
+
+def p_value(value: Any) -> Cell:
+    if pd.isna(value):
+        return Cell(UNDEFINED)
+    return Cell("< 0.001" if value < 0.001 else number(value, 3), value=value)
+
+
+def interval(low: Any, high: Any, digits: int = 2, sign: str = "") -> str:
+    if pd.isna(low) or pd.isna(high):
+        return ""
+    while digits < 6 and low != high and round(low, digits) == round(high, digits):
+        digits += 1
+    between = " to " if sign or low < 0 else "–"
+    return f"{number(low, digits, sign)}{between}{number(high, digits, sign)}"
+
+
+def figure_cell(value: Any, digits: int = 0) -> Cell:
+    return Cell(number(value, digits), value=None if pd.isna(value) else value)
+
+
+def estimate(row: Row, name: str, sign: str = "") -> Cell:
+    """`row[name]` over its interval, which is in NAME_low and NAME_high."""
+    if pd.isna(value := row.get(name)):
+        return Cell(UNDEFINED)
+    digits = 3 if name in ("auc", "brier", "difference") else 2
+    bounds = interval(row.get(f"{name}_low"), row.get(f"{name}_high"), digits, sign)
+    return Cell(number(value, digits, sign), bounds, value)
+
+
+def in_words(cell: Cell) -> str:
+    return f"{cell.text} (95% CI {cell.detail})" if cell.detail else cell.text
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    names = list(names)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def link(text: str, href: str) -> Markup:
+    return Markup('<a href="{}">{}</a>').format(href, text)

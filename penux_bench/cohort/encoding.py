@@ -27,9 +27,16 @@ def encode_table(
 ) -> Encoded:
     """`renamed` maps a stored column's name to its name in this table."""
     wanted = [(renamed or {}).get(column.name, column.name) for column in columns]
-    found = [name for name in map(table.lookup, wanted) if name is not None]
-    if len(found) < len(wanted):
-        absent = [name for name in wanted if table.lookup(name) is None]
+    # A forgiving match must not take a column that another name spells exactly.
+    exact = table.columns.keys() & wanted
+    matches = [name if name in exact else table.lookup(name) for name in wanted]
+    found = [match for match in matches if match]
+    absent = [
+        name
+        for name, match in zip(wanted, matches, strict=True)
+        if match is None or (match != name and match in exact)
+    ]
+    if absent:
         raise InputError(
             f"The table lacks {counted(len(absent), 'column')} that the model needs: "
             f"{listing(absent, 20)}.{suggestion(absent[0], table.columns.keys() - set(found))}"
@@ -63,6 +70,8 @@ def _level_codes(
     labels = spellings(table.columns[name])
     gap = 0.0 if levels[0] == EMPTY_LEVEL else np.nan
     known: dict[str, float] = dict.fromkeys(GAPS.union(DASHES, missing_codes), gap)
+    if levels == ("False", "True"):
+        known |= {"0": 0, "1": 1}
     known |= {fold(level): code for code, level in enumerate(levels)}
     known |= {level: code for code, level in enumerate(levels)}
     codes = [known.get(label, known.get(fold(label))) for label in labels.names]

@@ -23,15 +23,15 @@ class Identifier(Enum):
     TEXT = "free text, or a different label in most rows"
 
 
-_NUMBER = r"(id|identifier|no|nr|num|number|code|key|uid|#)"
+_NUMBER = r"(id|identifier|no|nr|nbr|num|number|code|key|uid|ref|hash|pseudonym|#)"
 _PERSON = r"(patient(en)?|paciente|subject|person|participant|individual)"
 _BY_NAME = {
     Identifier.PATIENT: (
         rf"(unique|anon|study)?{_PERSON}{_NUMBER}?|(pt|pat|subj|nhs|chart|medicalrecord){_NUMBER}"
-        rf"|{_NUMBER}(de|of)?{_PERSON}|hospital(no|number)|mrn|pid|usubjid|ssn"
+        rf"|{_NUMBER}(de|of)?{_PERSON}|hospital(no|number)|mrn|(unique)?pid|usubjid|ssn"
         r"|(患者|病人)(编号|id|号)?|病案号|病历号|身份证号?码?"
     ),
-    Identifier.NAME: rf"({_PERSON}|pt|full)?name|(患者|病人)?姓名",
+    Identifier.NAME: rf"({_PERSON}|pt|full)?name|name(of)?{_PERSON}|nom|(患者|病人)?姓名",
     Identifier.RECORD: rf"u?u?id(no|nr|number)?|(record|study|case){_NUMBER}|编号|住院号",
     Identifier.PERSONAL: (
         rf"{_PERSON}?((first|last|given|family|sur|fore|vor|nach)name|initials|e?mail|address"
@@ -40,7 +40,8 @@ _BY_NAME = {
     Identifier.ROW: rf"unnamed0|index|idx|no|nr|#|sn|(row|serial|seq){_NUMBER}?|序号",
 }
 _KEY_WORD = re.compile(
-    rf"^id | (id|uid|uuid)$|(admission|encounter|visit|episode|sample|accession) {_NUMBER}$|号$"
+    r"^id | (id|uid|uuid)$|号$|(stay|visit) ?id$"
+    rf"|(admission|encounter|episode|sample|accession) ?{_NUMBER}$"
 )
 _CODE = re.compile(r"[^\W\d]{0,8}[-_ ]?\d{2}[\w-]*|[0-9a-fA-F-]{8,}")
 _FEWEST_KEYS = 10
@@ -57,9 +58,9 @@ def identifier_kind(variable: Variable) -> Identifier | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(variable.name)).casefold()
     words = re.findall(r"[^\W_]+|#", spaced)
     for kind, pattern in _BY_NAME.items():
-        if re.fullmatch(pattern, "".join(words)):
-            if kind is not Identifier.ROW or len(distinct) > 0.9 * rows:
-                return kind
+        plausible = kind is not Identifier.ROW or len(distinct) > 0.9 * rows
+        if plausible and re.fullmatch(pattern, "".join(words)):
+            return kind
     if _KEY_WORD.search(" ".join(words)) and len(distinct) > min(_MOST_ORDINARY_LEVELS, rows / 2):
         return Identifier.CODE
     if variable.levels is None:

@@ -56,7 +56,7 @@ def lay_out(rows: Iterable[Row], header_row: int | None, expected: Sequence[str]
         notes.append(f"Row {top[start][0]} holds units or a second header, and was left out.")
         start += 1
     body = (row for row in chain(top[start:], remaining) if row[1] != top[header][1])
-    return Grid(names, _by_column(_without_footer(body, len(names), notes), names), notes)
+    return Grid(names, _by_column(_without_footer(body, sample, notes), names), notes)
 
 
 def _is_blank(cells: list[str]) -> bool:
@@ -69,7 +69,8 @@ def _filled(cells: list[str]) -> int:
 
 def _is_wide(cells: list[str], sample: list[list[str]]) -> bool:
     widest = max(map(_filled, sample))
-    return _filled(cells) > widest / 2 and not cells[0].startswith("# ")
+    is_comment = cells[0].startswith("#") and _filled(cells) < widest
+    return _filled(cells) > widest / 2 and not is_comment
 
 
 def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
@@ -107,25 +108,29 @@ def _find_header(sample: list[list[str]], expected: Sequence[str]) -> int:
     return best
 
 
-def _without_footer(rows: Iterator[Row], width: int, notes: list[str]) -> Iterator[Row]:
+def _without_footer(
+    rows: Iterator[Row], sample: list[list[str]], notes: list[str]
+) -> Iterator[Row]:
     last: deque[Row] = deque()
     for row in rows:
         last.append(row)
         if len(last) > _MOST_FOOTER_ROWS:
             yield last.popleft()
     kept = len(last)
-    while kept and _is_footer(last[kept - 1][1], width, [row for _, row in islice(last, kept - 1)]):
+    while kept and _is_footer(last[kept - 1][1], sample):
         kept -= 1
     if kept < len(last):
         notes.append(f"Left out {counted(len(last) - kept, 'row')} of totals or notes at the end.")
     yield from islice(last, kept)
 
 
-def _is_footer(cells: list[str], width: int, above: list[list[str]]) -> bool:
+def _is_footer(cells: list[str], sample: list[list[str]]) -> bool:
     position, first = next((at, cell.strip()) for at, cell in enumerate(cells) if cell.strip())
-    if any(row[position : position + 1] == [cells[position]] for row in above):
+    # `Total` may be an ordinary label, as of a gastrectomy.
+    if sum(row[position : position + 1] == [first] for row in sample) > 1:
         return False
-    is_remark = position == 0 and _filled(cells) == 1 and width > 1 and " " in first
+    alone = position == 0 and _filled(cells) == 1 and max(map(len, sample)) > 1
+    is_remark = alone and (" " in first or not any(map(str.isalnum, first)))
     return is_remark or bool(_TOTAL.fullmatch(fold(first)))
 
 

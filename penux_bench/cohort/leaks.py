@@ -54,7 +54,7 @@ def _log_chance(flagged: np.ndarray, y: np.ndarray) -> float:
 def _by_gaps(gap: np.ndarray, y: np.ndarray, luck: float) -> str | None:
     events = int(y.sum())
     for state, flagged in (("empty", gap), ("filled", ~gap)):
-        caught, marked = int(y @ flagged), np.count_nonzero(flagged)
+        caught, marked = int(y @ flagged), int(flagged.sum())
         agreement = (caught / events + 1 - (marked - caught) / (len(y) - events)) / 2
         strays = (marked - caught) / max(1, min(marked, len(y) - events))
         only_in_events = caught >= events / 2 and strays <= 0.02

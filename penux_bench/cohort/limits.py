@@ -20,10 +20,14 @@ def check_bytes(size: int) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
+    check_counts(rows=rows, columns=columns, cells=rows * columns)
+
+
+def check_counts(*, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
     for count, limit, unit in (
         (rows, MOST_ROWS, "rows"),
         (columns, MOST_COLUMNS, "columns"),
-        (rows * columns, MOST_CELLS, "cells"),
+        (cells, MOST_CELLS, "cells"),
     ):
         if count > limit:
             raise InputError(

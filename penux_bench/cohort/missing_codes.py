@@ -33,9 +33,9 @@ def suspected_code_notes(variables: list[Variable]) -> list[str]:
     found: dict[float, dict[str, int]] = {}
     for variable in variables:
         if variable.levels is None:
-            for code in _suspected_codes(variable):
-                count = int(np.count_nonzero(variable.present == code))
-                found.setdefault(code, {})[variable.name] = count
+            for value in _suspected_codes(variable):
+                count = int(np.count_nonzero(variable.present == value))
+                found.setdefault(value, {})[variable.name] = count
     notes = []
     for value, counts in found.items():
         code, names = number_label(value), sorted(counts, key=lambda name: -counts[name])

@@ -18,6 +18,7 @@ _WRITTEN = re.compile(
     r"(?P<power>[eE][+-]?\d+)?"
     r"(?: ?[*↑↓]+| \(?[HL]{1,2}\)?|(?P<unit> ?[%‰]| ?[^\W\d_][^\s]{1,11}| [^\W\d_]| ?°[CF]?))?"
 )
+_FORMATTED_NEGATIVE = re.compile(r"^(?:\((\d[\d.,]*)\)|(\d[\d.,]*)-)$")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _STYLES = {
     ".": re.compile(r"[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?"),
@@ -42,6 +43,11 @@ class Readings:
 def _marks(digits: str) -> list[str]:
     """The decimal marks under which the digits are a number."""
     return [mark for mark, style in _STYLES.items() if style.fullmatch(digits)]
+
+
+def _signed(label: str) -> str:
+    """Spreadsheets can format a negative number as `(3.5)` or `3.5-`."""
+    return _FORMATTED_NEGATIVE.sub(r"-\1\2", tidy(label))
 
 
 def _commonest_mark(digits: list[str]) -> str | None:
@@ -80,7 +86,7 @@ def plain_numbers(cells: pa.Array, table: Table) -> np.ndarray | None:
 
 
 def read_numbers(labels: list[str], table: Table) -> Readings:
-    matches = [_WRITTEN.fullmatch(tidy(label)) if len(label) < 60 else None for label in labels]
+    matches = [_WRITTEN.fullmatch(_signed(label)) if len(label) < 60 else None for label in labels]
     digits = {at: re.sub("[ ']", "", match["digits"]) for at, match in enumerate(matches) if match}
     shown = None if table.decimal_declared else _commonest_mark(list(digits.values())[:1000])
     decimal = shown or table.decimal

@@ -57,7 +57,8 @@ def _from_file(path: Path, settings: CohortSettings, expected: list[str]) -> Tab
     else:
         from penux_bench.cohort.delimited import read_text, split_rows
 
-        (rows, separator), notes = split_rows(read_text(path, settings.encoding)), []
+        content, notes = read_text(path, settings.encoding)
+        rows, separator = split_rows(content)
     grid = lay_out(rows, settings.header_row, expected)
     text, height = _unpadded(grid.cells), len(grid.cells) // len(grid.names)
     columns = [text.slice(position * height, height) for position in range(len(grid.names))]

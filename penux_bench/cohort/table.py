@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow as pa
 from penux_bench.cohort.spelling import listing, tidy
 from penux_bench.errors import InputError, suggestion
 
-Cells = np.ndarray | pa.Array
+Cells: TypeAlias = np.ndarray | pa.Array
 """One column: float64 where the source stores numbers, else unpadded text with nulls for gaps."""
 
 

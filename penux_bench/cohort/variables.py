@@ -111,7 +111,7 @@ def _from_written_numbers(
     is_word = ~is_number & ~is_gap
     words, numbers = int(counts[is_word].sum()), int(counts[is_number].sum())
     word_share = words / max(words + numbers, 1)
-    measured = len(exact) > _MOST_CODES or (len(exact) > 2 and bool((exact % 1).any()))
+    measured = len(exact) > _MOST_CODES or (len(exact) > 2 and bool((exact != exact.round()).any()))
 
     problem = None
     if readings.ambiguous:

@@ -26,9 +26,10 @@ def sheet_rows(
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     if wanted is not None:
-        return _numbered(book.get_sheet_by_name(_named_sheet(book.sheet_names, wanted))), []
+        name = _named_sheet(book.sheet_names, wanted)
+        return _numbered(book.get_sheet_by_name(name, load_merged_cells=False)), []
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]

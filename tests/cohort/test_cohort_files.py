@@ -1,0 +1,143 @@
+"""However a table is saved, it gives the clean table's cohort or a message with the cause."""
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from cohort_samples import assert_same, clinic, names, notes, read, refusal, values
+
+from penux_bench.cohort import limits
+
+TABLE = clinic().assign(patient_id=[f"P{row // 2:03}" for row in range(120)])
+TABLE.loc[7, "CRP"] = np.nan
+CSV = TABLE.to_csv(index=False, lineterminator="\n")
+HEADER, BODY = CSV.split("\n", 1)
+
+
+def saved(folder, text, encoding="utf-8"):
+    path = folder / "cohort.csv"
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+SAVED_AS = {
+    "plain": CSV,
+    "tabs": TABLE.to_csv(index=False, sep="\t"),
+    "decimal commas": TABLE.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": TABLE.to_csv(index=False, decimal=","),
+    "thousands": TABLE.assign(amylase=TABLE.amylase.map("{:,}".format)).to_csv(index=False),
+    "separator hint": "sep=;\n" + TABLE.to_csv(index=False, sep=";"),
+    "title": "Pancreatitis, 2024\nExported by,Lab\n\n" + CSV,
+    "units row": f"{HEADER}\nyears,mg/L,U/L,mmol/L,,,\n{BODY}",
+    "two header rows": f"Patient,Lab,Lab,Lab,History,Result,Key\n{CSV}",
+    "empty rows": CSV.replace("\n", "\n,,,,,,\n\n", 5),
+    "total and remark": CSV + "Total,1,2,3,,36,\nPrinted on Monday\n",
+    "trailing separators": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
+    "padding": CSV.replace(",", " , "),
+    "old Mac line ends": CSV.replace("\n", "\r"),
+    "label case": CSV.replace("Biliary", "BILIARY", 3).replace("P001", "p001", 1),
+    "minus sign": CSV.replace(",-", ",−"),
+    "negatives in brackets": TABLE.assign(
+        **{"base excess": [f"({-x})" if x < 0 else x for x in TABLE["base excess"]]}
+    ).to_csv(index=False),
+    "gaps spelled out": TABLE.to_csv(index=False, na_rep="not done"),
+    "row numbers": TABLE.to_csv(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_csv_gives_the_clean_cohort(tmp_path, way):
+    assert_same(read(saved(tmp_path, SAVED_AS[way])), read(TABLE))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("utf-8-sig", "CO₂-CP"), ("utf-16", "α-HBDH"), ("cp1252", "Größe"), ("gb18030", "年龄")],
+)
+def test_usual_encodings_keep_names(tmp_path, encoding, name):
+    assert names(read(saved(tmp_path, CSV.replace("age", name), encoding)))[0] == name
+
+
+def test_another_encoding_can_be_named(tmp_path):
+    path = saved(tmp_path, CSV.replace("age", "возраст"), "cp1251")
+    assert names(read(path, encoding="cp1251"))[0] == "возраст"
+    assert "--encoding" in refusal(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "sav", "dta", "xpt"])
+def test_every_format_gives_the_same_cohort(tmp_path, suffix):
+    table = TABLE.rename(columns={"base excess": "BE"})
+    path = tmp_path / f"cohort.{suffix}"
+    if suffix == "xlsx":
+        table.to_excel(path, index=False, startrow=2, startcol=1)
+    elif suffix == "parquet":
+        table.set_index("patient_id").to_parquet(path)
+    else:
+        writer = "write_xport" if suffix == "xpt" else f"write_{suffix}"
+        getattr(pytest.importorskip("pyreadstat"), writer)(table, str(path))
+    assert_same(read(path), read(table))
+
+
+def test_the_sheet_is_found_or_asked_for(tmp_path):
+    path = tmp_path / "book.xlsx"
+    codebook = pd.DataFrame({"column": list(TABLE), "meaning": "see the protocol"})
+    with pd.ExcelWriter(path) as book:
+        codebook.to_excel(book, sheet_name="Codebook", index=False)
+        TABLE.to_excel(book, sheet_name="2023", index=False)
+    assert_same(read(path), read(TABLE))
+    with pd.ExcelWriter(path, mode="a") as book:
+        TABLE.head(100).to_excel(book, sheet_name="2024", index=False)
+    assert "--sheet" in refusal(path)
+    assert len(read(path, sheet=2024).y) == len(read(path, sheet=3).y) == 100
+
+
+def test_header_row_counts_as_the_spreadsheet_does(tmp_path):
+    path = tmp_path / "book.xlsx"
+    TABLE.to_excel(path, index=False, startrow=3)
+    assert_same(read(path, header_row=4), read(TABLE))
+
+
+def test_an_ambiguous_number_is_asked_about(tmp_path):
+    table = TABLE[["age", "severe"]].assign(count=[f"{1000 + 7 * n:,}" for n in TABLE.amylase])
+    path = saved(tmp_path, table.to_csv(index=False))
+    assert "--decimal" in refusal(path)
+    expected = 1000 + 7 * TABLE.amylase
+    np.testing.assert_allclose(values(read(path, decimal="."), "count"), expected)
+    np.testing.assert_allclose(values(read(path, decimal=","), "count"), expected / 1000)
+
+
+def test_a_repeated_header_is_numbered(tmp_path):
+    cohort = read(saved(tmp_path, CSV.replace("amylase", "CRP")))
+    assert names(cohort)[1:3] == ["CRP", "CRP (2)"]
+    assert "more than once" in notes(cohort)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no table"),
+        (HEADER, "no rows"),
+        (CSV[:-12], "Row 121 has"),
+        (CSV.replace("Biliary", "Biliary, stones", 1), "unquoted"),
+        (CSV.replace("P050", '"P050', 1), "quotation mark"),
+        (",".join(f"c{n}" for n in range(limits.MOST_COLUMNS + 1)), "50,000 columns"),
+        (CSV + "\n" * 3 * limits.MOST_ROWS, "2,000,000 rows"),
+    ],
+    ids=["empty", "header only", "cut off", "stray comma", "open quote", "wide", "long"],
+)
+def test_a_damaged_or_huge_file_is_refused_with_the_cause(tmp_path, text, cause):
+    assert cause in refusal(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "sav", "csv"])
+def test_other_bytes_are_refused(tmp_path, suffix):
+    path = tmp_path / f"cohort.{suffix}"
+    path.write_bytes(np.random.default_rng(0).bytes(2000))
+    assert suffix in refusal(path)
+
+
+def test_a_stray_cell_far_out_is_refused_before_it_fills_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = "severe", 1
+    book.save(tmp_path / "far.xlsx")
+    assert "XFD1000000" in refusal(tmp_path / "far.xlsx")

@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from penux_bench.api import check as check
     from penux_bench.api import run as run
+    from penux_bench.description.group_tests import chi_squared_p as chi_squared_p
+    from penux_bench.description.group_tests import group_tests as group_tests
+    from penux_bench.description.group_tests import rank_sum_p as rank_sum_p
     from penux_bench.errors import InputError as InputError
     from penux_bench.experiment import Experiment as Experiment
     from penux_bench.hooks.metric import Metric as Metric
+    from penux_bench.hooks.model import Gains as Gains
     from penux_bench.hooks.model import Model as Model
     from penux_bench.hooks.model import Path as Path
     from penux_bench.hooks.model import Shap as Shap
@@ -36,6 +40,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Dataset": "hooks.steps",
     "Experiment": "experiment",
+    "Gains": "hooks.model",
     "Imbalance": "hooks.steps",
     "Imputer": "hooks.steps",
     "InputError": "errors",
@@ -51,11 +56,14 @@ _HOMES = {
     "Training": "hooks.model",
     "auc": "stats.auc",
     "check": "api",
+    "chi_squared_p": "description.group_tests",
     "deal": "planning.dealing",
     "fit_logistic": "stats.logistic",
+    "group_tests": "description.group_tests",
     "hookimpl": "hooks.specs",
     "load": "locked.api",
     "predict": "locked.api",
+    "rank_sum_p": "description.group_tests",
     "run": "api",
     "score": "scoring",
     "validate": "locked.api",

@@ -13,6 +13,8 @@ from penux_bench.stats.auc import auc
 # A challenger must lead by this much inner AUC. A smaller lead is noise, and chasing it trades
 # a strong default for a lucky draw.
 LEAD = 0.002
+# Along a path AUC is flat and noisy. Log loss is smooth, and steadies the choice.
+LOSS_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,13 @@ class Race:
 
     def score(self, trial: Params) -> float:
         """The trial's inner AUC or, if it is dropped early, an estimate from the folds it ran."""
-        best, outputs, aucs = self.best, [], []
+        best, outputs, aucs, losses = self.best, [], [], []
         for fit, visible in self.inner:
             outputs.append(self.workspace.outputs(self.pipeline, fit, trial)[:, visible])
             y = self.workspace.job.y[fit.scored[visible]]
             aucs.append([auc(y, output) for output in outputs[-1]])
-            step = _best_step(np.mean(aucs, axis=0))
+            losses.append(self._log_losses(y, outputs[-1]))
+            step = int(np.argmax(np.mean(aucs, axis=0) - LOSS_WEIGHT * np.mean(losses, axis=0)))
             fold_aucs = np.array(aucs)[:, step]
             if best and self.workspace.job.search.prune:
                 gap = float(np.mean(fold_aucs - best.fold_aucs[: len(aucs)]))
@@ -52,9 +55,12 @@ class Race:
             self.best = Choice(trial, params, fold_aucs, inner_output)
         return float(fold_aucs.mean())
 
-
-def _best_step(aucs: np.ndarray) -> int:
-    return int(np.argmax(aucs))
+    def _log_losses(self, y: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        """Zeros where the outputs are not risks at the natural prevalence."""
+        handler = self.pipeline.imbalance
+        if handler.resample or handler.weigh or outputs.min() < 0 or outputs.max() > 1:
+            return np.zeros(len(outputs))
+        return -np.log(np.where(y == 1, outputs, 1 - outputs) + 1e-6).mean(axis=1)
 
 
 def tune(workspace: Workspace, pipeline: Pipeline, split: Split, only: Params | None) -> Choice:

@@ -8,7 +8,9 @@ import numpy as np
 from penux_bench.stats.calibration import Calibrator, fit_calibrator
 from penux_bench.stats.thresholds import choose_threshold
 
-ENSEMBLE_SIZE = 4
+# The ensemble starts with a vote each for the best models, then adds the most useful one by one.
+FIRST_VOTES = 3
+ADDED_VOTES = 12
 # As a share of the prevalence. It keeps a probability of exactly 0 or 1 from ruling the fit.
 SMOOTHING = 0.01
 
@@ -46,10 +48,13 @@ class Decision:
     members: dict[str, Link]
     blend: Link | None
     threshold: float
+    weights: tuple[float, ...] = (1.0,)
+    """Each member's share of the mean risk, in the order of `members`."""
 
     def risk(self, outputs: Mapping[str, np.ndarray]) -> np.ndarray:
-        mean = np.mean([link(outputs[name]) for name, link in self.members.items()], axis=0)
-        return self.blend(mean) if self.blend else mean
+        pairs = zip(self.members.items(), self.weights, strict=True)
+        mean = np.sum([weight * link(outputs[name]) for (name, link), weight in pairs], axis=0)
+        return self.blend(mean.clip(0, 1)) if self.blend else mean
 
 
 @dataclass(frozen=True)
@@ -92,10 +97,19 @@ class Decider:
         )
         decisions["auto"] = decisions["ensemble"] = decisions[ranked[0]]
         if len(ranked) > 1:
-            members = {name: decisions[name].members[name] for name in ranked[:ENSEMBLE_SIZE]}
-            mean = Decision(members, None, 0).risk({n: candidates[n].inner_output for n in members})
-            blended = self.single("ensemble", mean, probability=True)
-            decisions["ensemble"] = Decision(
-                members, blended.members["ensemble"], blended.threshold
-            )
+            links = {name: decisions[name].members[name] for name in ranked}
+            risks = np.array([link(candidates[name].inner_output) for name, link in links.items()])
+            decisions["ensemble"] = self._ensemble(links, risks)
         return decisions
+
+    def _ensemble(self, links: dict[str, Link], risks: np.ndarray) -> Decision:
+        """Forward selection with replacement (Caruana and others, 2004), by log loss."""
+        likelihoods = np.where(self.y == 1, risks, 1 - risks) + 1e-12
+        votes = (np.arange(len(links)) < FIRST_VOTES).astype(float)
+        for _ in range(ADDED_VOTES):
+            votes[np.log(votes @ likelihoods + likelihoods).sum(axis=1).argmax()] += 1
+        shares = votes / votes.sum()
+        blended = self.single("ensemble", (shares @ risks).clip(0, 1), probability=True)
+        members = {name: links[name] for name, share in zip(links, shares, strict=True) if share}
+        weights = tuple(shares[shares > 0].tolist())
+        return Decision(members, blended.members["ensemble"], blended.threshold, weights)

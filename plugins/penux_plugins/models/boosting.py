@@ -6,6 +6,7 @@ import numpy as np
 from optuna.distributions import FloatDistribution, IntDistribution
 
 from penux_bench import Model, Path, Shap, Training
+from penux_plugins.models.weights import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
 
 BINS = 32
 LENGTHS = (15, 25, 40, 60, 100)
@@ -151,18 +152,19 @@ MODELS = [
             "min_child_weight": FloatDistribution(0.3, 8, log=True),
             "colsample_bytree": FloatDistribution(0.1, 0.6, log=True),
             "subsample": FloatDistribution(0.5, 1),
-            "reg_lambda": FloatDistribution(1, 30, log=True),
+            "reg_lambda": FloatDistribution(2, 60, log=True),
         },
         defaults={
-            "learning_rate": 0.12,
+            "learning_rate": 0.14,
             "max_depth": 3,
-            "min_child_weight": 1.0,
-            "colsample_bytree": 0.25,
+            "min_child_weight": 0.5,
+            "colsample_bytree": 0.35,
             "subsample": 0.7,
-            "reg_lambda": 8.0,
+            "reg_lambda": 25.0,
         },
         path=Path("n_estimators", LENGTHS, xgboost_path),
         shap=Shap(xgboost_shap, "log-odds"),
+        gains=XGBOOST_GAINS,
         cost=20,
         about="XGBoost",
         **BOOSTER,
@@ -173,20 +175,22 @@ MODELS = [
         space={
             "learning_rate": FloatDistribution(0.05, 0.25, log=True),
             "num_leaves": IntDistribution(2, 24, log=True),
-            "min_child_samples": IntDistribution(4, 40, log=True),
+            "min_child_samples": IntDistribution(3, 30, log=True),
             "colsample_bytree": FloatDistribution(0.1, 0.6, log=True),
             "reg_lambda": FloatDistribution(0.3, 30, log=True),
         },
         defaults={
             "learning_rate": 0.12,
-            "num_leaves": 6,
-            "min_child_samples": 10,
+            "num_leaves": 8,
+            "min_child_samples": 5,
             "colsample_bytree": 0.4,
+            "subsample": 0.6,
             "reg_lambda": 5.0,
             "extra_trees": True,
         },
         path=Path("n_estimators", LENGTHS, lightgbm_path),
         shap=Shap(lightgbm_shap, "log-odds"),
+        gains=LIGHTGBM_GAINS,
         cost=15,
         about="LightGBM",
         **BOOSTER,
@@ -203,6 +207,7 @@ MODELS = [
         defaults={"learning_rate": 0.12, "depth": 4, "l2_leaf_reg": 5.0, "rsm": 0.2},
         path=Path("n_estimators", LENGTHS, catboost_path),
         shap=Shap(catboost_shap, "log-odds"),
+        gains=CATBOOST_GAINS,
         cost=22,
         about="CatBoost",
         **BOOSTER,

@@ -1,5 +1,6 @@
 """A forest of scikit-learn's trees, without the checks that it repeats for each tree."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,11 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 
 class Forest(ClassifierMixin, BaseEstimator):
-    """For a 0/1 outcome, squared error picks the same splits as Gini impurity, and costs less."""
+    """For a 0/1 outcome, squared error picks the same splits as Gini impurity, and costs less.
+
+    `shrinkage` damps each split's effect by 1 + shrinkage / rows in the node (hierarchical
+    shrinkage). It acts after the trees are grown, so one forest scores every value.
+    """
 
     def __init__(
         self,
@@ -20,6 +25,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         max_depth: int | None = None,
         max_samples: float = 1.0,
         most_rows_per_tree: int = 5000,
+        shrinkage: float = 0,
         extra: bool = False,
         random_state: int = 0,
     ) -> None:
@@ -30,6 +36,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         self.max_depth = max_depth
         self.max_samples = max_samples
         self.most_rows_per_tree = most_rows_per_tree
+        self.shrinkage = shrinkage
         self.extra = extra
         self.random_state = random_state
 
@@ -55,9 +62,34 @@ class Forest(ClassifierMixin, BaseEstimator):
             self.trees_.append(grower.tree_)
         return self
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def _node_risks(self, shrinkages: Sequence[float]) -> list[np.ndarray]:
+        """For each tree, its nodes by `shrinkages`. All trees are walked at once, level by level."""
+        counts = [tree.node_count for tree in self.trees_]
+        roots = np.cumsum(counts) - counts
+        left, right, mean, rows = (
+            np.concatenate([getattr(tree, name).ravel() for tree in self.trees_])
+            for name in ("children_left", "children_right", "value", "n_node_samples")
+        )
+        offset = np.repeat(roots, counts)
+        risks = np.repeat(mean[:, None], len(shrinkages), axis=1)
+        level = roots
+        while len(parents := level[left[level] >= 0]):
+            level = np.concatenate([left[parents], right[parents]]) + np.tile(offset[parents], 2)
+            parents = np.tile(parents, 2)
+            damping = 1 + np.asarray(shrinkages) / rows[parents, None]
+            risks[level] = risks[parents] + (mean[level] - mean[parents])[:, None] / damping
+        return np.split(risks, roots[1:])
+
+    def risks(self, X: np.ndarray, shrinkages: Sequence[float]) -> np.ndarray:
+        """One row for each shrinkage."""
         X = np.ascontiguousarray(X, np.float32)
-        risk = sum(tree.value[tree.apply(X), 0, 0] for tree in self.trees_) / len(self.trees_)
+        total = np.zeros((len(X), len(shrinkages)))
+        for tree, nodes in zip(self.trees_, self._node_risks(shrinkages), strict=True):
+            total += nodes.take(tree.apply(X), axis=0)
+        return (total.T / len(self.trees_)).clip(0, 1)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        risk = self.risks(X, [self.shrinkage])[0]
         return np.column_stack([1 - risk, risk])
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -71,9 +103,9 @@ class Forest(ClassifierMixin, BaseEstimator):
                 "children_default": tree.children_left,
                 "features": tree.feature,
                 "thresholds": tree.threshold,
-                "values": tree.value[:, 0] / len(self.trees_),
+                "values": nodes / len(self.trees_),
                 "node_sample_weight": tree.weighted_n_node_samples,
             }
-            for tree in self.trees_
+            for tree, nodes in zip(self.trees_, self._node_risks([self.shrinkage]), strict=True)
         ]
         return {"trees": trees, "input_dtype": np.float32, "internal_dtype": np.float64}

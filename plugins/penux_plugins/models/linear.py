@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from optuna.distributions import FloatDistribution
+from optuna.distributions import CategoricalDistribution, FloatDistribution
 
 from penux_bench import Model, Path, Training
 
@@ -63,9 +63,9 @@ MODELS = [
     Model(
         "elastic_net",
         elastic_net,
-        space={"l1_ratio": FloatDistribution(0.1, 0.9, step=0.4)},
+        space={"l1_ratio": CategoricalDistribution((0.15, 0.5, 0.9))},
         defaults={"l1_ratio": 0.5},
-        path=_penalty_path(elastic_net, (0.01, 0.03, 0.1, 0.3, 1.0)),
+        path=_penalty_path(elastic_net, (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)),
         scaling="robust",
         takes_weights=True,
         most_columns=1000,

@@ -1,12 +1,11 @@
 """A single tree, and forests."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 from optuna.distributions import CategoricalDistribution, IntDistribution
 
-from penux_bench import Model, Shap
+from penux_bench import Model, Path, Shap, Training
 
 MOST_COLUMNS = 1000
 TREES_TO_TUNE = 60
@@ -19,10 +18,16 @@ def decision_tree(params: dict[str, Any], seed: int) -> Any:
     return DecisionTreeClassifier(**{"random_state": seed, **params})
 
 
-def forest(params: dict[str, Any], seed: int, extra: bool) -> Any:
+def forest(params: dict[str, Any], seed: int) -> Any:
     from penux_plugins.models.forest import Forest
 
-    return Forest(**{"random_state": seed, "extra": extra, **params})
+    return Forest(**{"random_state": seed, **params})
+
+
+def shrinkage_path(
+    training: Training, params: dict[str, Any], seed: int, values: tuple[Any, ...], X: np.ndarray
+) -> np.ndarray:
+    return forest(params, seed).fit(training.X, training.y, training.weights).risks(X, values)
 
 
 def more_trees(params: dict[str, Any]) -> dict[str, Any]:
@@ -36,6 +41,7 @@ def forest_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarra
 
 
 FOREST: dict[str, Any] = {
+    "path": Path("shrinkage", (1000, 200, 50, 10, 0), shrinkage_path),
     "refit": more_trees,
     "shap": Shap(forest_shap, "probability"),
     "takes_weights": True,
@@ -60,7 +66,7 @@ MODELS = [
     ),
     Model(
         "random_forest",
-        partial(forest, extra=False),
+        forest,
         space={
             "max_features": CategoricalDistribution(("sqrt", 0.05)),
             "min_samples_leaf": CategoricalDistribution((2, 5, 15)),
@@ -78,12 +84,18 @@ MODELS = [
     ),
     Model(
         "extra_trees",
-        partial(forest, extra=True),
+        forest,
         space={
             "max_features": CategoricalDistribution(("sqrt", 0.35)),
-            "min_samples_leaf": CategoricalDistribution((2, 5, 15)),
+            "min_samples_leaf": CategoricalDistribution((1, 3, 10)),
         },
-        defaults={"max_features": "sqrt", "min_samples_leaf": 2, "n_estimators": TREES_TO_TUNE},
+        defaults={
+            "max_features": 0.35,
+            "min_samples_leaf": 3,
+            "max_samples": 0.5,
+            "extra": True,
+            "n_estimators": TREES_TO_TUNE,
+        },
         scaling="robust",
         cost=30,
         about="Extremely randomised trees",

@@ -1,22 +1,32 @@
-"""The task behind the explanations: one outer fold's SHAP values and learning curve."""
+"""The task behind the explanations: one outer fold's SHAP values and AUC curves."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from penux_bench.description.associations import fixed_auc
 from penux_bench.fitting.estimators import output
-from penux_bench.fitting.pipeline import Fit, Pipeline
-from penux_bench.fitting.shap_values import attribute
+from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline
+from penux_bench.fitting.shap_values import Attribution, attribute
 from penux_bench.fitting.tasks import Result
 from penux_bench.fitting.workspace import Workspace
 from penux_bench.hooks.model import Params
-from penux_bench.stats.auc import auc
+from penux_bench.stats.intervals import UNDEFINED, Estimate
 
 TRAINING_SHARES = (0.15, 0.3, 0.6)
 FEWEST_PER_CLASS = 3
 BACKGROUND_ROWS = 500
+PREDICTOR_COUNTS = (1, 2, 3, 5, 10, 20, 40)
+RANKING_ROWS = 100
 
 
-def explain(workspace: Workspace, pipeline: str, split: int, params: Params, rows: int) -> Result:
-    """Both use the settings that the fold's own inner folds chose, and its held-out rows."""
+def explain(
+    workspace: Workspace, pipeline: str, split: int, params: Params, rows: int, top: bool
+) -> Result:
+    """All use the settings that the fold's own inner folds chose, and its held-out rows.
+
+    `top` adds the refits on the leading predictors.
+    """
     job = workspace.job
     chosen, fit = job.pipelines[pipeline], job.splits[split].outer
     fitted = workspace.fitted(chosen, fit, params)
@@ -24,25 +34,41 @@ def explain(workspace: Workspace, pipeline: str, split: int, params: Params, row
     explained = np.sort(rng.permutation(fit.scored)[:rows])
     background = rng.permutation(fit.train)[:BACKGROUND_ROWS]
     design = fitted.preparation.design
-    attribution = attribute(
-        fitted,
-        chosen.model.shap,
-        design(job.X[explained]),
-        design(job.X[background]),
-        workspace.seed("shap", fit.name),
-    )
+
+    def shap_of(some: np.ndarray) -> Attribution:
+        seed = workspace.seed("shap", fit.name)
+        return attribute(
+            fitted, chosen.model.shap, design(job.X[some]), design(job.X[background]), seed
+        )
+
+    attribution = shap_of(explained)
     if not np.isfinite(attribution.values).all():
         raise ValueError("the SHAP values are NaN or infinite")
     smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
+    # Ranked on training rows: the held-out ones would flatter the few predictors that they chose.
+    narrower = _narrower(chosen, shap_of(background[:RANKING_ROWS])) if top else []
     return {
         "rows": explained,
         "columns": attribution.columns,
         "shap": attribution.values.astype(np.float32),
         "scale": attribution.scale,
         "method": attribution.method,
-        "training_rows": np.array([len(part.train) for part in smaller]),
-        "aucs": np.array([held_out_auc(workspace, chosen, part, params) for part in smaller]),
+        "training_rows": [len(part.train) for part in (*smaller, fit)],
+        "aucs by training_rows": [
+            held_out_auc(workspace, chosen, part, params) for part in smaller
+        ],
+        "predictors": [*(len(each.inputs.columns) for each in narrower), len(attribution.columns)],
+        "aucs by predictors": [held_out_auc(workspace, each, fit, params) for each in narrower],
     }
+
+
+def _narrower(pipeline: Pipeline, attribution: Attribution) -> list[Pipeline]:
+    """Each sees its own predictors alone, so that the others cannot fill its gaps."""
+    ranked = attribution.columns[
+        np.argsort(-np.abs(attribution.values).mean(axis=0), kind="stable")
+    ]
+    tops = [np.sort(ranked[:count]) for count in PREDICTOR_COUNTS if count < len(ranked)]
+    return [replace(pipeline, inputs=Inputs(str(top.tolist()), top)) for top in tops]
 
 
 def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:
@@ -61,11 +87,11 @@ def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:
     )
 
 
-def held_out_auc(workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params) -> float:
+def held_out_auc(workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params) -> Estimate:
     """NaN where these rows are too few for the model; that point of the curve is left out."""
     try:
         estimator = workspace.fitted(pipeline, fit, params).estimator
         scores = output(estimator, workspace.prepared(pipeline, fit).scored)
     except ValueError:
-        return float("nan")
-    return auc(workspace.job.y[fit.scored], scores)
+        return UNDEFINED
+    return fixed_auc(workspace.job.y[fit.scored], scores, workspace.job.patient[fit.scored])

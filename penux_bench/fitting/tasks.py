@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 from joblib.externals.loky.backend.reduction import dumps
 
-from penux_bench.fitting.estimators import final_params, gives_probability, output
+from penux_bench.fitting.estimators import (
+    FittedPipeline,
+    final_params,
+    gives_probability,
+    output,
+)
+from penux_bench.fitting.odds import odds_ratios
+from penux_bench.fitting.pipeline import Fit, Pipeline
 from penux_bench.fitting.tuning import tune
 from penux_bench.fitting.workspace import Workspace
 from penux_bench.hooks.model import Params
@@ -40,4 +47,29 @@ def evaluate(
     }
     if keep:
         result["pickle"] = np.frombuffer(dumps(fitted), np.uint8)
+        result |= _weights(workspace, chosen, rows.outer, fitted)
     return result
+
+
+def _weights(workspace: Workspace, pipeline: Pipeline, fit: Fit, fitted: FittedPipeline) -> Result:
+    """What can be read from a locked model: the gains of its trees, or its odds ratios."""
+    model, job, source = pipeline.model, workspace.job, fitted.preparation.source
+    if model.gains and len(source):
+        gain, splits, trees = model.gains.read(fitted.estimator)
+        training = workspace.prepared(pipeline, fit).training
+        weights, y = training.weights, training.y
+        ratio = 1.0 if weights is None else weights[y == 1].mean() / weights[y == 0].mean()
+        return {
+            "gain": np.bincount(source, gain),
+            "split_count": np.bincount(source, splits).astype(int),
+            "trees": int(trees),
+            "scale_pos_weight": float(ratio),
+        }
+    if (
+        model.reference
+        and hasattr(fitted.estimator, "coef_")
+        and gives_probability(fitted.estimator)
+    ):
+        imputed = workspace.imputed(pipeline.inputs, fit).train
+        return {"odds": odds_ratios(fitted, imputed, job.y[fit.train], job.patient[fit.train])}
+    return {}

@@ -52,6 +52,16 @@ class Shap:
 
 
 @dataclass(frozen=True)
+class Gains:
+    """What a sum of trees gained from each column, for `model-weights.json`."""
+
+    read: Callable[[Any], tuple[np.ndarray, np.ndarray, int]]
+    """`read(fitted)`: each column's total gain, each column's splits, and the number of trees."""
+    measure: str = "the fall in training loss"
+    """What this library counts as a split's gain."""
+
+
+@dataclass(frozen=True)
 class Model:
     """`build(params, seed)` gives an unfitted scikit-learn classifier that uses one thread."""
 
@@ -77,4 +87,5 @@ class Model:
     refit: Callable[[Params], Params] | None = None
     """Turns tuned settings into slower, steadier ones for the fit that is scored."""
     shap: Shap | None = None
+    gains: Gains | None = None
     about: str = ""

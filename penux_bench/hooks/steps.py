@@ -100,4 +100,6 @@ class Selector:
     _: KW_ONLY
     options: Mapping[str, Any] = field(default_factory=dict)
     """Defaults, which an experiment's `selector_options` can change."""
+    cost: float = 30.0
+    """Rough milliseconds on 1,000 rows by 50 columns. It orders tasks and estimates time."""
     about: str = ""

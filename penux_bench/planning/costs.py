@@ -1,13 +1,13 @@
 """Rough costs in CPU seconds. They order the tasks and estimate the time; no result uses them."""
 
-from penux_bench.fitting.pipeline import Pipeline
+from penux_bench.description.task import MOST_DESCRIBED
+from penux_bench.fitting.pipeline import Inputs, Pipeline
 from penux_bench.planning.plan import Plan
 
 # Dropped trials and shared fits leave about this share of the inner fits to be made.
 SHARE_FITTED = 0.4
 REFIT = 3
 EXPLANATION = 12
-SELECTION_SECONDS = 0.05
 OVERHEAD_SECONDS = 3
 
 
@@ -34,6 +34,16 @@ def explanation_seconds(plan: Plan, pipeline: Pipeline) -> float:
     return fit_seconds(plan, pipeline) * EXPLANATION
 
 
+def description_seconds(plan: Plan) -> float:
+    return min(len(plan.cohort.columns), MOST_DESCRIBED) * (0.004 + len(plan.cohort.y) / 1e6)
+
+
+def selection_seconds(plan: Plan, inputs: Inputs) -> float:
+    """For one training set."""
+    cells = 0.6 * len(plan.cohort.y) * len(inputs.columns)
+    return sum(selector.cost for selector in inputs.selectors) / 1000 * (0.5 + cells / 100_000)
+
+
 def most_fits(plan: Plan) -> int:
     return len(plan.splits.outer) * sum(inner_fits(plan, p) + 1 for p in plan.runnable)
 
@@ -42,9 +52,10 @@ def total_seconds(plan: Plan) -> float:
     folds = len(plan.splits.outer)
     explained = sum(split.repeat == 0 for split in plan.splits.outer) * plan.experiment.explain
     one_each = {pipeline.model.name: pipeline for pipeline in plan.runnable}.values()
-    selections = len({p.inputs.name for p in plan.runnable if p.inputs.selectors})
+    selections = {p.inputs.name: selection_seconds(plan, p.inputs) for p in plan.runnable}
     return (
-        selections * len(plan.splits.fits) * SELECTION_SECONDS
+        sum(selections.values()) * len(plan.splits.fits)
+        + description_seconds(plan)
         + sum(folds * evaluation_seconds(plan, p) for p in plan.runnable)
         + sum(locking_seconds(plan, p) + explained * explanation_seconds(plan, p) for p in one_each)
     )

@@ -59,7 +59,7 @@ def _models(experiment: Experiment, registry: Registry) -> list[Model]:
     for model in models if experiment.search == "grid" else []:
         if (size := grid_size(model)) > MOST_GRID_POINTS:
             raise InputError(
-                f"The grid for {model.name} has {size:,} points; the limit is {MOST_GRID_POINTS:,}. "
+                f"The grid for {model.name} has {size:,} points, over {MOST_GRID_POINTS:,}. "
                 f"List fewer values under [spaces.{model.name}], or search by tpe or random."
             )
     return models
@@ -72,11 +72,23 @@ def _chain(chain: str, experiment: Experiment, registry: Registry) -> tuple[Sele
             raise InputError(
                 f"The selector {name} has no option {unknown[0]!r}. Options: {', '.join(known)}."
             )
+        for option, value in options.items():
+            _check_option(f"selector_options.{name}.{option}", value, known[option])
     selectors = [registry.get(Selector, n.strip()) for n in chain.split("+") if n.strip() != "none"]
     return tuple(
         replace(s, options={**s.options, **experiment.selector_options.get(s.name, {})})
         for s in selectors
     )
+
+
+def _is_positive(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
+
+
+def _check_option(key: str, value: object, default: object) -> None:
+    """An option that is a positive number by default must stay one."""
+    if _is_positive(default) and not _is_positive(value):
+        raise InputError(f"{key} cannot be {value!r}: it is a positive number, such as {default}.")
 
 
 def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np.ndarray]:

@@ -1,6 +1,7 @@
 """Apply an experiment's `spaces` to a model's description."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from optuna.distributions import (
@@ -25,12 +26,20 @@ def _distribution(span: Range) -> BaseDistribution:
     return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
 
 
+def _refuse_misspelling(model: Model, name: str) -> None:
+    """Any parameter of the library may be set, but some libraries ignore an unknown one."""
+    known = [*model.space, *model.defaults, *([model.path.name] if model.path else [])]
+    if name not in known and (near := get_close_matches(name, known, n=1, cutoff=0.88)):
+        raise InputError(f"{model.name} has no parameter {name!r}. Did you mean {near[0]!r}?")
+
+
 def with_space(model: Model, changes: dict[str, Any]) -> Model:
     """A value fixes a parameter, a list gives its choices and a `Range` its span."""
     if not changes:
         return model
     space, defaults, path = dict(model.space), dict(model.defaults), model.path
     for name, change in changes.items():
+        _refuse_misspelling(model, name)
         space.pop(name, None)
         defaults.pop(name, None)
         on_path = path is not None and name == path.name

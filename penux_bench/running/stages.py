@@ -1,14 +1,16 @@
-"""The stages of a run: select, evaluate, then lock and explain."""
+"""The stages of a run: select, evaluate, then lock, explain and describe the cohort."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from penux_bench.description.task import describe
 from penux_bench.digests import digest
 from penux_bench.fitting.explaining import explain
 from penux_bench.fitting.pipeline import Pipeline, Split
 from penux_bench.fitting.tasks import evaluate, select_columns
+from penux_bench.hooks.fingerprint import core_fingerprint
 from penux_bench.hooks.model import Params
 from penux_bench.planning import costs
 from penux_bench.planning.plan import Plan
@@ -30,13 +32,15 @@ class Fitted:
     """AUC on development rows. It picks the pipelines to lock and explain."""
     locked: dict[str, Result] = field(default_factory=dict)
     explanations: dict[str, list[Result]] = field(default_factory=dict)
+    description: Result = field(default_factory=dict)
     failures: dict[tuple[str, str], str] = field(default_factory=dict)
-    """By pipeline and stage: `evaluate`, `lock` or `explain`."""
+    """By pipeline and stage: `evaluate`, `lock` or `explain`; and `cohort`, `describe`."""
 
 
 class Stages:
-    def __init__(self, plan: Plan, perform: Perform) -> None:
+    def __init__(self, plan: Plan, perform: Perform, describe: bool = True) -> None:
         self.plan, self.perform, self.fitted = plan, perform, Fitted()
+        self.describes = describe
 
     def run(self) -> Fitted:
         self._select()
@@ -71,7 +75,7 @@ class Stages:
                     select_columns,
                     {"pipeline": pipeline.name, "fit": fit},
                     name,
-                    costs.SELECTION_SECONDS,
+                    costs.selection_seconds(plan, pipeline.inputs),
                 )
                 for fit in fits
             ]
@@ -117,12 +121,25 @@ class Stages:
                 results[0]["inner_auc"] if holdout else float(np.nanmean(outer_aucs))
             )
 
+    def _description(self) -> Task:
+        cohort = self.plan.cohort
+        others = {
+            str(name): values.to_numpy(float) for name, values in cohort.other_outcomes.items()
+        }
+        arguments = {
+            "columns": cohort.columns,
+            "other_outcomes": others,
+            "excluded": cohort.excluded,
+        }
+        key = digest(self.plan.data_hash, core_fingerprint(), arguments)
+        return Task(key, describe, arguments, "describe", costs.description_seconds(self.plan))
+
     def _lock_and_explain(self) -> None:
         plan, fitted = self.plan, self.fitted
         best = best_of_each_model(
             fitted.scores, {n: p.model.name for n, p in plan.pipelines.items()}
         )
-        groups = {}
+        groups = {("cohort", "describe"): [self._description()]} if self.describes and best else {}
         for name in (name for name in fitted.scores if name in best or name == plan.reference):
             pipeline, results = plan.pipelines[name], fitted.evaluations[name]
             cost, only = costs.locking_seconds(plan, pipeline), _favourite(results)
@@ -136,12 +153,22 @@ class Stages:
                     -(-EXPLAINED_ROWS // len(first)),
                 )
                 groups[name, "explain"] = [
-                    self._task(pipeline, split, "explain", cost, params=result["params"], rows=rows)
+                    self._task(
+                        pipeline,
+                        split,
+                        "explain",
+                        cost,
+                        params=result["params"],
+                        rows=rows,
+                        top=name == best[0],
+                    )
                     for split, result in zip(first, results, strict=False)
                 ]
         for (name, stage), results in self._together(groups).items():
             if stage == "lock":
                 fitted.locked[name] = results[0]
+            elif stage == "describe":
+                fitted.description = results[0]
             else:
                 fitted.explanations[name] = results
 

@@ -5,11 +5,13 @@ import json
 import numpy as np
 import pandas as pd
 
+from penux_bench.description.subtypes import subtype_errors
 from penux_bench.hooks.metric import Metric
 from penux_bench.planning.plan import Plan
 from penux_bench.running.explanations import explanation_tables
 from penux_bench.running.predictions import BLENDS, Combined
 from penux_bench.running.stages import Fitted
+from penux_bench.running.weight_tables import selection_tables, weight_tables
 from penux_bench.stats.summary import summarise
 
 
@@ -40,10 +42,25 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
 
 def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
     tables = statistics(plan, combined) | explanation_tables(plan, fitted)
+    tables |= selection_tables(plan, fitted) | weight_tables(plan, fitted, combined)
+    tables |= _described(fitted, "shared")
+    if (subtype := plan.cohort.subtype) is not None:
+        tables["subtypes"] = subtype_errors(
+            combined.predictions, subtype.set_axis(plan.cohort.rows)
+        )
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
     tables["choices"] = _choices(plan, combined)
     tables["problems"] = _problems(plan, fitted)
     return {name: table for name, table in tables.items() if len(table)}
+
+
+def private_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
+    """The cohort's description with no cell suppressed."""
+    return _described(fitted, "private")
+
+
+def _described(fitted: Fitted, audience: str) -> dict[str, pd.DataFrame]:
+    return {name: pd.DataFrame(t) for name, t in fitted.description.get(audience, {}).items()}
 
 
 def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:

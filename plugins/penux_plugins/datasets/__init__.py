@@ -5,6 +5,7 @@ from importlib.resources import files
 import pandas as pd
 
 from penux_bench import Dataset, hookimpl
+from penux_plugins.datasets.pancreatitis import COMPLICATIONS, simulate
 
 
 def post_ercp() -> pd.DataFrame:
@@ -43,5 +44,19 @@ def register_datasets() -> list[Dataset]:
                 "Wolberg WH, Street WN, Mangasarian OL. Breast Cancer Wisconsin (Diagnostic), UCI "
                 "Machine Learning Repository, as scikit-learn ships it."
             ),
+        ),
+        Dataset(
+            "simulated-pancreatitis",
+            simulate,
+            settings={
+                "outcome": "event",
+                "positive": "1",
+                "time": "year",
+                "site": "site",
+                "other_outcomes": tuple(COMPLICATIONS),
+            },
+            about="Simulated patients with acute pancreatitis, of whom 12.5% have the event",
+            credit="Simulated from published summary statistics. No row is a real patient.",
+            simulated=True,
         ),
     ]

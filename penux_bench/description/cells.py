@@ -1,0 +1,26 @@
+"""Which counts are too small to show, and how to hide them beyond subtraction."""
+
+import numpy as np
+
+SMALLEST_CELL = 5
+MOST_LEVELS = 12
+
+
+def is_small(counts: np.ndarray, smallest: int = SMALLEST_CELL) -> np.ndarray:
+    return (counts > 0) & (counts < smallest)
+
+
+def pooled_levels(counts: np.ndarray, smallest: int = SMALLEST_CELL) -> np.ndarray:
+    """Which rows of a table of levels by groups to merge into one.
+
+    The groups' sizes are public, so the merged row is known. It therefore takes in the next
+    smallest levels until it holds no small cell itself.
+    """
+    by_size = np.argsort(counts.sum(axis=1), kind="stable")
+    pooled = is_small(counts, smallest).any(axis=1)
+    pooled[by_size[:-MOST_LEVELS]] = True
+    for level in by_size:
+        if not is_small(counts[pooled].sum(axis=0), smallest).any():
+            break
+        pooled[level] = True
+    return pooled

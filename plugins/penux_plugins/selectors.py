@@ -1,6 +1,0 @@
-from penux_bench import Selector, hookimpl
-
-
-@hookimpl
-def register_selectors() -> list[Selector]:
-    return []

@@ -4,7 +4,7 @@ A column is reported only if it is both too good for an honest predictor and too
 given how many columns were tried.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import erfc, lgamma, log, pi, sqrt
 
 import numpy as np
@@ -18,6 +18,7 @@ LEAKING_AGREEMENT = 0.95
 STRONG_AUC = 0.9
 _FALSE_ALARMS = 1e-3
 _MOST_CODES = 12
+_MANY_STRONG = 3
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,22 @@ class Suspicion:
     evidence: str
     stops: bool
     """False for a column that is strong but may well be honest."""
+    borderline: bool = False
 
 
-def suspect(variable: Variable, y: np.ndarray, columns_tried: int) -> Suspicion | None:
-    """`y` holds 0 and 1, one for each of the variable's values."""
-    luck = log(_FALSE_ALARMS / columns_tried)
+def suspicions(variables: list[Variable], y: np.ndarray) -> dict[str, Suspicion]:
+    """By column name. `y` holds 0 and 1, one for each of a variable's values."""
+    luck = log(_FALSE_ALARMS / max(len(variables), 1))
+    found = {each.name: why for each in variables if (why := _suspect(each, y, luck))}
+    # Where many measurements are strong, the best of them overshoots further in a small sample.
+    if sum(not why.stops for why in found.values()) < _MANY_STRONG:
+        return found
+    return {
+        name: replace(why, stops=False) if why.borderline else why for name, why in found.items()
+    }
+
+
+def _suspect(variable: Variable, y: np.ndarray, luck: float) -> Suspicion | None:
     values = variable.values
     if variable.gaps:
         gap = np.isnan(values)
@@ -90,8 +102,12 @@ def _by_rank(values: np.ndarray, y: np.ndarray, luck: float) -> Suspicion | None
     if _log_chance_of_area(area, events, others) > luck:
         return None
     # A small sample of an honest predictor can overshoot by about this much.
-    margin = sqrt(area * (1 - area) / min(events, others)) / 2
-    return Suspicion(f"alone it has an AUC of {area:.3f}", stops=area - margin >= LEAKING_AUC)
+    error = sqrt(area * (1 - area) / min(events, others))
+    return Suspicion(
+        f"alone it has an AUC of {area:.3f}",
+        stops=area - error / 2 >= LEAKING_AUC,
+        borderline=area - 2 * error < LEAKING_AUC,
+    )
 
 
 def _log_chance_of_area(area: float, events: int, others: int) -> float:

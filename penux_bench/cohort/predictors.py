@@ -7,7 +7,7 @@ import numpy as np
 from penux_bench.cohort.dates import numbered_as_dates
 from penux_bench.cohort.identifiers import Identifier, identifier_kind
 from penux_bench.cohort.labels import EMPTY_LEVEL
-from penux_bench.cohort.leaks import suspect
+from penux_bench.cohort.leaks import suspicions
 from penux_bench.cohort.limits import MOST_LEVELS
 from penux_bench.cohort.roles import Declared
 from penux_bench.cohort.spelling import fold, listing
@@ -136,18 +136,16 @@ def _check_usable(variable: Variable) -> None:
 def _stop_at_leaks(variables: list[Variable], y: np.ndarray, kept: set[str]) -> list[str]:
     """Notes on the suspect columns that may stay."""
     leaking, strong, notes = [], [], []
-    for variable in variables:
-        if (suspicion := suspect(variable, y, len(variables))) is None:
-            continue
+    for name, suspicion in suspicions(variables, y).items():
         if not suspicion.stops:
-            strong.append(variable.name)
-        elif variable.name in kept:
+            strong.append(name)
+        elif name in kept:
             notes.append(
-                f"{variable.name!r} all but gives the outcome away ({suspicion.evidence}) and was "
+                f"{name!r} all but gives the outcome away ({suspicion.evidence}) and was "
                 "kept on request. The results hold only if it is known before the outcome."
             )
         else:
-            leaking.append(f"  {variable.name!r}: {suspicion.evidence}")
+            leaking.append(f"  {name!r}: {suspicion.evidence}")
     if leaking:
         more = len(leaking) - _MOST_REPORTED
         lines = leaking[:_MOST_REPORTED] + ([f"  and {more:,} more"] if more > 0 else [])

@@ -122,9 +122,12 @@ def test_a_leak_stops_the_run_until_it_is_settled(leak):
     assert "gives the outcome away" in notes(kept)
 
 
-def test_strong_honest_predictors_pass():
-    cohort = read(load_breast_cancer(as_frame=True).frame, outcome="target", positive=0)
-    assert len(cohort.columns) == 30
+@pytest.mark.parametrize("rows", [569, 200, 100])
+def test_strong_honest_predictors_pass_but_do_not_hide_a_leak(rows):
+    table = load_breast_cancer(as_frame=True).frame.sample(rows, random_state=0)
+    assert len(read(table, outcome="target", positive=0).columns) == 30
+    leaky = table.assign(after=table.target + np.linspace(0, 0.5, rows))
+    assert "'after'" in refusal(leaky, outcome="target", positive=0)
 
 
 def test_wide_noise_in_a_small_cohort_is_no_leak():

@@ -36,6 +36,8 @@ class Cell:
     """A smaller second line, such as an interval."""
     value: float | None = None
     """What the column sorts by, if not the text."""
+    wide: bool = False
+    """Fills the rest of its row."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Facts(Block):
 @dataclass(frozen=True)
 class Table(Block):
     rows: Sequence[Mapping[str, Cell | str]]
-    """Keyed by column heading. The first column names the row."""
+    """Keyed by column heading."""
     _: KW_ONLY
     title: str = ""
     caption: str = ""
@@ -58,7 +60,11 @@ class Table(Block):
     searchable: bool = False
     first: int | None = None
     """Rows beyond this many wait behind a button."""
+    pinned: Sequence[int] = ()
+    """Rows that never wait."""
     highlight: Sequence[int] = ()
+    name_column: int = 0
+    """It stays in view while the table scrolls sideways."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +119,11 @@ class Slider(Block):
     along: str
     shown: Mapping[str, str]
     """Label by column. Columns are shares, shown as percentages, unless named `*_per_100`."""
+    _: KW_ONLY
     start: int = 0
+    beside: Mapping[str, str] = field(default_factory=dict)
+    """A fixed line under a column's figure."""
+    caption: str = ""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from penux_bench.store.files import FORMULA
 from penux_leaderboard.blocks import Cell, Section
 from penux_leaderboard.plots import PALETTE
 
+DIGITS = 6
 SCRIPTS = ("data.js", "figures.js", "tables.js", "controls.js")
 
 
@@ -48,7 +49,7 @@ class Payload:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, float):
-        return float(f"{value:.7g}") if math.isfinite(value) else None
+        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else None
     if isinstance(value, str | int):
         return value
     if isinstance(value, dict):
@@ -60,9 +61,26 @@ def _plain(value: Any) -> Any:
     return None if pd.isna(value) else str(value)
 
 
-def _columns(table: pd.DataFrame) -> list[tuple[str, list[Any]]]:
-    values = table.to_numpy(dtype=object).T.tolist()
-    return list(zip(map(str, table.columns), _plain(values), strict=True))
+def _rounded(values: np.ndarray) -> list[float | None]:
+    with np.errstate(all="ignore"):
+        scale = 10 ** (DIGITS - np.ceil(np.log10(np.abs(values))))
+        rounded = np.where(values == 0, 0, np.round(values * scale) / scale)
+    return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
+
+
+def _packed(column: pd.Series) -> Any:
+    """Long tables repeat a few names many times, so each name is stored once."""
+    values = column.to_numpy()
+    if values.dtype.kind == "f":
+        return _rounded(values.astype(float))
+    if values.dtype.kind in "biu":
+        return values.tolist()
+    codes, levels = pd.factorize(values)
+    return {"levels": _plain(levels), "codes": codes.tolist()}
+
+
+def _columns(table: pd.DataFrame) -> list[tuple[str, Any]]:
+    return [(str(name), _packed(column)) for name, column in table.items()]
 
 
 def _asset(name: str) -> str:
@@ -78,6 +96,7 @@ def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("penux_leaderboard"),
         autoescape=True,
+        extensions=["jinja2.ext.loopcontrols"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -8,6 +8,7 @@ from penux_bench.store.files import write_text
 from penux_leaderboard import sections
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.document import render
+from penux_leaderboard.wording import design
 
 
 def run_sections(run: Run) -> list[Section]:
@@ -19,7 +20,24 @@ def run_sections(run: Run) -> list[Section]:
 
 
 def page_html(run: Run) -> str:
-    return render(run.manifest["settings"].get("title") or "Leaderboard", run_sections(run))
+    manifest = run.manifest
+    settings, dataset = manifest["settings"], manifest["dataset"] or {}
+    title = (
+        settings["title"] or dataset.get("about") or f"Predicting {manifest['audit']['outcome']}"
+    )
+    source = f"{settings['data']} (simulated)" if dataset.get("simulated") else settings["data"]
+    subtitle = [
+        f"Prediction models compared by {design(manifest['plan'])}",
+        source,
+        manifest["date"],
+    ]
+    credit = dataset.get("credit")
+    return render(
+        title,
+        run_sections(run),
+        subtitle=" · ".join(part for part in subtitle if part != "DataFrame"),
+        footer=f"Data: {credit}" if credit else "",
+    )
 
 
 def write_page(run: Run) -> None:

@@ -1,7 +1,8 @@
 """Plain plotly.js specs. The browser fills in the columns and escapes every label.
 
-Beside plotly's own keys, a trace may have `where` ({column: value}, the rows that it draws) and
-`split` (a column; one trace is drawn for each of its values, each in its own colour and dash).
+Beside plotly's own keys, a trace may have `where` ({column: value}, the rows that it draws),
+`first` (how many of them) and `split` (a column; one trace is drawn for each of its values, each in its
+own colour and dash).
 """
 
 from typing import Any
@@ -30,6 +31,10 @@ def axis(title: str, **more: Any) -> Spec:
     return {"title": {"text": title}, **more}
 
 
+def share_axis(title: str, **more: Any) -> Spec:
+    return axis(title, tickformat=".1~%", hoverformat=".1%", **more)
+
+
 def axes(x: Spec, y: Spec, **more: Any) -> Spec:
     return {"xaxis": x, "yaxis": y, **more}
 
@@ -41,7 +46,7 @@ def names_axis(names: list[str], **more: Any) -> Spec:
 
 
 def rows_height(rows: int) -> int:
-    return 110 + 26 * rows
+    return 110 + min(28 * rows, 200 + 14 * rows)
 
 
 def line(x: str, y: str, **more: Any) -> Spec:

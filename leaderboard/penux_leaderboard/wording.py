@@ -53,6 +53,15 @@ def estimate(row: Row, name: str, sign: str = "") -> Cell:
     return Cell(number(value, digits, sign), bounds, value)
 
 
+def share(row: Row, name: str, digits: int = 0) -> Cell:
+    """As `estimate`, in percentages."""
+    if pd.isna(value := row.get(name)):
+        return Cell(UNDEFINED)
+    low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
+    bounds = "" if pd.isna(low) else f"{percent(low, digits)}–{percent(high, digits)}"
+    return Cell(percent(value, digits), bounds, value)
+
+
 def in_words(cell: Cell) -> str:
     return f"{cell.text} (95% CI {cell.detail})" if cell.detail else cell.text
 
@@ -66,6 +75,25 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def design(plan: Row) -> str:
+    if plan["holdout"]:
+        return "a temporal hold-out" if plan["splitter"] == "temporal" else "a held-out test set"
+    folds = len(plan["folds"]) // plan["repeats"]
+    kind = "leave-one-site-out" if plan["splitter"] == "site" else f"{folds}-fold"
+    repeated = f", repeated {plan['repeats']} times" if plan["repeats"] > 1 else ""
+    return f"nested {kind} cross-validation{repeated}"
+
+
+def threshold_rule(setting: str) -> str:
+    locked = "The threshold was locked on training rows, before testing,"
+    if setting == "youden":
+        return f"{locked} where sensitivity plus specificity was highest (Youden’s index)."
+    rule, _, value = setting.rpartition(":")
+    if rule:
+        return f"{locked} to reach a sensitivity of {percent(float(value), 1)}."
+    return f"The threshold was fixed in advance at {percent(float(value), 1)}."
 
 
 def link(text: str, href: str) -> Markup:

@@ -2,6 +2,7 @@
 // The page's stored tables, and saving them to disk.
 
 const payload = JSON.parse(document.getElementById("payload").textContent);
+const unpacked = (column) => column.codes?.map((code) => column.levels[code] ?? null) ?? column;
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 function chosenPipelines(element) {
@@ -10,7 +11,7 @@ function chosenPipelines(element) {
 }
 
 function rowsOf(element) {
-  const columns = payload.tables[element.dataset.table];
+  const columns = payload.tables[element.dataset.table].map(([name, column]) => [name, unpacked(column)]);
   const rows = columns[0][1].map((_, index) =>
     Object.fromEntries(columns.map(([name, values]) => [name, values[index]])),
   );

@@ -4,7 +4,8 @@ const INK = "#1C2733";
 const FONT = getComputedStyle(document.body).fontFamily;
 const DASHES = ["solid", "dash", "dashdot", "longdash", "dot"];
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x"];
-const LINE_HEIGHT = 15;
+const LINE_HEIGHT = 15.5;
+const PAPER_HEIGHT = 760;
 const EXPORT_WIDTH = 760;
 
 // Plotly reads tags and entities in every label. Only templates, which are ours, may hold them.
@@ -24,9 +25,9 @@ function filled(spec, rows) {
   return Object.fromEntries(Object.entries(spec).map(entry));
 }
 
-function tracesOf({ where = {}, split, ...spec }, rows, chosen) {
+function tracesOf({ where = {}, first, split, ...spec }, rows, chosen) {
   const kept = rows.filter((row) => Object.keys(where).every((key) => row[key] === where[key]));
-  if (!split) return kept.length ? [filled(spec, kept)] : [];
+  if (!split) return kept.length ? [filled(spec, kept.slice(0, first))] : [];
   const levels = (split === "pipeline" && chosen) || [...new Set(rows.map((row) => row[split]))];
   return levels.map((level, index) => {
     const color = payload.palette[index % payload.palette.length];
@@ -58,12 +59,12 @@ function wrapped(text, width) {
 function layoutOf(spec, width) {
   const layout = filled(spec.layout, []);
   let height = spec.height;
-  const names = spec.layout.yaxis?.categoryarray ?? spec.layout.yaxis?.ticktext;
+  const names = spec.layout.yaxis?.categoryarray;
   if (names) {
     const ticktext = names.map((name) => wrapped(String(name), Math.min(0.36 * width, 280)));
     const lines = Math.max(...ticktext.map((text) => text.split("<br>").length));
     layout.yaxis = { tickvals: layout.yaxis.categoryarray, ...layout.yaxis, ticktext };
-    height = Math.max(height, 110 + names.length * (lines * LINE_HEIGHT + 4));
+    height = Math.max(height, 110 + names.length * (lines * LINE_HEIGHT + 2));
   }
   const axis = {
     automargin: true,
@@ -103,7 +104,9 @@ function draw(figure) {
   const state = `${plot.clientWidth} ${chosenPipelines(figure)}`;
   if (!plot.clientWidth || plot.dataset.drawn === state) return;
   plot.dataset.drawn = state;
-  Plotly.newPlot(plot, plotOf(figure, plot.clientWidth));
+  const drawing = plotOf(figure, plot.clientWidth);
+  Plotly.newPlot(plot, drawing);
+  figure.style.setProperty("--fit-paper", Math.min(1, PAPER_HEIGHT / drawing.layout.height));
 }
 
 // A download is the same on every screen.

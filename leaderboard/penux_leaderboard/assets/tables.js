@@ -8,13 +8,13 @@ function sortBy(heading, rows) {
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = order;
   const sign = order === "ascending" ? 1 : -1;
-  const lacks = (row) => numeric && !cell(row).dataset.value;
+  const lacks = (row) => !cell(row) || (numeric && !cell(row).dataset.value);
   const compare = (a, b) =>
     numeric
-      ? a.dataset.value - b.dataset.value || 0
+      ? a.dataset.value - b.dataset.value
       : a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
   // A row with no value goes last, whichever way the column runs.
-  rows.sort((a, b) => lacks(a) - lacks(b) || sign * compare(cell(a), cell(b)));
+  rows.sort((a, b) => (lacks(a) || lacks(b) ? lacks(a) - lacks(b) : sign * compare(cell(a), cell(b))));
 }
 
 function setUpTable(block) {
@@ -29,9 +29,10 @@ function setUpTable(block) {
     const words = search?.value.toLowerCase().split(/\s+/) ?? [];
     let matches = 0;
     for (const row of rows) {
-      row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
+      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+      row.hidden = !words.every((word) => text.includes(word));
       matches += !row.hidden;
-      row.classList.toggle("later", !whole && matches > first);
+      row.classList.toggle("later", !whole && matches > first && !("pinned" in row.dataset));
     }
     more.hidden = matches > 0 && matches <= first;
     more.disabled = !matches;
@@ -40,8 +41,8 @@ function setUpTable(block) {
   }
 
   for (const heading of all("th", block)) {
-    const cells = rows.map((row) => row.cells[heading.cellIndex]);
-    if (heading.cellIndex && cells.some((cell) => cell.dataset.value)) {
+    const cells = rows.map((row) => row.cells[heading.cellIndex]).filter((cell) => cell?.colSpan === 1);
+    if (!heading.matches(".name") && cells.some((cell) => cell.dataset.value)) {
       for (const cell of [heading, ...cells]) cell.classList.add("number");
     }
     heading.querySelector("button")?.addEventListener("click", () => {

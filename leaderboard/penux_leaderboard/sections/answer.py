@@ -1,0 +1,162 @@
+"""The answer in a few sentences, before any table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from markupsafe import Markup
+
+from penux_bench import Run
+from penux_bench.stats.variance import FEWEST_EVENTS
+from penux_bench.store.run import HEADLINE
+from penux_leaderboard.blocks import Block, Cell, Facts, Section, Text
+from penux_leaderboard.standings import AUTO, Standings
+from penux_leaderboard.wording import (
+    count,
+    estimate,
+    in_words,
+    interval,
+    listed,
+    number,
+    percent,
+    share,
+)
+
+MEANINGS = {
+    "auc": "AUC",
+    "sensitivity": "Sensitivity: events caught",
+    "specificity": "Specificity: non-events cleared",
+    "ppv": "PPV: alerts that are right",
+    "npv": "NPV: all-clears that are right",
+}
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    paragraphs = [
+        _cohort(run.manifest["audit"], standings),
+        _best_model(standings),
+        Markup(" ").join(filter(None, [_reference(standings), *_scores(standings)])),
+    ]
+    blocks: list[Block] = [Text(warning, "warning") for warning in _warnings(run, standings)]
+    blocks += [Text(paragraph, "lead") for paragraph in paragraphs if paragraph]
+    yield Section("", [*blocks, *_headline(standings)], order=0)
+
+
+def _warnings(run: Run, standings: Standings) -> Iterator[str]:
+    if (run.manifest["dataset"] or {}).get("simulated"):
+        yield Markup(
+            "<b>This cohort is simulated.</b> No figure on this page describes real patients."
+        )
+    if standings.overview.get("exploratory"):
+        events = standings.overview["event_patients"]
+        fewest, side = min((events, "had"), (standings.overview["patients"] - events, "never had"))
+        yield Markup(
+            "<b>These results are exploratory.</b> Of the patients tested, only {} {} the event. "
+            "With fewer than {}, the ranking is unstable and the intervals may be too narrow."
+        ).format(fewest, side, FEWEST_EVENTS)
+
+
+def _cohort(audit: dict[str, Any], standings: Standings) -> str:
+    rows, patients = audit["rows"], audit["patients"]
+    size = count(patients, "patient")
+    if rows != patients:
+        size = f"{count(rows, 'record')} from {size}"
+    text = Markup(
+        "The cohort has {} and {}. The event, <b>{} = {}</b>, occurred in {} ({})."
+    ).format(
+        size,
+        count(audit["predictors"], "predictor"),
+        audit["outcome"],
+        audit["event"],
+        number(audit["events"], 0),
+        percent(audit["events"] / rows, 1),
+    )
+    if standings.plan["holdout"]:
+        held_out = standings.plan["folds"][0]
+        text += (
+            f" All results come from {count(held_out['test_rows'], 'held-out record')}"
+            f" with {count(held_out['test_events'], 'event')}."
+        )
+    return text
+
+
+def _best_model(standings: Standings) -> str:
+    if AUTO not in standings.ranked:
+        return "AUC is undefined, so nothing is ranked: no test set holds both outcomes."
+    auto, models = standings.rows[AUTO], standings.of_kind("model")
+    honest = Markup("<b>AUC of {}</b>").format(in_words(estimate(auto, "auc")))
+    chance = " That is not clearly better than chance (0.5)." if auto["auc_low"] <= 0.5 else ""
+    if len(models) == 1:
+        text = Markup("One pipeline was tested, <b>{}</b>. It reached an {}.{}")
+        return text.format(models[0], honest, chance)
+    text = Markup(
+        "The best of {}, chosen without seeing the test patients, reached an {}.{}"
+    ).format(count(len(models), "pipeline"), honest, chance)
+    top = standings.rows[models[0]]
+    if top["auc"] > auto["auc"]:
+        text += Markup(
+            " With hindsight <b>{}</b> scored highest ({}), but a winner’s score includes luck."
+        ).format(models[0], number(top["auc"], 3))
+    elif standings.locked != models[0]:
+        text += Markup(" The single pipeline that scored highest was <b>{}</b> ({}).").format(
+            models[0], number(top["auc"], 3)
+        )
+    if standings.locked:
+        where = "the training rows" if standings.plan["holdout"] else "the whole cohort"
+        text += Markup(" On {}, the choice falls on <b>{}</b>.").format(where, standings.locked)
+    return text
+
+
+def _reference(standings: Standings) -> str:
+    compared, name = standings.against("reference"), standings.reference_in_words
+    if len(standings.of_kind("model")) < 2 or not standings.reference or AUTO not in compared:
+        return ""
+    auto = compared[AUTO]
+    verdict = {
+        "better": f"It beat {name}",
+        "worse": f"It did worse than {name}",
+        "tied": f"It was not shown to beat {name}",
+    }[auto["verdict"]]
+    if auto["verdict"] == "tied" and auto["low"] > 0:
+        verdict += " once all the comparisons are allowed for"
+    text = Markup("<b>{}</b>, whose AUC was {} (difference {}, 95% CI {}).").format(
+        verdict,
+        number(standings.rows[standings.reference]["auc"], 3),
+        number(auto["difference"], 3, "+"),
+        interval(auto["low"], auto["high"], 3, "+"),
+    )
+    better = [
+        n for n in standings.of_kind("model") if compared.get(n, {}).get("verdict") == "better"
+    ]
+    if auto["verdict"] != "better" and better:
+        text += f" Taken singly, {listed(better, 3)} did beat it."
+    return text
+
+
+def _scores(standings: Standings) -> Iterator[str]:
+    compared = standings.against("leader")
+    for name in standings.of_kind("score"):
+        verdict = compared.get(name, {}).get("verdict")
+        standing = {
+            "tied": ", and cannot be told apart from the top row",
+            "worse": ", clearly below the top row",
+        }.get(str(verdict), ", the highest of all" if name == standings.leader else "")
+        yield Markup("The clinical score <b>{}</b> had an AUC of {}{}.").format(
+            name.removeprefix("score:"), in_words(estimate(standings.rows[name], "auc")), standing
+        )
+
+
+def _headline(standings: Standings) -> list[Block]:
+    if AUTO not in standings.finished:
+        return []
+    auto = standings.rows[AUTO]
+    facts = {}
+    for name in (name for name in HEADLINE if name in auto):
+        cell = estimate(auto, name) if name == "auc" else share(auto, name)
+        facts[MEANINGS[name]] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
+    note = Markup(
+        "These figures are the row <b>auto</b>, the one to quote for “the best model”, at an alert "
+        "threshold that was locked before testing. AUC is the chance that a patient with the "
+        "event gets a higher risk than one without: 0.5 is a coin toss, 1 is perfect."
+    )
+    return [Facts(facts), Text(note, "note")]

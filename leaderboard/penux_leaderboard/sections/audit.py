@@ -1,0 +1,92 @@
+"""How the table became a cohort: the flow of rows, the audit's notes and each column's role."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
+from penux_leaderboard.standings import records
+from penux_leaderboard.wording import count, figure_cell, listed
+
+TAB = "Cohort"
+MOST_COLUMNS = 500
+
+
+def sections(run: Run) -> Iterator[Section]:
+    audit = run.manifest["audit"]
+    blocks: list[Block] = [Text(_outcome(audit)), _flow(audit, run.manifest["plan"])]
+    yield Section("From the table to the analysis", blocks, TAB, 600)
+    notes: list[Block] = [Bullets(audit["notes"])] if audit["notes"] else []
+    if not notes:
+        notes = [Text("The checks before fitting found nothing to remark on.")]
+    yield Section("What the audit found", [*notes, _columns(audit["columns"])], TAB, 610)
+    for riley in records(run.tables.get("riley")):
+        verdict = "That is enough by these criteria."
+        if not riley["met"]:
+            verdict = (
+                "That falls short, so a model fitted here may be unstable, and needs testing in "
+                "another cohort. Flexible models usually need more patients still."
+            )
+        yield Section(
+            "Is the cohort large enough?", [Text(f"{riley['sentence']} {verdict}")], TAB, 620
+        )
+
+
+def _outcome(audit: dict[str, Any]) -> str:
+    events, others = (
+        listed(f"“{value}”" for value in audit[key]) for key in ("event_values", "other_values")
+    )
+    text = f"In the column “{audit['outcome']}”, {events} counted as the event, and {others} as no event."
+    if audit["group"] is None:
+        return f"{text} No column identified patients, so each distinct row counted as one patient."
+    return f"{text} The column “{audit['group']}” identified {count(audit['patients'], 'patient')}."
+
+
+def _flow(audit: dict[str, Any], plan: dict[str, Any]) -> Table:
+    flow = pd.DataFrame(audit["flow"])
+    removed = -flow["rows"].diff()
+    rows = [
+        {
+            "Step": step["step"],
+            "Rows": figure_cell(step["rows"]),
+            "Removed": "" if pd.isna(lost) else figure_cell(lost),
+        }
+        for step, lost in zip(audit["flow"], removed, strict=True)
+    ]
+    ends = [("Analysed", audit["rows"], audit["events"])]
+    if plan["holdout"]:
+        split = plan["folds"][0]
+        ends.append(("Used for training", split["training_rows"], split["training_events"]))
+        ends.append(("Held out for testing", split["test_rows"], split["test_events"]))
+    rows += [
+        {"Step": step, "Rows": figure_cell(size), "Events": figure_cell(events)}
+        for step, size, events in ends
+    ]
+    return Table(rows, title="Flow of rows", data=flow, highlight=[len(flow)])
+
+
+def _columns(columns: list[dict[str, Any]]) -> Folded:
+    # Predictors go last, so that the cap hides nothing surprising.
+    shown = sorted(columns, key=lambda column: column["role"] == "predictor")[:MOST_COLUMNS]
+    rows = [
+        {
+            "Column": column["name"],
+            "Role": column["role"].replace("_", " "),
+            "Read as": column["kind"],
+            "Gaps": figure_cell(column["missing"]),
+            "Remark": column["reason"],
+        }
+        for column in shown
+    ]
+    cut = f"The first {MOST_COLUMNS} are listed; manifest.json has them all."
+    table = Table(
+        rows,
+        title="Columns",
+        data=pd.DataFrame(shown),
+        sortable=True,
+        searchable=True,
+        caption=cut * (len(columns) > MOST_COLUMNS),
+    )
+    return Folded(f"The role of each of the {len(columns):,} columns", [table])

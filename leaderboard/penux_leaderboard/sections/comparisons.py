@@ -1,0 +1,122 @@
+"""Each AUC with its interval, and paired differences from the reference and the top row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
+from penux_leaderboard.plots import (
+    BLUE,
+    GREY,
+    VERMILION,
+    axes,
+    axis,
+    forest,
+    names_axis,
+    rows_height,
+    upright,
+)
+from penux_leaderboard.standings import AUTO, Standings, records
+from penux_leaderboard.wording import interval, number, p_value
+
+TAB = "Comparisons"
+STANDINGS = {
+    "Top row, or tied with it": (BLUE, "circle"),
+    "Clearly behind": (GREY, "circle-open"),
+    "auto": (VERMILION, "diamond"),
+}
+VERDICTS = {
+    "better": (VERMILION, "triangle-right"),
+    "tied": (BLUE, "circle"),
+    "worse": (GREY, "triangle-left"),
+}
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    if not standings.ranked:
+        return
+    yield Section("How the pipelines rank", [_aucs(standings)], TAB, 100)
+    if (comparisons := standings.shortened("comparisons")) is None:
+        return
+    options = {
+        f"{title}, {table['baseline'].iloc[0]}": _differences(table)
+        for against, title in (("reference", "the reference"), ("leader", "the top row"))
+        if len(table := comparisons[comparisons["against"] == against])
+    }
+    about = Text(
+        "Every pipeline was tested on the same patients, so a paired difference is more precise "
+        "than two overlapping intervals suggest. The verdict uses Holm’s correction for the "
+        "number of comparisons, so an interval can miss zero and still be a tie."
+    )
+    yield Section("Are the differences real?", [about, Picker(options, "Compared with")], TAB, 110)
+
+
+def _aucs(standings: Standings) -> Figure:
+    board = standings.tables["leaderboard"]
+    board = board[board["pipeline"].isin(standings.detailed) & board["rank"].notna()]
+    tied, behind, auto = STANDINGS
+    standing = np.select(
+        [board["pipeline"] == AUTO, board["tied_with_leader"].to_numpy(bool)], [auto, tied], behind
+    )
+    data = board[["pipeline", "auc", "auc_low", "auc_high"]].assign(standing=standing)
+    traces = [
+        forest("pipeline", "auc", *look, name=name, where={"standing": name})
+        for name, look in STANDINGS.items()
+    ]
+    caption, guides = "", []
+    if standings.reference:
+        caption = f"The dotted line is the reference, {standings.reference}."
+        guides = [upright(standings.rows[standings.reference]["auc"])]
+    if len(data) < len(standings.ranked):
+        caption += f" Figures cover {len(data)} of the {len(standings.ranked)} rows; the leaderboard has them all."
+    layout = axes(axis("AUC"), names_axis(list(data["pipeline"])), shapes=guides)
+    return Figure(
+        "AUC with 95% intervals",
+        data,
+        traces,
+        layout,
+        caption=caption,
+        height=rows_height(len(data)),
+    )
+
+
+def _differences(table: pd.DataFrame) -> list[Block]:
+    data = table.rename(columns={"low": "difference_low", "high": "difference_high"})
+    traces = [
+        forest("pipeline", "difference", *look, name=name.capitalize(), where={"verdict": name})
+        for name, look in VERDICTS.items()
+    ]
+    layout = axes(
+        axis("Difference in AUC"),
+        names_axis(list(data["pipeline"])),
+        shapes=[upright(0)],
+        showlegend=True,
+    )
+    rows = [
+        {
+            "Pipeline": row["pipeline"],
+            "Difference": Cell(number(row["difference"], 3, "+"), value=row["difference"]),
+            "95% interval": Cell(interval(row["low"], row["high"], 3, "+"), value=row["low"]),
+            "Joint interval": Cell(
+                interval(row["joint_low"], row["joint_high"], 3, "+"), value=row["joint_low"]
+            ),
+            "P": p_value(row["p"]),
+            "P after Holm": p_value(row["p_holm"]),
+            "Verdict": row["verdict"],
+        }
+        for row in records(table)
+    ]
+    joint = "The joint intervals are wide enough to hold for all the comparisons at once."
+    return [
+        Figure(
+            "Paired differences with 95% intervals",
+            data,
+            traces,
+            layout,
+            height=rows_height(len(data)),
+        ),
+        Folded("The differences and their P values", [Table(rows, sortable=True, caption=joint)]),
+    ]

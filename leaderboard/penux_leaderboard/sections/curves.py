@@ -1,0 +1,127 @@
+"""ROC, precision-recall and calibration curves, and how the risks are spread."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Columns, Figure, Overlay, Picker, Section, Text
+from penux_leaderboard.plots import (
+    BLUE,
+    SKY,
+    UNIT,
+    VERMILION,
+    axes,
+    band,
+    col,
+    guide,
+    line,
+    share_axis,
+)
+from penux_leaderboard.standings import Standings
+from penux_leaderboard.wording import Row, estimate, in_words
+
+TAB = "Curves"
+HEIGHT = 430
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    if standings.ranked and (figures := list(_discrimination(standings))):
+        overlay = Overlay(standings.detailed, standings.featured, [Columns(figures)])
+        yield Section("Does it separate events from non-events?", [overlay], TAB, 200)
+    raw, spread = map(standings.by_pipeline, ("raw_calibration", "risk_distribution"))
+    recalibrated = run.manifest["settings"]["calibrate"]
+    options: dict[str, list[Block]] = {}
+    for name, bins in standings.by_pipeline("calibration").items():
+        pair = [_calibration(bins, raw.get(name) if recalibrated else None, standings.rows[name])]
+        if name in spread:
+            pair.append(_distribution(spread[name]))
+        options[name] = [Columns(pair)]
+    if options:
+        about = Text(
+            "Among patients who are given a risk of 20%, about 20% should have the event. "
+            + (
+                "Risks were recalibrated on training rows alone."
+                if recalibrated
+                else "Recalibration was switched off, so these are the models’ own probabilities."
+            )
+        )
+        yield Section("Can the risks be taken at face value?", [about, Picker(options)], TAB, 210)
+
+
+def _discrimination(standings: Standings) -> Iterator[Figure]:
+    if (roc := standings.shortened("roc")) is not None:
+        averaged = "" if standings.plan["holdout"] else " Curves are averaged over the test folds."
+        yield Figure(
+            "ROC curves",
+            roc,
+            [guide([0, 1], [0, 1]), line("false_positive_rate", "sensitivity", split="pipeline")],
+            axes(share_axis("1 − specificity", range=UNIT), share_axis("Sensitivity", range=UNIT)),
+            caption=f"Nearer the top left is better; the diagonal is chance.{averaged}",
+            height=HEIGHT,
+        )
+    if (curve := standings.shortened("precision_recall")) is not None:
+        row = standings.rows[standings.ranked[0]]
+        rate = row["events"] / row["n"]
+        yield Figure(
+            "Precision-recall curves",
+            curve,
+            [guide([0, 1], [rate, rate]), line("recall", "precision", split="pipeline")],
+            axes(
+                share_axis("Recall (sensitivity)", range=UNIT),
+                share_axis("Precision (PPV)", range=UNIT),
+            ),
+            caption="The share of alerts that are right, as more events are caught. "
+            "The dotted line is chance.",
+            height=HEIGHT,
+        )
+
+
+def _calibration(bins: pd.DataFrame, raw: pd.DataFrame | None, row: Row) -> Figure:
+    final, before = {"stage": "as reported"}, {"stage": "before recalibration"}
+    data = bins.assign(**final)
+    if raw is not None:
+        data = pd.concat([data, raw.assign(**before)])
+    top = min(1.05 * max(data["risk"].max(), data["observed"].max(), bins["high"].max()), 1)
+    span = [top * end for end in UNIT]
+    marked = {"mode": "lines+markers", "showlegend": raw is not None}
+    traces = [
+        *band("risk", "low", "high", where=final),
+        guide([0, 1], [0, 1]),
+        line("risk", "observed", where=before, name="Before recalibration", **marked)
+        | {
+            "line": {"color": VERMILION, "dash": "dash", "width": 1.3},
+            "marker": {"symbol": "square-open"},
+        },
+        line("risk", "observed", where=final, name="As reported", line={"color": BLUE}, **marked),
+    ]
+    caption = "Each point is a group of patients with similar risks; the band is its 95% interval."
+    for name, ideal in (("slope", 1), ("intercept", 0)):
+        if f"calibration_{name}" in row:
+            figure = in_words(estimate(row, f"calibration_{name}"))
+            caption += f" {name.capitalize()} {figure}, ideally {ideal}."
+    layout = axes(
+        share_axis("Predicted risk", range=span), share_axis("Observed event rate", range=span)
+    )
+    return Figure("Calibration", data, traces, layout, caption=caption, height=HEIGHT)
+
+
+def _distribution(bins: pd.DataFrame) -> Figure:
+    width = bins["risk_high"].iloc[0] - bins["risk_low"].iloc[0]
+    bar = {"type": "bar", "x": col("risk_low"), "width": 0.44 * width}
+    traces = [
+        bar | {"y": col(column), "name": name, "marker": {"color": colour}, "offset": shift * width}
+        for column, name, colour, shift in (
+            ("non_events", "No event", SKY, 0.06),
+            ("events", "Event", VERMILION, 0.5),
+        )
+    ]
+    return Figure(
+        "Risks by outcome",
+        bins,
+        traces,
+        axes(share_axis("Predicted risk"), share_axis("Share of the group")),
+        caption="Each group adds up to 100%. The less they overlap, the better.",
+        height=HEIGHT,
+    )

@@ -1,0 +1,138 @@
+"""What each way of handling a rare event did to AUC, and to the risks before recalibration."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Folded, Section, Table, Text
+from penux_leaderboard.plots import axes, col, names_axis, share_axis, upright
+from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.wording import Row, estimate, figure_cell, number, percent
+
+# Stretching the colours over a smaller span would make noise look like a pattern.
+LEAST_COLOUR_SPAN = 0.1
+MOST_RECIPES = 40
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    board = run.leaderboard
+    models = board[board["kind"] == "model"]
+    if models["imbalance"].nunique() < 2 or not standings.ranked:
+        return
+    recipes = {row["pipeline"]: _recipe(row) for row in records(models)}
+    shown = list(dict.fromkeys(recipes.values()))[:MOST_RECIPES]
+    about = Text(
+        "An imbalance handler makes a rare event weigh more in training. That may change how "
+        "well patients are ranked, and it tends to inflate the predicted risks."
+    )
+    figures = [_heatmap(models.assign(model=list(recipes.values())), shown, standings)]
+    blocks: list[Block] = []
+    if (handlers := run.tables.get("handlers")) is not None:
+        if handlers["raw_mean_risk"].notna().any():
+            figures.append(
+                _raw_risks(handlers.assign(model=handlers["pipeline"].map(recipes)), shown)
+            )
+        blocks = [_summary(handlers), Folded("Each pipeline’s figures", [_details(handlers)])]
+    yield Section(
+        "Did imbalance handling help?", [about, Columns(figures), *blocks], "Comparisons", 120
+    )
+
+
+def _recipe(row: Row) -> str:
+    """The pipeline's name without its handler."""
+    return row["model"] + row["pipeline"].removeprefix(f"{row['model']}+{row['imbalance']}")
+
+
+def _height(rows: int) -> int:
+    return 130 + 30 * rows
+
+
+def _heatmap(models: pd.DataFrame, shown: list[str], standings: Standings) -> Figure:
+    data = models.loc[models["model"].isin(shown), ["model", "imbalance", "status", "auc"]]
+    labels = [number(r["auc"], 3) if r["status"] == "ok" else r["status"] for r in records(data)]
+    top = data["auc"].max()
+    bottom = min(data["auc"].min(), top - LEAST_COLOUR_SPAN)
+    place = {"x": col("imbalance"), "y": col("model"), "hoverinfo": "skip"}
+    colours = {"colorscale": [[0, "#F7FBFF"], [1, "#5AA9DC"]], "zmin": bottom, "zmax": top}
+    traces = [
+        {"type": "heatmap", "z": col("auc"), "xgap": 2, "ygap": 2, "showscale": False}
+        | place
+        | colours,
+        {"mode": "text", "text": labels} | place,
+    ]
+    handlers = list(standings.plan["imbalance"])
+    across = names_axis(handlers, range=[-0.5, len(handlers) - 0.5], side="top", showgrid=False)
+    return Figure(
+        "AUC by model and handler",
+        data,
+        traces,
+        axes(across, names_axis(shown, showgrid=False), showlegend=False),
+        caption=f"Darker is higher, from {number(bottom)} to {number(top)}.",
+        height=_height(len(shown)),
+    )
+
+
+def _raw_risks(handlers: pd.DataFrame, shown: list[str]) -> Figure:
+    data = handlers[["model", "imbalance", "prevalence", "raw_mean_risk"]].dropna()
+    shown = [name for name in shown if name in set(data["model"])]
+    data = data[data["model"].isin(shown)]
+    prevalence = handlers["prevalence"].iloc[0]
+    dots = {"x": col("raw_mean_risk"), "y": col("model"), "mode": "markers", "split": "imbalance"}
+    across = share_axis("Mean predicted risk", rangemode="tozero")
+    return Figure(
+        "Mean risk before recalibration",
+        data,
+        [dots | {"marker": {"size": 10, "opacity": 0.85}}],
+        axes(across, names_axis(shown), shapes=[upright(prevalence)]),
+        caption=f"The dotted line is the true event rate, {percent(prevalence, 1)}. "
+        "Models that give no probability are left out.",
+        height=_height(len(shown)),
+    )
+
+
+def _calibration(row: Row) -> dict[str, Cell]:
+    risk = row["raw_mean_risk"]
+    return {
+        "Mean risk": Cell(percent(risk, 1), value=None if pd.isna(risk) else risk),
+        "Calibration slope": figure_cell(row.get("raw_calibration_slope"), 2),
+        "Calibration intercept": figure_cell(row.get("raw_calibration_intercept"), 2),
+        "Brier score": figure_cell(row.get("raw_brier"), 3),
+    }
+
+
+def _change(row: Row) -> Cell | str:
+    return "–" if pd.isna(row["difference"]) else estimate(row, "difference", "+")
+
+
+def _summary(handlers: pd.DataFrame) -> Table:
+    effects = ["difference", *handlers.filter(regex="^raw_").columns]
+    medians = handlers.groupby("imbalance", sort=False)[effects].median().reset_index()
+    rows = [
+        {"Handler": row["imbalance"], "Change in AUC": _change(row)} | _calibration(row)
+        for row in records(medians)
+    ]
+    caption = (
+        "Medians over the models, before recalibration. The change is from the same model with no "
+        f"handler. Ideal risks have a mean of {percent(handlers['prevalence'].iloc[0], 1)}, "
+        "a slope of 1 and an intercept of 0."
+    )
+    return Table(rows, title="The typical effect of each handler", data=medians, caption=caption)
+
+
+def _details(handlers: pd.DataFrame) -> Table:
+    rows = [
+        {
+            "Pipeline": row["pipeline"],
+            "AUC": figure_cell(row["auc"], 3),
+            "Change in AUC": _change(row),
+        }
+        | _calibration(row)
+        for row in records(handlers)
+    ]
+    caption = (
+        "Risks are before recalibration, and undefined for a model that gives no probability. "
+        "These 95% intervals are not corrected for the number of comparisons."
+    )
+    return Table(rows, title="Handler effects", data=handlers, sortable=True, caption=caption)

@@ -1,0 +1,105 @@
+"""How the figures were made, and what went wrong on the way."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
+from penux_leaderboard.standings import Standings
+from penux_leaderboard.wording import count, design, figure_cell, threshold_rule
+
+TAB = "Methods"
+MOST_FOLDS = 100
+STAGES = {
+    "evaluate": "Testing",
+    "explain": "Explanations",
+    "lock": "The final fit",
+    "load": "Loading the plugin",
+}
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    plan = standings.plan
+    steps = Bullets(list(_steps(run.manifest["settings"], standings)))
+    blocks: list[Block] = [steps, _parts(plan)]
+    if not plan["holdout"]:
+        blocks.append(_folds(plan["folds"]))
+    yield Section("How the figures were made", blocks, TAB, 700)
+    problems = [
+        {
+            "Name": row["name"],
+            "What failed": STAGES.get(row["stage"], row["stage"]),
+            "Reason": row["reason"],
+        }
+        for row in standings.records("problems")
+    ]
+    problems += [
+        {"Name": name, "What failed": "Skipped", "Reason": reason}
+        for name, reason in plan["skipped"].items()
+    ]
+    if problems:
+        about = Text("A pipeline that fails in any test fold gets no score and no rank.")
+        yield Section("What failed or was skipped", [about, Table(problems, first=15)], TAB, 720)
+
+
+def _steps(settings: dict[str, Any], standings: Standings) -> Iterator[str]:
+    plan, overview = standings.plan, standings.overview
+    yield (
+        f"Design: {design(plan)}. {plan['splitter_about'] or plan['splitter']}. Every pipeline got "
+        "the same splits, and no patient was on both sides of one."
+    )
+    yield (
+        f"Tuning: up to {count(plan['trials'], 'trial')} for each pipeline and training set "
+        f"(Optuna, {settings['search'].replace('tpe', 'TPE')} search), judged by AUC over "
+        f"{count(plan['inner_folds'], 'inner fold')}. Imputing, scaling, selecting and resampling "
+        "were learned from training rows alone, and synthetic rows were never scored."
+    )
+    yield f"Gaps: {plan['imputer_about'] or settings['imputer']}."
+    for model, columns in plan["screened_to"].items():
+        yield f"Screening: {model} saw the {columns:,} strongest columns of each training set."
+    recalibration = (
+        "recalibrated on inner predictions" if settings["calibrate"] else "not recalibrated"
+    )
+    yield f"Risks and alerts: probabilities were {recalibration}. {threshold_rule(settings['threshold'])}"
+    if overview:
+        averaged = "" if plan["holdout"] else " AUC is the mean over the test folds."
+        if lacking := overview["folds_without_auc"]:
+            averaged += f" {count(lacking, 'fold')} held only one outcome, and so gave no AUC."
+        yield f"Intervals: two-sided 95%, by {overview['method']}.{averaged}"
+    yield (
+        "Comparisons: paired differences in AUC, with Holm’s correction. Any row could have come "
+        "top, so comparisons with the top row are corrected for every pair of rows."
+    )
+    if standings.of_kind("score"):
+        yield (
+            "Clinical scores: training rows set each score’s direction, its stand-in for a gap, "
+            "its conversion to a risk and its threshold."
+        )
+    yield "Limits: every figure comes from this one cohort. Results elsewhere may be worse."
+
+
+def _parts(plan: dict[str, Any]) -> Folded:
+    kinds = {"models": "Model", "imbalance": "Imbalance handler", "selectors": "Selector"}
+    rows = [
+        {"Name": name, "Kind": kind, "What it is": about}
+        for key, kind in kinds.items()
+        for name, about in plan[key].items()
+    ]
+    return Folded("The models and handlers", [Table(rows)])
+
+
+def _folds(folds: list[dict[str, int]]) -> Folded:
+    sizes = ("training_rows", "training_events", "test_rows", "test_events")
+    shown = folds[:MOST_FOLDS]
+    rows = [
+        {"Fold": f"Repeat {fold['repeat'] + 1}, fold {fold['fold'] + 1}"}
+        | {key.replace("_", " ").capitalize(): figure_cell(fold[key]) for key in sizes}
+        for fold in shown
+    ]
+    cut = f"The first {MOST_FOLDS} are listed." * (len(folds) > MOST_FOLDS)
+    return Folded(
+        "The size of each fold", [Table(rows, title="Folds", data=pd.DataFrame(shown), caption=cut)]
+    )

@@ -1,0 +1,149 @@
+"""The leaderboard itself."""
+
+from collections.abc import Iterator
+
+from penux_bench import Run
+from penux_bench.store.run import HEADLINE
+from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
+from penux_leaderboard.standings import AUTO, Standings
+from penux_leaderboard.wording import Row, count, estimate, figure_cell, listed
+
+FIRST_ROWS = 10
+ROLES = {
+    "auto": "The honest figure for the best model",
+    "ensemble": "A blend of the best few models",
+    "score": "Existing clinical score",
+}
+GLOSSARY = (
+    "A pipeline is a model, then the way it handles the rarity of the event, then any selection "
+    "of predictors, joined by “+”.",
+    "auto picks the best pipeline afresh from each training set, and is then scored on patients "
+    "who had no part in that choice. ensemble blends the best few in the same way.",
+    "Tied means that the difference in AUC could be chance, after Holm’s correction for the "
+    "number of comparisons. It does not show that two pipelines are equally good.",
+)
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    labels = standings.labels()
+    verdicts = _verdicts(standings)
+    rows = [
+        _named(standings, row)
+        | (
+            _metrics(row, labels, headline=True)
+            | {heading: cells.get(name, "") for heading, cells in verdicts.items()}
+            if name in standings.finished
+            else {labels["auc"]: Cell(f"{row['status'].capitalize()}: {row['reason']}", wide=True)}
+        )
+        for name, row in standings.rows.items()
+    ]
+    names = list(standings.rows)
+    failed = [name for name, row in standings.rows.items() if row["status"] == "failed"]
+    method = standings.overview.get("method")
+    table = Table(
+        rows,
+        data=run.leaderboard,
+        sortable=True,
+        searchable=True,
+        first=FIRST_ROWS if len(rows) > FIRST_ROWS + 5 else None,
+        highlight=[names.index(AUTO)] if AUTO in names else [],
+        pinned=[names.index(name) for name in [*standings.featured, *failed[:5]]],
+        name_column=1,
+        caption="Under each figure is its 95% interval" + (f": {method}." if method else "."),
+    )
+    glossary = [
+        f"{row['label']}: {row['about']}" for row in standings.records("metrics") if row["about"]
+    ]
+    summary = " ".join(filter(None, [_ties(standings), _unranked(standings)]))
+    blocks: list[Block] = [Text(summary)] if summary else []
+    blocks += [table, *_undefined(standings), *_other_metrics(standings)]
+    blocks.append(Folded("What the names and columns mean", [Bullets([*GLOSSARY, *glossary])]))
+    yield Section("Leaderboard", blocks, order=10)
+
+
+def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
+    name = row["pipeline"]
+    role = "The reference" if name == standings.reference else ROLES.get(row["kind"], "")
+    return {
+        "Rank": figure_cell(row["rank"]) if name in standings.ranked else "–",
+        "Pipeline": Cell(name, role),
+    }
+
+
+def _metrics(row: Row, labels: dict[str, str], headline: bool) -> dict[str, Cell | str]:
+    return {
+        label: estimate(row, name)
+        for name, label in labels.items()
+        if (name in HEADLINE) == headline
+    }
+
+
+def _verdicts(standings: Standings) -> dict[str, dict[str, str]]:
+    marks = {"better": "▲ better", "tied": "= tied", "worse": "▼ worse"}
+    columns = {}
+    for baseline, own, heading in (
+        ("leader", standings.leader, "Against the top row"),
+        ("reference", standings.reference, "Against the reference"),
+    ):
+        if compared := standings.against(baseline):
+            cells = {name: marks[row["verdict"]] for name, row in compared.items()}
+            columns[heading] = cells | {str(own): "–"}
+    return columns
+
+
+def _ties(standings: Standings) -> str:
+    compared = standings.against("leader")
+    if not compared or len(standings.of_kind("model") + standings.of_kind("score")) < 2:
+        return ""
+    tied = [name for name, row in compared.items() if row["verdict"] == "tied"]
+    if not tied:
+        return f"{standings.leader} has a clearly higher AUC than every other row."
+    if len(tied) == len(compared):
+        return (
+            f"No row can be told apart from the top one, {standings.leader}: "
+            "in this cohort, their order could be chance."
+        )
+    who = listed(tied) if len(tied) <= 4 else f"{len(tied)} of the other {len(compared)} rows"
+    behind = len(compared) - len(tied)
+    return (
+        f"The top row, {standings.leader}, cannot be told apart from {who}, so their order could "
+        f"be chance. {count(behind, 'row')} {'is' if behind == 1 else 'are'} clearly behind."
+    )
+
+
+def _unranked(standings: Standings) -> str:
+    statuses = [row["status"] for row in standings.rows.values()]
+    failed, skipped = statuses.count("failed"), statuses.count("skipped")
+    parts = [f"{count(failed, 'pipeline')} failed"] * bool(failed)
+    parts += [f"{count(skipped, 'pipeline')} {'was' if skipped == 1 else 'were'} skipped"] * bool(
+        skipped
+    )
+    return f"{listed(parts)}; the foot of the table says why." if parts else ""
+
+
+def _undefined(standings: Standings) -> list[Block]:
+    labels = standings.labels()
+    affected: dict[str, list[str]] = {}
+    for name in standings.finished:
+        for entry in filter(None, standings.rows[name]["undefined"].split("; ")):
+            affected.setdefault(entry, []).append(name)
+    reasons = [
+        f"{labels.get(metric, metric)}, for {listed(names, 4)}: {why}."
+        for entry, names in affected.items()
+        for metric, _, why in [entry.partition(": ")]
+    ]
+    return [Folded("Why some figures are undefined", [Bullets(reasons)])] if reasons else []
+
+
+def _other_metrics(standings: Standings) -> list[Block]:
+    labels = standings.labels()
+    if not (others := [label for name, label in labels.items() if name not in HEADLINE]):
+        return []
+    rows = [
+        _named(standings, row) | _metrics(row, labels, headline=False)
+        for row in (standings.rows[name] for name in standings.finished)
+    ]
+    return [
+        Folded(f"More metrics: {', '.join(others)}", [Table(rows, sortable=True, name_column=1)])
+    ]

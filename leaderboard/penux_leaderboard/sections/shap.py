@@ -1,0 +1,109 @@
+"""Which predictors each model leans on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Columns, Figure, Picker, Section, Text
+from penux_leaderboard.plots import GREY, axes, axis, bars, col, names_axis, upright
+from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.wording import count
+
+MOST_BARS = 15
+SWARM_BINS = 60
+# Blue to orange through a neutral middle, which no kind of colour blindness confuses.
+LOW_TO_HIGH = [[0, "#0072B2"], [0.5, "#C9C3BD"], [1, "#D55E00"]]
+METHODS = {"exact": "exact", "sampled": "estimated by sampling, so small ones are noisy"}
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    importances, swarms = map(standings.by_pipeline, ("shap_importance", "shap_beeswarm"))
+    options = {
+        name: _explanation(importances[name], swarms.get(name))
+        for name in sorted(importances, key=lambda name: name != standings.locked)
+    }
+    if options:
+        about = Text(
+            "A SHAP value is how far one predictor pushed one patient’s prediction towards the "
+            "event (positive) or away from it. It describes the model, not a cause, and correlated "
+            "predictors share their credit. The best pipeline of each model is explained."
+        )
+        yield Section("What drives the predictions?", [about, Picker(options)], "Explanations", 500)
+
+
+def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[Block]:
+    [stated] = records(importance.head(1))
+    scale = stated["scale"]
+    names = list(importance["feature"][:MOST_BARS])
+    height = 120 + 28 * len(names)
+    figures = [
+        Figure(
+            "SHAP importance",
+            importance,
+            [bars("feature", "mean_abs_shap", first=MOST_BARS)],
+            axes(axis(f"Mean |SHAP| ({scale})"), names_axis(names)),
+            caption="The mean size of each predictor’s push, with a category’s levels summed."
+            + f" The CSV lists {len(importance)} predictors." * (len(importance) > MOST_BARS),
+            height=height,
+        )
+    ]
+    if swarm is not None:
+        figures.append(_beeswarm(swarm, scale, height))
+    note = (
+        f"Values are on the {scale} scale of the model’s own output, before recalibration. They "
+        f"are {METHODS.get(stated['method'], stated['method'])}, and were computed on "
+        f"{count(stated['rows'], 'held-out record')}."
+    )
+    return [Text(note), Columns(figures)]
+
+
+def _heights(row: np.ndarray, shap: np.ndarray) -> np.ndarray:
+    """Points with like values fan out above and below their row, as far as they are many."""
+    bins = np.round(SWARM_BINS * (shap - shap.min()) / (np.ptp(shap) or 1))
+    place = pd.Series(row).groupby(row * (SWARM_BINS + 1) + bins).cumcount().to_numpy()
+    offset = (place + 1) // 2 * np.where(place % 2, 1, -1)
+    widest = pd.Series(np.abs(offset)).groupby(row).transform("max").to_numpy()
+    return np.round(row + 0.36 * offset / np.maximum(widest, 6), 2)
+
+
+def _beeswarm(swarm: pd.DataFrame, scale: str, height: int) -> Figure:
+    row, names = pd.factorize(swarm["feature"])
+    data = swarm.assign(
+        ranked=swarm["value_rank"].notna(), height=_heights(row, swarm["shap"].to_numpy())
+    )
+    key = {
+        "tickvals": [0, 1],
+        "ticktext": ["Low", "High"],
+        "thickness": 8,
+        "len": 0.5,
+        "outlinewidth": 0,
+    }
+    coloured = {
+        "color": col("value_rank"),
+        "colorscale": LOW_TO_HIGH,
+        "cmin": 0,
+        "cmax": 1,
+        "colorbar": key,
+    }
+    points = {"x": col("shap"), "y": col("height"), "mode": "markers", "hoverinfo": "skip"}
+    traces = [
+        points | {"where": {"ranked": True}, "marker": coloured | {"size": 4.5}},
+        points
+        | {
+            "where": {"ranked": False},
+            "marker": {"color": GREY, "size": 4.5, "symbol": "circle-open"},
+        },
+    ]
+    down = names_axis(list(names), type="linear", tickvals=list(range(len(names))))
+    return Figure(
+        "SHAP beeswarm",
+        data,
+        traces,
+        axes(axis(f"SHAP value ({scale})"), down, shapes=[upright(0)], showlegend=False),
+        caption="Colour is the rank of the predictor’s value; hollow points are gaps or unordered "
+        "categories. Each row is sampled and shuffled on its own, so no patient can be traced.",
+        height=height,
+    )

@@ -1,0 +1,67 @@
+"""Performance within each subgroup and site."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_bench.stats.variance import FEWEST_EVENTS
+from penux_bench.store.run import HEADLINE
+from penux_leaderboard.blocks import Block, Cell, Figure, Picker, Section, Table, Text
+from penux_leaderboard.plots import BLUE, GREY, axes, axis, forest, names_axis, rows_height, upright
+from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.wording import estimate, figure_cell
+
+SHOWN = (*HEADLINE, "calibration_intercept")
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    labels = {name: label for name, label in standings.labels().items() if name in SHOWN}
+    options = {
+        name: [
+            block
+            for variable, levels in table.groupby("variable", sort=False)
+            for block in _variable(str(variable), levels, labels, standings.rows[name]["auc"])
+        ]
+        for name, table in standings.by_pipeline("subgroups").items()
+    }
+    if options:
+        about = Text(
+            "The same predictions and the same locked threshold, within each group. A group with "
+            f"fewer than {FEWEST_EVENTS} patients of either outcome is exploratory, and a figure "
+            "that needs an outcome which the group lacks is undefined. Some groups will differ by "
+            "chance alone."
+        )
+        yield Section("Does it work for everyone?", [about, Picker(options)], "Subgroups", 400)
+
+
+def _variable(
+    name: str, levels: pd.DataFrame, labels: dict[str, str], overall: float
+) -> list[Block]:
+    rows = [
+        {
+            "Group": Cell(row["level"], "exploratory" if row["exploratory"] else ""),
+            "Records": figure_cell(row["n"]),
+            "Events": figure_cell(row["events"]),
+        }
+        | {label: estimate(row, metric) for metric, label in labels.items()}
+        for row in records(levels)
+    ]
+    table = Table(rows, title=f"By {name}", data=levels, sortable=True)
+    if levels["auc"].isna().all():
+        return [table]
+    traces = [
+        forest("level", "auc", BLUE, where={"exploratory": False}, showlegend=False),
+        forest("level", "auc", GREY, "circle-open", where={"exploratory": True}, name="Exploratory")
+        | {"showlegend": True},
+    ]
+    figure = Figure(
+        f"AUC by {name}",
+        levels,
+        traces,
+        axes(axis("AUC"), names_axis(list(levels["level"])), shapes=[upright(overall)]),
+        caption="Lines are 95% intervals. The dotted line is the AUC of all groups together.",
+        height=rows_height(len(levels)),
+    )
+    return [table, figure]

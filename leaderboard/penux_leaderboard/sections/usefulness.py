@@ -1,0 +1,94 @@
+"""Whether acting on the alerts would do good, and whether a target sensitivity was met."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Cell, Figure, Overlay, Section, Table, Text
+from penux_leaderboard.plots import GREY, axes, axis, guide, line, share_axis
+from penux_leaderboard.standings import AUTO, Standings, records
+from penux_leaderboard.wording import Row, count, figure_cell, percent, share
+
+TAB = "Clinical use"
+
+
+def sections(run: Run) -> Iterator[Section]:
+    standings = Standings(run)
+    if (targets := run.tables.get("target_sensitivity")) is not None:
+        yield Section("Was the target sensitivity met?", _target(targets), TAB, 310)
+    if (curves := standings.shortened("decision")) is not None:
+        about = Text(
+            "Net benefit counts the events caught, less the false alarms, weighed by the risk at "
+            "which you would act: at 10%, one event is worth nine false alarms. A model is useful "
+            "where its curve lies above both treating everyone and treating no one."
+        )
+        names = [name for name in standings.detailed if name in set(curves["pipeline"].unique())]
+        overlay = Overlay(names, standings.featured, [_decision(curves, standings.featured)])
+        yield Section("Would acting on it do more good than harm?", [about, overlay], TAB, 320)
+
+
+def _decision(curves: pd.DataFrame, featured: list[str]) -> Figure:
+    everyone = curves.drop_duplicates("threshold")
+    rate = max(everyone["treat_all"].max(), 0.001)
+    useful = curves["pipeline"].isin(featured) & (curves["net_benefit"] > 0.05 * rate)
+    top = min(1.2 * curves["threshold"][useful].to_numpy().max(initial=2 * rate), 1)
+    traces = [
+        line("threshold", "net_benefit", split="pipeline"),
+        {"x": everyone["threshold"], "y": everyone["treat_all"], "name": "Treat everyone"}
+        | {"mode": "lines", "line": {"color": GREY, "width": 1.3}},
+        guide([0, 1], [0, 0], "Treat no one"),
+    ]
+    layout = axes(
+        share_axis("Risk at which you would act", range=[0, top]),
+        axis("Net benefit", range=[-0.2 * rate, 1.08 * rate]),
+    )
+    return Figure("Decision curves", curves, traces, layout, height=420)
+
+
+def _target(targets: pd.DataFrame) -> list[Block]:
+    rows = records(targets)
+    place = next((index for index, row in enumerate(rows) if row["pipeline"] == AUTO), 0)
+    cells = [
+        {
+            "Pipeline": row["pipeline"],
+            "Achieved": share(row, "achieved", 1),
+            "Events missed": figure_cell(row["missed"], int(round(row["missed"], 6) % 1 > 0)),
+            "Worst fold": share(row, "worst_fold", 1),
+            "Folds on target": Cell(
+                f"{row['folds_met']} of {row['folds']}", value=row["folds_met"]
+            ),
+            "Certified at least": share(row, "certified", 1),
+        }
+        for row in rows
+    ]
+    table = Table(
+        cells,
+        title="Sensitivity on test patients",
+        data=targets,
+        sortable=True,
+        first=10,
+        highlight=[place],
+        pinned=[place],
+        caption="The certified figure is a one-sided 95% lower bound, counting each patient once.",
+    )
+    return [Text(_verdict(rows[place])), table]
+
+
+def _verdict(row: Row) -> str:
+    target = percent(row["target"], 1)
+    text = (
+        f"The target was {target}. On test patients {row['pipeline']} achieved "
+        f"{percent(row['achieved'], 1)}, which certifies at least {percent(row['certified'], 1)}"
+        + (
+            ": the target is certified."
+            if row["is_certified"]
+            else ", so the target is not certified."
+        )
+    )
+    if row["certifiable"] >= row["target"]:
+        return text
+    text += f" Even with no miss, this cohort could certify only {percent(row['certifiable'], 1)}"
+    if not 0 < row["events_needed"] < float("inf"):
+        return f"{text}; no cohort can certify {target}."
+    return f"{text}; {target} needs {count(int(row['events_needed']), 'event')} with none missed."

@@ -1,0 +1,78 @@
+"""Who is who on a run's leaderboard, and its tables cut up by pipeline."""
+
+from typing import Any
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.wording import Row
+
+AUTO = "auto"
+# Curves take most of the file, so this bounds its size.
+MOST_DETAILED = 60
+
+
+def records(table: pd.DataFrame | None) -> list[dict[Any, Any]]:
+    if table is None:
+        return []
+    return [dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(object).tolist()]
+
+
+class Standings:
+    def __init__(self, run: Run) -> None:
+        self.tables = run.tables
+        self.plan = run.manifest["plan"]
+        self.rows = {row["pipeline"]: row for row in records(run.leaderboard)}
+        self.finished = [name for name, row in self.rows.items() if row["status"] == "ok"]
+        self.ranked = [name for name in self.finished if pd.notna(self.rows[name]["rank"])]
+        self.overview: Row = next(iter(self.records("overview")), {})
+        self.leader = next(iter(self.ranked), None)
+        self.reference = self.plan["reference"] if self.plan["reference"] in self.ranked else None
+        choices = (row for row in self.records("choices") if row["pipeline"] == AUTO)
+        self.locked = next((row["member"] for row in choices if row["locked"]), None)
+
+    def records(self, table: str) -> list[dict[Any, Any]]:
+        return records(self.tables.get(table))
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [name for name in self.ranked if self.rows[name]["kind"] == kind]
+
+    def against(self, baseline: str) -> dict[str, Row]:
+        """Each pipeline's comparison with the `leader` or the `reference`."""
+        rows = self.records("comparisons")
+        return {row["pipeline"]: row for row in rows if row["against"] == baseline}
+
+    @property
+    def reference_in_words(self) -> str:
+        is_logistic = self.reference and self.rows[self.reference]["model"] == "logistic"
+        return "logistic regression" if is_logistic else str(self.reference)
+
+    @property
+    def featured(self) -> list[str]:
+        """What a figure shows before the reader chooses."""
+        names = [AUTO, *self.of_kind("model")[:1], self.reference, *self.of_kind("score")]
+        return [name for name in dict.fromkeys(names) if name in self.finished]
+
+    @property
+    def detailed(self) -> list[str]:
+        """The pipelines that get figures: the featured ones, then by rank."""
+        names = dict.fromkeys([*self.featured, self.locked, *self.finished])
+        return [name for name in names if name in self.finished][:MOST_DETAILED]
+
+    def shortened(self, table: str) -> pd.DataFrame | None:
+        """A table's rows for the detailed pipelines."""
+        if (whole := self.tables.get(table)) is None:
+            return None
+        return whole[whole["pipeline"].isin(self.detailed)]
+
+    def by_pipeline(self, table: str) -> dict[str, pd.DataFrame]:
+        if (whole := self.tables.get(table)) is None:
+            return {}
+        rows = whole.groupby("pipeline", sort=False).indices
+        return {name: whole.take(rows[name]) for name in self.detailed if name in rows}
+
+    def labels(self) -> dict[str, str]:
+        """Each metric's heading, by column."""
+        known = {row["metric"]: row["label"] for row in self.records("metrics")}
+        columns = self.tables["leaderboard"].columns
+        return {name: known.get(name, name) for name in columns if f"{name}_low" in columns}

@@ -47,6 +47,7 @@ def evaluate(
     }
     if keep:
         result["pickle"] = np.frombuffer(dumps(fitted), np.uint8)
+        result["check"] = fitted.output(workspace.job.X[rows.outer.train[:200]])
         result |= _weights(workspace, chosen, rows.outer, fitted)
     return result
 

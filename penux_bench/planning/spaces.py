@@ -57,3 +57,23 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
             defaults[name] = change
     # Stated settings are fitted as stated.
     return replace(model, space=space, defaults=defaults, path=path, refit=None)
+
+
+def space_rows(model: Model) -> list[dict[str, Any]]:
+    """Each parameter that is set or searched, with its values in words."""
+    found = {name: (str(value), False) for name, value in model.defaults.items()}
+    found |= {name: (_words(span), not span.single()) for name, span in model.space.items()}
+    if path := model.path:
+        found[path.name] = ", ".join(map(str, path.values)), len(path.values) > 1
+    return [
+        {"model": model.name, "parameter": name, "values": values, "searched": searched}
+        for name, (values, searched) in found.items()
+    ]
+
+
+def _words(span: BaseDistribution) -> str:
+    if isinstance(span, CategoricalDistribution):
+        return ", ".join(map(str, span.choices))
+    assert isinstance(span, IntDistribution | FloatDistribution)
+    step = f" in steps of {span.step:g}" if span.step not in (None, 1) else ""
+    return f"{span.low:g} to {span.high:g}{step}{', log scale' * span.log}"

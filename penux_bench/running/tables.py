@@ -8,6 +8,8 @@ import pandas as pd
 from penux_bench.description.subtypes import subtype_errors
 from penux_bench.hooks.metric import Metric
 from penux_bench.planning.plan import Plan
+from penux_bench.planning.spaces import space_rows
+from penux_bench.running.decisions import Decision
 from penux_bench.running.explanations import explanation_tables
 from penux_bench.running.predictions import BLENDS, Combined
 from penux_bench.running.stages import Fitted
@@ -49,6 +51,8 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
             combined.predictions, subtype.set_axis(plan.cohort.rows)
         )
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
+    models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
+    tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])
     tables["choices"] = _choices(plan, combined)
     tables["problems"] = _problems(plan, fitted)
     return {name: table for name, table in tables.items() if len(table)}
@@ -76,19 +80,24 @@ def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["pipeline", "repeat", "fold", "inner_auc", "params"])
 
 
+def _weight(decision: Decision, member: str) -> float:
+    return dict(zip(decision.members, decision.weights, strict=True)).get(member, 0.0)
+
+
 def _choices(plan: Plan, combined: Combined) -> pd.DataFrame:
     rows = [
         (
             blend,
             member,
             np.mean([member in d[blend].members for d in combined.decisions]),
+            np.mean([_weight(d[blend], member) for d in combined.decisions]),
             member in final,
         )
         for blend in BLENDS
         for final in [combined.locked[blend].members if combined.locked else {}]
         for member in plan.pipelines
     ]
-    table = pd.DataFrame(rows, columns=["pipeline", "member", "share_of_folds", "locked"])
+    table = pd.DataFrame(rows, columns=["pipeline", "member", "share_of_folds", "weight", "locked"])
     return table[(table.share_of_folds > 0) | table.locked].reset_index(drop=True)
 
 

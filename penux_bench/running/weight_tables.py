@@ -57,7 +57,7 @@ def _equation(plan: Plan, name: str, result: Result, combined: Combined) -> dict
     link, gains = decision.members[name], plan.pipelines[name].model.gains
     return {
         "pipeline": name,
-        "total_records": plan.cohort.audit["rows"],
+        "total_records": sum(len(part.y) for part in (plan.cohort, *plan.holdouts.values())),
         "development_records": len(development),
         "development_prevalence": development.mean(),
         "scale_pos_weight": result["scale_pos_weight"],

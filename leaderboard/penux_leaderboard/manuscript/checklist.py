@@ -1,0 +1,28 @@
+"""The items of TRIPOD+AI in our own words: where the page answers each, and what is left."""
+
+import csv
+from importlib.resources import files
+
+from penux_bench import Run
+from penux_leaderboard.manuscript.tables import PaperTable, titled
+
+
+def checklist_table(run: Run) -> PaperTable:
+    """An item whose table this run lacks falls wholly to the author."""
+    lines = files(__package__).joinpath("tripod.csv").read_text("utf-8").splitlines()
+    rows = []
+    for item in csv.DictReader(lines, delimiter="|"):
+        answered = bool(item["where"]) and (not item["table"] or item["table"] in run.tables)
+        rows.append(
+            {
+                "Item": item["item"],
+                "Asks for": item["topic"],
+                "On the page": item["where"] if answered else "",
+                "Only you can supply": item["author"] if answered else "All of it",
+            }
+        )
+    note = (
+        "The numbers follow TRIPOD+AI (2024), and the wording is ours. "
+        "Journals ask for the official form, with page numbers from your manuscript."
+    )
+    return PaperTable(titled(run, "TRIPOD+AI checklist"), rows, note)

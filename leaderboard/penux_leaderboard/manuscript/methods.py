@@ -1,0 +1,186 @@
+"""A methods paragraph, written from the manifest and tables of what really ran."""
+
+from collections.abc import Iterable, Iterator
+
+from penux_bench import Run
+from penux_leaderboard.manuscript.tables import is_simulated
+from penux_leaderboard.wording import count, listed, percent
+
+SCALINGS = {
+    None: "scaled as each model requires",
+    "standard": "standardised",
+    "robust": "centred on their medians, with long tails compressed",
+    "zero-one": "scaled to [0, 1]",
+    "symmetric": "scaled to [−1, 1]",
+    "none": "left unscaled",
+}
+SEARCHES = {"tpe": "Optuna's TPE sampler", "random": "random search", "grid": "grid search"}
+
+
+def methods_paragraph(run: Run) -> str:
+    parts = (_cohort, _validation, _preparation, _models, _decision, _statistics)
+    return " ".join(sentence for part in parts for sentence in part(run))
+
+
+def _all(names: Iterable[str]) -> str:
+    names = list(names)
+    return listed(names, most=len(names))
+
+
+def _named(abouts: dict[str, str], used: Iterable[str]) -> str:
+    """A plugin's own description, fit for the middle of a sentence."""
+    described = (
+        f"{name} ({about[0].lower() + about[1:] if about[1:2].islower() else about})"
+        if (about := abouts.get(name, "")) and about.lower() != name
+        else about or name
+        for name in dict.fromkeys(used)
+    )
+    return _all(described)
+
+
+def _finished(run: Run, column: str) -> list[str]:
+    board = run.leaderboard
+    return sorted(set(board[column][(board["status"] == "ok") & (board["kind"] == "model")]))
+
+
+def _cohort(run: Run) -> Iterator[str]:
+    audit, settings = run.manifest["audit"], run.manifest["settings"]
+    if is_simulated(run):
+        yield "The data are simulated and describe no real patient."
+    flow = [step["rows"] for step in audit["flow"]]
+    if left_out := flow[0] - flow[-2 if settings["holdouts"] else -1]:
+        yield f"Of {count(flow[0], 'record')}, we excluded {left_out:,} as incomplete."
+    if (sets := run.tables.get("validation")) is not None:
+        held = (
+            f"{row['cohort']} ({count(row['n'], 'record')}, {count(row['events'], 'event')})"
+            for row in sets.drop_duplicates("cohort").to_dict("records")
+        )
+        yield (
+            f"Before any fitting, the records were divided into these sets: {_all(held)}. Models "
+            "were locked on the training set and then scored once on each other set."
+        )
+    yield (
+        f"{'The training set had' if settings['holdouts'] else 'We analysed'} "
+        f"{count(audit['rows'], 'record')} of {count(audit['patients'], 'patient')} "
+        f"with {count(audit['predictors'], 'candidate predictor')}; the outcome "
+        f"({audit['outcome']} = {audit['event']}) occurred in {audit['events']:,} "
+        f"({percent(audit['events'] / audit['rows'], 1)})."
+    )
+    if settings["known_at"]:
+        yield f"Only predictors known by time {settings['predict_at']:g} were eligible."
+    if "riley" in run.tables:
+        yield run.tables["riley"]["sentence"].iloc[0]
+
+
+def _validation(run: Run) -> Iterator[str]:
+    plan, first = run.manifest["plan"], run.manifest["plan"]["folds"][0]
+    scheme = _named({plan["splitter"]: plan["splitter_about"]}, [plan["splitter"]])
+    if plan["holdout"]:
+        yield (
+            f"Models were developed on {count(first['training_rows'], 'record')} "
+            f"({count(first['training_events'], 'event')}) and tested on {first['test_rows']:,} "
+            f"({count(first['test_events'], 'event')}), with {plan['inner_folds']}-fold "
+            f"cross-validation inside the development set; the split was {scheme}."
+        )
+    else:
+        repeated = f", repeated {plan['repeats']} times" * (plan["repeats"] > 1)
+        yield (
+            f"Performance was estimated by nested cross-validation with "
+            f"{len(plan['folds']) // plan['repeats']} outer and {plan['inner_folds']} inner "
+            f"folds{repeated}; the outer split was {scheme}."
+        )
+    if run.manifest["audit"]["patients"] < run.manifest["audit"]["rows"]:
+        yield "All records of a patient stayed on one side of every split."
+
+
+def _preparation(run: Run) -> Iterator[str]:
+    plan, settings = run.manifest["plan"], run.manifest["settings"]
+    columns = run.manifest["audit"]["columns"]
+    if any(column["missing"] for column in columns if column["role"] == "predictor"):
+        imputer = _named({settings["imputer"]: plan["imputer_about"]}, [settings["imputer"]])
+        yield f"Missing values were handled by the method {imputer}."
+    coded = any(c["kind"] == "category" for c in columns if c["role"] == "predictor")
+    encoding = ", and categories one-hot encoded" * coded
+    yield f"Numbers were {SCALINGS[settings['scaling']]}{encoding}."
+    if chains := [chain for chain in _finished(run, "selector") if chain != "none"]:
+        abouts = {
+            name: about
+            + "".join(f"; {k} = {v}" for k, v in settings["selector_options"].get(name, {}).items())
+            for name, about in plan["selectors"].items()
+        }
+        steps = (", then ".join(_named(abouts, [s]) for s in chain.split("+")) for chain in chains)
+        yield f"Predictors were selected by {'; or by '.join(steps)}."
+    if sets := settings["feature_sets"]:
+        yield f"The predictor sets {_all(sets)} were compared on the same folds."
+    for limit in sorted(set(plan["screened_to"].values())):
+        models = _all(name for name, most in plan["screened_to"].items() if most == limit)
+        yield f"For {models}, the {limit:,} predictors most correlated with the outcome were kept."
+    if (handlers := _finished(run, "imbalance")) != ["none"]:
+        yield f"Class imbalance was treated by {_named(plan['imbalance'], handlers)}."
+    yield "Every such step was fitted on the training rows of each fold alone."
+
+
+def _models(run: Run) -> Iterator[str]:
+    plan, settings, board = run.manifest["plan"], run.manifest["settings"], run.leaderboard
+    models, pipelines = _finished(run, "model"), len(_finished(run, "pipeline"))
+    # A plugin describes its default settings, which a stated space may have replaced.
+    abouts = {
+        name: about for name, about in plan["models"].items() if name not in settings["spaces"]
+    }
+    yield f"We fitted {count(pipelines, 'pipeline')}, built on {_named(abouts, models)}."
+    if unranked := int((board["status"] != "ok").sum()):
+        yield f"A further {unranked} failed or could not run, and went unranked."
+    spaces = run.tables.get("spaces")
+    tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]])
+    fixed = [name for name in models if name not in tuned]
+    if fixed:
+        yield f"The hyperparameters of {_all(fixed)} were fixed in advance."
+    if len(fixed) < len(models):
+        budget = f" with up to {count(plan['trials'], 'trial')}" if plan["trials"] else ""
+        how = f"{SEARCHES[settings['search']]}{budget}"
+        if plan["trials"] == 1:
+            how = "varying at most one parameter, such as the penalty or the number of trees"
+        stopped = "; a trial that fell behind was stopped early" * (
+            settings["prune"] and plan["trials"] != 1
+        )
+        subject = "The others" if fixed else "Hyperparameters"
+        yield f"{subject} were tuned on the inner folds by {how}{stopped}."
+    if pipelines > 1:
+        yield (
+            "To avoid the optimism of picking a winner, we also scored the pipeline that the inner "
+            "folds ranked first (auto) and a blend of the best (ensemble)."
+        )
+
+
+def _decision(run: Run) -> Iterator[str]:
+    settings = run.manifest["settings"]
+    rule, _, target = settings["threshold"].partition(":")
+    source = "inner out-of-fold predictions"
+    if settings["calibrate"]:
+        yield f"Risks were recalibrated by Platt scaling on {source}, at the natural prevalence."
+    if rule == "youden":
+        yield f"The alert threshold maximised Youden's index on {source}."
+    elif target:
+        yield f"The alert threshold was the highest with a sensitivity ≥ {target} on {source}."
+    else:
+        yield f"The alert threshold was fixed in advance at a risk of {rule}."
+
+
+def _statistics(run: Run) -> Iterator[str]:
+    overview, versions = run.tables["overview"].iloc[0], run.manifest["versions"]
+    yield (
+        "We report discrimination, calibration, net benefit and accuracy at that threshold, with "
+        f"95% confidence intervals ({overview['method']})."
+    )
+    if len(_finished(run, "pipeline")) > 1:
+        yield "Differences in AUC were tested in pairs, with Holm's correction."
+    if (baseline := run.tables.get("baseline")) is not None and len(
+        tests := baseline["test"].dropna()
+    ):
+        yield f"Baseline values were compared by {_all(sorted(set(tests) - {''}))} tests."
+    if "shap_importance" in run.tables:
+        yield "Predictors' contributions were described by SHAP values on held-out rows."
+    yield (
+        f"The analysis used penux-bench {versions['penux-bench']} with Python {versions['python']} "
+        f"and scikit-learn {versions['scikit-learn']}, with seed {run.manifest['settings']['seed']}."
+    )

@@ -1,0 +1,131 @@
+"""The baseline and performance tables as text, for the page, Word and LaTeX alike."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_bench.description.cells import SMALLEST_CELL
+from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_leaderboard.wording import Row, estimate, number, p_value, percent
+
+BY_OUTCOME = {"all": "All", "first": "Event", "second": "No event"}
+HEADLINE = {
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+}
+SUPPRESSION = (
+    f"A level with a count under {SMALLEST_CELL} is merged with others or withheld, as is a "
+    f"summary of fewer than {SMALLEST_GROUP} values."
+)
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    title: str
+    rows: list[dict[str, str]]
+    note: str
+
+
+def is_simulated(run: Run) -> bool:
+    return bool((run.manifest.get("dataset") or {}).get("simulated"))
+
+
+def titled(run: Run, title: str) -> str:
+    return f"{title} (simulated data)" if is_simulated(run) else title
+
+
+def _summary(row: Row, group: str) -> str:
+    if row["summary"] == "withheld":
+        return "withheld"
+    if row["summary"] == "count":
+        return f"{row[group]:,.0f} ({percent(row[group] / row[f'{group}_rows'], 1)})"
+    if pd.isna(row[group]):
+        return "not recorded"
+    is_mean = row["summary"] == "mean"
+    spread = row["all_sd"] if is_mean else row["all_q3"] - row["all_q1"]
+    digits = min(max(1 - math.floor(math.log10(spread or abs(row["all"]) or 10)), 0), 8)
+    centre, sd, low, high = (number(row[group + p], digits) for p in ("", "_sd", "_q1", "_q3"))
+    return (
+        f"{centre} ± {sd}" if is_mean else f"{centre} ({low}{' to ' if '−' in low else '–'}{high})"
+    )
+
+
+def _p(row: Row) -> str:
+    if pd.notna(row["p"]):
+        return p_value(row["p"]).text
+    return "" if pd.isna(row["significant"]) else "< 0.05" if row["significant"] else "≥ 0.05"
+
+
+def comparison_rows(table: pd.DataFrame, groups: dict[str, str], ks: bool) -> list[dict[str, str]]:
+    """`ks` adds the Kolmogorov-Smirnov test. Of two plain levels, the second says it all."""
+    variables: dict[str, list[Row]] = {}
+    for record in table.to_dict("records"):
+        variables.setdefault(record["variable"], []).append(record)
+    rows, has_gaps = [], table["missing"].any()
+    for name, levels in variables.items():
+        is_pair = len(levels) == 2 and not levels[0]["missing"] and levels[1]["level"][:1] != "("
+        for place, row in enumerate(levels[is_pair:]):
+            cells = {"Variable": name if pd.isna(row["level"]) else f"{name}: {row['level']}"}
+            cells |= {
+                f"{label} (n = {row[f'{g}_rows']:,})": _summary(row, g)
+                for g, label in groups.items()
+            }
+            once = {"Missing": f"{row['missing']:,}"} if has_gaps else {}
+            once |= {"P": _p(row), "Test": "" if pd.isna(row["test"]) else row["test"]}
+            if ks:
+                once["P by KS"] = "" if pd.isna(row["ks_p"]) else p_value(row["ks_p"]).text
+            rows.append(cells | (dict.fromkeys(once, "") if place else once))
+    return rows
+
+
+def baseline_table(run: Run, table: pd.DataFrame, ks: bool = False) -> PaperTable:
+    audit, described = run.manifest["audit"], table["variable"].nunique()
+    notes = [
+        "Values are n (%), mean ± SD where both groups pass the Shapiro-Wilk test, and otherwise "
+        "median (first to third quartile). P values are two-sided and not adjusted."
+    ]
+    if ks:
+        notes.append("KS is the Kolmogorov-Smirnov test.")
+    if audit["patients"] < audit["rows"]:
+        notes.append("The tests count a patient's repeated rows as independent, so P is too small.")
+    if described < audit["predictors"]:
+        notes.append(
+            f"These are the {described} of {audit['predictors']:,} predictors most related to the "
+            "outcome, so many a small P is chance."
+        )
+    if table is run.tables.get("baseline"):
+        notes.append(SUPPRESSION)
+    cohort = "the training rows" if "validation" in run.tables else "the cohort"
+    title = titled(run, f"Characteristics of {cohort} by outcome")
+    return PaperTable(title, comparison_rows(table, BY_OUTCOME, ks), " ".join(notes))
+
+
+def performance_table(run: Run) -> PaperTable:
+    board, overview = run.leaderboard, run.tables["overview"].iloc[0]
+    ranked = run.tables.get("validation", board[board["status"] == "ok"])
+    rows = []
+    for row in ranked.to_dict("records"):
+        cells = {"Pipeline": row["pipeline"]} | ({"Set": row["cohort"]} if "cohort" in row else {})
+        cells["Events / n"] = f"{row['events']:,.0f} / {row['n']:,.0f}"
+        for name in (name for name in HEADLINE if name in row):
+            cell = estimate(row, name)
+            cells[HEADLINE[name]] = f"{cell.text} ({cell.detail})" if cell.detail else cell.text
+        rows.append(cells)
+    own = "the held-out test rows" if overview["frozen"] else "nested cross-validation"
+    if "cohort" in ranked:
+        own += " of the training set, and from the locked models on each other set"
+    note = (
+        f"Estimates (95% confidence intervals) from {own}"
+        ", at thresholds chosen on training rows. The best single row is partly lucky; auto picks "
+        "its pipeline on training rows alone, and ensemble blends the best. AUC, area under the "
+        "ROC curve; PPV and NPV, positive and negative predictive value."
+    )
+    if unranked := int((board["status"] != "ok").sum()):
+        note += f" Not shown: {unranked} that failed or could not run."
+    return PaperTable(titled(run, "Performance of each pipeline"), rows, note)

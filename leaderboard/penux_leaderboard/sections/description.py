@@ -1,0 +1,131 @@
+"""The cohort as a paper describes it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Folded, Picker, Section, Table
+from penux_leaderboard.manuscript.tables import SUPPRESSION, baseline_table, comparison_rows
+from penux_leaderboard.plots import (
+    BLUE,
+    UNIT,
+    VERMILION,
+    axes,
+    axis,
+    col,
+    forest,
+    guide,
+    line,
+    names_axis,
+    rows_height,
+    upright,
+)
+from penux_leaderboard.wording import Row, estimate, percent
+
+TAB = "Cohort"
+MOST_DRAWN = 15
+CURVES_TOGETHER = 6
+
+
+def sections(run: Run) -> Iterator[Section]:
+    tables = run.tables
+    if "baseline" not in tables:
+        return
+    paper = baseline_table(run, tables["baseline"], ks=True)
+    long = len(paper.rows) > 20
+    shown = Table(
+        paper.rows,
+        title=paper.title,
+        caption=paper.note,
+        data=tables["baseline"],
+        searchable=long,
+        first=15 if long else None,
+    )
+    yield Section("Baseline table", [shown], TAB, 650)
+    if "variable_auc" in tables:
+        yield Section("Predictors one at a time", list(_single_predictors(tables)), TAB, 660)
+    if (ratios := tables.get("risk_ratios")) is not None:
+        rows = [_risk_ratio(row) for row in ratios.to_dict("records")]
+        caption = (
+            "Each outcome's risk in rows with the event, over its risk in rows without, and the "
+            "95% interval. One with a small count is withheld."
+        )
+        yield Section("Other outcomes", [Table(rows, caption=caption, data=ratios)], TAB, 670)
+    if (excluded := tables.get("excluded")) is not None:
+        compared = comparison_rows(excluded, {"first": "Analysed", "second": "Excluded"}, ks=True)
+        caption = f"Where the two differ, results may not hold for the excluded. {SUPPRESSION}"
+        variables = excluded.drop_duplicates("variable")
+        differing = f"{variables['significant'].eq(True).sum()} of {len(variables)} predictors"
+        table = Table(compared, caption=caption, data=excluded)
+        folded = Folded(f"{differing} differ at P < 0.05", [table])
+        yield Section("Analysed against excluded rows", [folded], TAB, 680)
+
+
+def _single_predictors(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
+    areas, curves = tables["variable_auc"], tables["variable_roc"]
+    best = areas.head(MOST_DRAWN)
+    ranking = Figure(
+        "AUC of each predictor",
+        best,
+        [forest("variable", "auc")],
+        axes(axis("AUC (95% CI)"), names_axis(list(best["variable"])), shapes=[upright(0.5)]),
+        height=max(rows_height(len(best)), 380),
+        caption="Direction and ranking come from these same rows, so the best are flattered.",
+    )
+    names, together = list(curves["variable"].unique()), {}
+    for start in range(0, len(names), CURVES_TOGETHER):
+        some = names[start : start + CURVES_TOGETHER]
+        traces = [
+            line("false_positive_rate", "sensitivity", split="variable"),
+            guide([0, 1], [0, 1]),
+        ]
+        layout = axes(axis("1 − specificity", range=UNIT), axis("Sensitivity", range=UNIT))
+        data = curves[curves["variable"].isin(some)]
+        together[f"{start + 1} to {start + len(some)}"] = [
+            Figure("ROC of each predictor", data, traces, layout, height=440)
+        ]
+    yield Columns([ranking, Picker(together, label="Ranks")])
+    rows: list[dict[str, Cell | str]] = [
+        {
+            "Predictor": row["variable"],
+            "With the event": row["direction"],
+            "AUC": estimate(row, "auc"),
+        }
+        for row in areas.to_dict("records")
+    ]
+    yield Folded(f"All {len(rows)} AUCs", [Table(rows, data=areas, sortable=True)])
+    if "correlations" in tables:
+        yield Folded("Correlations between predictors", [_heatmap(tables["correlations"])])
+
+
+def _heatmap(pairs: pd.DataFrame) -> Figure:
+    names = list(pairs["variable"].unique())
+    cells = {"type": "heatmap", "x": col("other"), "y": col("variable"), "z": col("rho")}
+    scale = [[0, BLUE], [0.5, "#F7F7F7"], [1, VERMILION]]
+    colours = {"zmin": -1, "zmax": 1, "colorscale": scale, "colorbar": {"thickness": 12}}
+    across = {"type": "category", "tickangle": -45, "showgrid": False, "dtick": 1}
+    return Figure(
+        "Correlation heatmap",
+        pairs,
+        [cells | colours | {"xgap": 1, "ygap": 1, "texttemplate": "%{z:.2f}"}],
+        axes(across, names_axis(names, showgrid=False)),
+        height=rows_height(len(names)) + 90,
+        caption=f"Spearman's, between the {len(names)} numeric predictors with the highest AUC.",
+    )
+
+
+def _risk_ratio(row: Row) -> dict[str, Cell | str]:
+    def share(group: str) -> str:
+        if row["small"]:
+            return "withheld"
+        hits, rows = row[group], row[f"{group}_rows"]
+        return f"{hits:,.0f} of {rows:,.0f}" + (f" ({percent(hits / rows, 1)})" if rows else "")
+
+    ratio = "withheld" if row["small"] else estimate(row, "ratio")
+    return {
+        "Outcome": row["outcome"],
+        "Event": share("first"),
+        "No event": share("second"),
+        "Risk ratio": ratio,
+    }

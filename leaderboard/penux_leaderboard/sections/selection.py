@@ -1,0 +1,134 @@
+"""What the selectors chose, how steadily, and why."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_leaderboard.blocks import Block, Columns, Figure, Folded, Picker, Section, Table, Text
+from penux_leaderboard.plots import (
+    BLUE,
+    GREY,
+    VERMILION,
+    axes,
+    axis,
+    band,
+    bars,
+    col,
+    line,
+    names_axis,
+    rows_height,
+    upright,
+)
+from penux_leaderboard.wording import Row, percent
+
+MOST_DRAWN = 20
+MOST_NAMED = 6
+PENALTY = axis("Penalty λ", type="log", autorange="reversed", dtick="D2")
+
+
+def sections(run: Run) -> Iterator[Section]:
+    if (sizes := run.tables.get("selection_sizes")) is None:
+        return
+    options = {
+        "@".join(filter(None, (row["selector"], row["features"]))): list(_selector(run, row))
+        for row in sizes.to_dict("records")
+    }
+    yield Section("Chosen predictors", [Picker(options, label="Selector")], "Selection", 490)
+
+
+def _selector(run: Run, row: Row) -> Iterator[Block]:
+    def own(name: str) -> pd.DataFrame:
+        if (table := run.tables.get(name)) is None:
+            return pd.DataFrame()
+        return table[
+            (table["selector"] == row["selector"]) & (table["features"] == row["features"])
+        ]
+
+    span = row["most"] if row["most"] == row["fewest"] else f"{row['fewest']} to {row['most']}"
+    yield Text(
+        f"Of {row['offered']:,} predictors, {row['training_sets']} training sets kept {span} each. "
+        f"The locked models, trained on all development rows, use {row['locked']}."
+    )
+    if not row["fewest"]:
+        yield Text("Where nothing was kept, every patient got the same risk.", "warning")
+    if len(chosen := own("selection")):
+        yield _shares("How often each predictor was chosen", chosen, "locked", "training sets")
+        listing = [
+            {
+                "Predictor": r["feature"],
+                "Chosen in": percent(r["share"]),
+                "Locked": "yes" * r["locked"],
+            }
+            for r in chosen.to_dict("records")
+        ]
+        if len(listing) > MOST_DRAWN:
+            yield Folded(f"All {len(listing)} that were ever chosen", [Table(listing, data=chosen)])
+    if len(resamples := own("selector_lasso_resamples")):
+        # A category has a row for each of its levels.
+        first = resamples.drop_duplicates("feature").astype({"kept": bool})
+        yield _shares("LASSO over bootstrap resamples", first, "kept", "resamples")
+    if len(curve := own("selector_lasso_curve")) and len(path := own("selector_lasso_path")):
+        for step, its_curve in curve.groupby("step", sort=False):
+            yield Columns([_path(path[path["step"] == step], its_curve), _deviance(its_curve)])
+
+
+def _shares(title: str, table: pd.DataFrame, flag: str, among: str) -> Figure:
+    top = table.head(MOST_DRAWN)
+    traces = [
+        bars("feature", "share", colour, where={flag: value}, name=name)
+        for value, colour, name in ((True, BLUE, "In the locked models"), (False, GREY, "Left out"))
+        if (top[flag] == value).any()
+    ]
+    across = axis(f"Share of {among}", range=[0, 1], tickformat=".0%")
+    layout = axes(across, names_axis(list(top["feature"])), barmode="overlay", showlegend=True)
+    return Figure(title, top, traces, layout, height=rows_height(len(top)) + 30)
+
+
+def _path(path: pd.DataFrame, curve: pd.DataFrame) -> Figure:
+    faint = {"line": {"color": "#B8C0C9", "width": 1}, "showlegend": False}
+    terms = path.drop_duplicates("term")
+    named = terms.drop_duplicates("feature")["term"].head(MOST_NAMED)
+    rest = terms[~terms["term"].isin(named)]
+    path = path.assign(named=path["term"].isin(named))
+    traces = [
+        line("penalty", "coefficient", where={"term": term}, name=feature, **faint)
+        for term, feature in zip(rest["term"], rest["feature"], strict=True)
+    ]
+    traces.append(line("penalty", "coefficient", where={"named": True}, split="feature"))
+    chosen = upright(curve["penalty"][curve["chosen"]].iloc[0])
+    return Figure(
+        "LASSO path",
+        path,
+        traces,
+        axes(PENALTY, axis("Standardised coefficient"), shapes=[chosen]),
+        height=440,
+        caption="On all development rows. The dotted line is the penalty that was used.",
+    )
+
+
+def _deviance(curve: pd.DataFrame) -> Figure:
+    error = curve["standard_error"]
+    curve = curve.assign(low=curve["deviance"] - error, high=curve["deviance"] + error)
+    marks = (
+        ("minimum", "Minimum", "circle"),
+        ("one_standard_error", "One standard error", "diamond"),
+    )
+    traces = [
+        *band("penalty", "low", "high"),
+        line("penalty", "deviance", line={"color": BLUE}, showlegend=False),
+        *(
+            {"x": col("penalty"), "y": col("deviance"), "mode": "markers", "where": {flag: True}}
+            | {"name": f"{name}: {curve['nonzero'][curve[flag]].iloc[0]} terms"}
+            | {"marker": {"color": VERMILION, "symbol": symbol, "size": 11}}
+            for flag, name, symbol in marks
+        ),
+    ]
+    return Figure(
+        "LASSO cross-validation",
+        curve,
+        traces,
+        axes(PENALTY, axis("Binomial deviance"), showlegend=True),
+        height=440,
+        caption="The band is one standard error each way. The curve ends once it clearly rises.",
+    )

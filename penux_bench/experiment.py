@@ -17,6 +17,7 @@ from pydantic import (
 
 from penux_bench.cohort.settings import CohortSettings, Texts
 from penux_bench.errors import InputError, suggestion
+from penux_bench.locked.settings import Holdouts
 
 
 class Preset(NamedTuple):
@@ -57,6 +58,9 @@ class Range(BaseModel):
 class Experiment(CohortSettings):
     """Every setting. docs/settings.md describes them."""
 
+    # JSON has no infinity, and an unpenalised model is stated as C = inf.
+    model_config = ConfigDict(ser_json_inf_nan="strings")
+
     data: str | None = None
     dataset_options: dict[str, Any] = {}
     title: str | None = None
@@ -75,6 +79,7 @@ class Experiment(CohortSettings):
     inner_folds: int | None = Field(None, ge=2, le=100)
     repeats: int | None = Field(None, ge=1, le=100)
     test_fraction: float = Field(0.2, gt=0, lt=1)
+    holdouts: Holdouts = {}
 
     search: Literal["tpe", "random", "grid"] = "tpe"
     trials: int | None = Field(None, ge=1, le=10_000)

@@ -1,11 +1,33 @@
 """`predict`."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from penux_bench.cli.cohort_options import file_options
 from penux_bench.cli.experiment_options import given
+
+accept_shift = click.option(
+    "--accept-shift",
+    metavar="COL",
+    multiple=True,
+    help="Go on although this column seems to have changed its unit. Repeatable.",
+)
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """What Python callers get as warnings, as plain lines."""
+    from penux_bench.cli.audit_view import plain
+    from penux_bench.locked.models import Notice
+
+    with warnings.catch_warnings(action="ignore"):
+        warnings.simplefilter("always", Notice)
+        warnings.showwarning = lambda message, *_, **__: click.echo(plain(message).plain, err=True)
+        yield
 
 
 @click.command()
@@ -22,18 +44,17 @@ from penux_bench.cli.experiment_options import given
     "--interval", is_flag=True, default=None, help="Add percentiles from 100 bootstrap refits."
 )
 @click.option(
-    "--accept-shift",
-    metavar="COL",
-    multiple=True,
-    help="Go on although this column seems to have changed its unit. Repeatable.",
+    "--exact-shap", is_flag=True, default=None, help="Do not approximate SHAP in a large file."
 )
+@accept_shift
 @file_options
 def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
     """Write each row's risk, alert and main SHAP contributions, in the file's order."""
     from penux_bench.locked import api
     from penux_bench.store.files import csv_text
 
-    table = api.predict(folder, file, out=out, **given(flags))
+    with notices():
+        table = api.predict(folder, file, out=out, **given(flags))
     if out is None:
         click.echo(csv_text(table), nl=False)
     else:

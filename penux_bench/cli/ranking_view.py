@@ -9,6 +9,20 @@ from penux_bench.store.run import HEADLINE, Run
 
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
 WIDTH_OF_METRICS = 100
+WIDTH_OF_AUC = 21
+
+
+def _show_side_by_side(console: Console, run: Run) -> None:
+    if (aucs := run.side_by_side()) is None:
+        return
+    room = (console.width - aucs.index.str.len().max()) // WIDTH_OF_AUC
+    aucs = aucs.iloc[:, : max(room, 2)]
+    table = Table(title="AUC (95% CI) of the locked models", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("Pipeline", *aucs.columns):
+        table.add_column(plain(heading), overflow="fold")
+    for row in aucs.itertuples():
+        table.add_row(*map(plain, row), style="bold" if row[0] == "auto" else None)
+    console.print(table)
 
 
 def show_ranking(run: Run) -> None:
@@ -25,6 +39,7 @@ def show_ranking(run: Run) -> None:
         style = "bold" if row["pipeline"] == "auto" else None
         table.add_row(row["rank"], plain(row["pipeline"]), *cells, style=style)
     console.print(table)
+    _show_side_by_side(console, run)
     lines = [f"{row.pipeline} {row.note}" for row in ranking[ranking.note != ""].itertuples()]
     if (problems := run.tables.get("problems")) is not None:
         later = problems[problems.stage.isin(["lock", "explain"])]

@@ -2,6 +2,8 @@
 
 import click
 
+from penux_bench.cli.predict import notices
+
 
 @click.command()
 @click.argument("folder", metavar="DIR")
@@ -14,8 +16,10 @@ import click
     metavar="N",
     help="How many predictors must be filled in. Default: 5.",
 )
-def serve(folder: str, pipeline: str, port: int, min_predictors: int) -> None:
+@click.option("--mapping", metavar="TOML", help="Its [limits] say which values are possible.")
+def serve(folder: str, pipeline: str, port: int, min_predictors: int, mapping: str | None) -> None:
     """Start a risk calculator for one patient, on this computer only."""
     from penux_leaderboard.app.server import start
 
-    start(folder, pipeline, port, min_predictors)
+    with notices():
+        start(folder, pipeline, port, min_predictors, mapping)

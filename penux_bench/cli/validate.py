@@ -6,25 +6,26 @@ import click
 
 from penux_bench.cli.cohort_options import file_options
 from penux_bench.cli.experiment_options import given
+from penux_bench.cli.predict import accept_shift, notices
 
 
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--out", metavar="DIR", help="The validation's folder. Default: one beside the run.")
-@click.option("--mapping", metavar="TOML", help="This cohort's column names, labels and units.")
+@click.option(
+    "--mapping",
+    metavar="TOML",
+    multiple=True,
+    help="The new column names, labels and units: one for all files, or one for each.",
+)
 @click.option("--outcome", metavar="COL", help="Default: the development cohort's column.")
 @click.option(
     "--positive", metavar="VALUE", multiple=True, help="The event. Default: as in development."
 )
 @click.option("--group", metavar="COL", help="The patient key. Default: as in development.")
 @click.option("--site", metavar="COL", help="Report each hospital or centre on its own too.")
-@click.option(
-    "--accept-shift",
-    metavar="COL",
-    multiple=True,
-    help="Go on although this column seems to have changed its unit. Repeatable.",
-)
+@accept_shift
 @click.option(
     "--unrelated-keys",
     is_flag=True,
@@ -38,7 +39,9 @@ def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:
 
     Nothing is refitted. Patients who were in development are left out.
     """
-    from penux_bench.cli.ranking_view import show_validation
+    from penux_bench.cli.ranking_view import show_ranking
     from penux_bench.locked import api
 
-    show_validation(api.validate(folder, *files, **given(flags)))
+    with notices():
+        result = api.validate(folder, *files, **given(flags))
+    show_ranking(result)

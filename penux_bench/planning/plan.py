@@ -9,7 +9,6 @@ import numpy as np
 from joblib import cpu_count
 
 from penux_bench.cohort.cohort import Cohort
-from penux_bench.cohort.loading import load_cohort
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
 from penux_bench.experiment import Experiment
@@ -20,6 +19,7 @@ from penux_bench.hooks.fingerprint import core_fingerprint, fingerprint
 from penux_bench.hooks.registry import Registry, discover
 from penux_bench.hooks.specs import Plugin
 from penux_bench.hooks.steps import Imputer, Splitter
+from penux_bench.locked.holdouts import load_parts
 from penux_bench.planning.pipelines import is_plain, list_pipelines, skip_reason
 from penux_bench.planning.splits import Splits, make_splits
 from penux_bench.source import Source, SourceLike, resolve
@@ -37,6 +37,8 @@ class Plan:
     pipelines: dict[str, Pipeline]
     skipped: dict[str, str]
     """The pipelines that cannot run, each with the reason."""
+    holdouts: dict[str, Cohort]
+    """The named hold-outs. They are no part of `cohort`."""
 
     def __repr__(self) -> str:
         return (
@@ -131,16 +133,16 @@ def make_plan(source: SourceLike, settings: dict[str, Any], plugins: Iterable[ob
     imputer = registry.get(Imputer, experiment.imputer)
     default_splitter = "column" if experiment.folds_from else "stratified"
     splitter = registry.get(Splitter, experiment.splitter or default_splitter)
-    cohort = load_cohort(
-        found.table, experiment, name=found.name, complete_cases=imputer.complete_cases
-    )
+    cohort, holdouts = load_parts(found, experiment, imputer.complete_cases)
     splits = make_splits(cohort, splitter, experiment)
     pipelines = {p.name: p for p in list_pipelines(cohort, experiment, registry)}
     reasons = {name: skip_reason(p, len(splits.final.outer.train)) for name, p in pipelines.items()}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     if len(skipped) == len(pipelines):
         raise InputError(f"No pipeline can run: {'; '.join(dict.fromkeys(skipped.values()))}.")
-    return Plan(experiment, found, cohort, registry, splitter, imputer, splits, pipelines, skipped)
+    return Plan(
+        experiment, found, cohort, registry, splitter, imputer, splits, pipelines, skipped, holdouts
+    )
 
 
 def _names_for_objects(settings: dict[str, Any]) -> tuple[dict[str, Any], list[Plugin]]:

@@ -2,11 +2,11 @@
 
 import time
 from contextlib import closing
-from importlib.metadata import entry_points
 
 from rich.console import Console
 
 from penux_bench.errors import RunFailed
+from penux_bench.locked.saving import holdout_tables, save_locked
 from penux_bench.planning import costs
 from penux_bench.planning.plan import Plan
 from penux_bench.running.dispatch import Dispatcher, Workers
@@ -14,8 +14,8 @@ from penux_bench.running.manifest import default_folder, identity, manifest
 from penux_bench.running.predictions import combine
 from penux_bench.running.progress import Progress
 from penux_bench.running.stages import Stages
-from penux_bench.running.tables import all_tables, patient_table
-from penux_bench.store.folder import claim
+from penux_bench.running.tables import all_tables, patient_table, private_tables
+from penux_bench.store.folder import claim, draw_pages
 from penux_bench.store.run import Run
 
 
@@ -39,10 +39,12 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
         folder.write_private("predictions", combined.predictions)
         folder.write_private("inner_predictions", combined.inner_predictions)
         folder.write_private("patients", patient_table(plan))
-        folder.write_tables(all_tables(plan, fitted, combined))
+        for name, table in private_tables(plan, fitted).items():
+            folder.write_private(name, table)
+        save_locked(folder, plan, fitted, combined.locked)
+        tables = all_tables(plan, fitted, combined)
+        if plan.holdouts and combined.locked:
+            tables |= holdout_tables(folder, plan, tables)
+        folder.write_tables(tables)
         folder.write_manifest(manifest(plan, seconds=time.perf_counter() - started))
-        run = Run(folder.path)
-        # Core knows no page: whoever registers here draws it from the stored tables.
-        for writer in entry_points(group="penux_bench.pages"):
-            writer.load()(run)
-    return run
+        return draw_pages(folder)

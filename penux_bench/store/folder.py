@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from filelock import FileLock, Timeout
 from penux_bench.errors import InputError
 from penux_bench.store.files import PARTIAL, write_csv, write_json, write_parquet, write_text
 from penux_bench.store.results import Results
-from penux_bench.store.run import refuse_newer_format
+from penux_bench.store.run import Run, refuse_newer_format
 
 LOCK = "private/.lock"
 IDENTITY = "private/identity.json"
@@ -47,6 +48,14 @@ class Folder:
             if file.stem not in tables:
                 file.unlink()
         write_csv(tables["leaderboard"], self.path / "leaderboard.csv")
+
+
+def draw_pages(folder: Folder) -> Run:
+    """Core knows no page: whoever registers here draws it from the stored tables."""
+    run = Run(folder.path)
+    for writer in entry_points(group="penux_bench.pages"):
+        writer.load()(run)
+    return run
 
 
 @contextmanager

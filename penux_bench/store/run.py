@@ -66,6 +66,14 @@ class Run:
     def page(self) -> Path:
         return self.path / "leaderboard.html"
 
+    def side_by_side(self) -> pd.DataFrame | None:
+        """Each locked pipeline's AUC as text, in development and in each hold-out or new cohort."""
+        if (table := self.tables.get("validation")) is None:
+            return None
+        texts = table.assign(auc=[_with_interval(row, "auc") for row in table.to_dict("records")])
+        wide = texts.pivot(index="pipeline", columns="cohort", values="auc")
+        return wide.loc[table["pipeline"].unique(), table["cohort"].unique()]
+
     def ranking(self) -> pd.DataFrame:
         """The headline metrics as text, each with its interval."""
         rows = []

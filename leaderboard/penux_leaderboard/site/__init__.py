@@ -1,0 +1,1 @@
+"""A static site for one or many runs."""

@@ -1,0 +1,138 @@
+"""A validation's page."""
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+
+from penux_bench import Run
+from penux_bench.stats.variance import FEWEST_EVENTS
+from penux_leaderboard.blocks import Block, Bullets, Cell, Facts, Section, Table, Text
+from penux_leaderboard.document import render
+from penux_leaderboard.sections import alerts, comparisons, ranking, usefulness
+from penux_leaderboard.standings import AUTO, records
+from penux_leaderboard.validation import differences, sites
+from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details
+from penux_leaderboard.wording import (
+    estimate,
+    figure_cell,
+    in_words,
+    listed,
+    percent,
+    threshold_rule,
+)
+
+LEFT_OUT = {
+    "rows_in_table": "Rows in the table",
+    "known_by_key": "In development, by key",
+    "known_by_values": "In development, by identical rows",
+    "without_outcome": "No outcome",
+}
+
+
+def validation_html(run: Run) -> str:
+    manifest, cohorts = run.manifest, Cohorts(run)
+    about, settings = manifest["validation"], manifest["settings"]
+    board = [
+        Section(f"Leaderboard on {cohorts.names[1]}", section.blocks, "Leaderboard", 90)
+        for section in ranking.sections(run)
+    ]
+    sections = [
+        Section("", list(_answer(run, cohorts))),
+        Section("Development and validation, side by side", [auc_table(cohorts)], order=10),
+        Section(
+            "How well does it carry over?", [details(cohorts), auc_bars(cohorts)], "Results", 50
+        ),
+        *sites.sections(cohorts),
+        *differences.sections(cohorts, "Shift", 70),
+        *board,
+        *(s for module in (comparisons, alerts, usefulness) for s in module.sections(run)),
+        Section("Who was analysed", _rows(run), "Methods", 700),
+        Section("What was done", [Bullets(_methods(run))], "Methods", 710),
+    ]
+    origin = about["run"]
+    source = "" if origin["name"] == "DataFrame" else f" on {origin['name']}"
+    credit = (manifest["dataset"] or {}).get("credit")
+    return render(
+        settings["title"] or f"Validation on {settings['data']}",
+        sections,
+        subtitle=f"Models locked{source}, {origin['date']} · validated {manifest['date']}",
+        footer=f"Development data: {credit}" if credit else "",
+    )
+
+
+def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
+    about, (before, name) = run.manifest["validation"], cohorts.names
+    then, now = cohorts.rows[before, AUTO], cohorts.rows[name, AUTO]
+    if (run.manifest["dataset"] or {}).get("simulated"):
+        yield Text("These models were developed on simulated patients.", "warning")
+    if cohorts.about[name]["exploratory"]:
+        few = f"Fewer than {FEWEST_EVENTS} new patients had the rarer outcome."
+        yield Text(f"These results are exploratory. {few}", "warning")
+    for note in about["notes"]:
+        if "seems inverted" in note:
+            yield Text(note, "warning")
+    text = Markup(
+        "On {} ({}), the model chosen in development, <b>{}</b>, reached an <b>AUC of {}</b>, "
+        "against {} in development. The event, {} = {}, occurred in {} of records, against {}."
+    ).format(
+        name,
+        cohorts.size(name),
+        about["members"][AUTO][0],
+        in_words(estimate(now, "auc")),
+        in_words(estimate(then, "auc")),
+        about["outcome"],
+        about["event"],
+        percent(cohorts.about[name]["prevalence"], 1),
+        percent(cohorts.about[before]["prevalence"], 1),
+    )
+    yield Text(text, "lead")
+    labels = {row["metric"]: row["label"] for row in records(run.tables["metrics"])}
+    facts = {
+        labels[metric]: Cell(
+            estimate(now, metric).text,
+            f"{estimate(now, metric).detail}; was {estimate(then, metric).text}".lstrip("; "),
+        )
+        for metric in ("auc", "sensitivity", "specificity", "ppv", "calibration_slope")
+        if metric in labels
+    }
+    yield Facts(facts)
+    known = int(run.tables["left_out"][["known_by_key", "known_by_values"]].sum(axis=None))
+    yield Text(
+        "These figures, with their 95% intervals, are the row auto: the one to quote, as it was "
+        "chosen before this cohort was seen. Nothing was refitted."
+        + f" Left out as already in development: {known:,} of the records."
+        * bool(known),
+        "note",
+    )
+
+
+def _rows(run: Run) -> list[Block]:
+    table = run.tables["left_out"]
+    rows = [
+        {"Cohort": row["cohort"]}
+        | {label: figure_cell(row[key]) for key, label in LEFT_OUT.items()}
+        for row in records(table)
+    ]
+    blocks: list[Block] = [Table(rows, title="Rows left out", data=table)]
+    if (unseen := run.tables.get("unseen")) is not None:
+        cells = [
+            {"Predictor": r["feature"], "Cohort": r["cohort"], "Cells": figure_cell(r["cells"])}
+            for r in records(unseen)
+        ]
+        blocks.append(Table(cells, title="Labels that development never saw", data=unseen))
+    notes = run.manifest["validation"]["notes"]
+    return [*blocks, Bullets(notes)] if notes else blocks
+
+
+def _methods(run: Run) -> list[str]:
+    members = run.manifest["validation"]["members"]
+    return [
+        "Each model, its preprocessing, its calibration and its threshold were fixed on the "
+        f"development cohort. auto is {members[AUTO][0]}; ensemble blends "
+        f"{listed(members['ensemble'], 20)}.",
+        threshold_rule(run.manifest["settings"]["threshold"]),
+        f"Intervals: {run.tables['overview']['method'].item()}.",
+        "Patients who were in development were found by patient key and by identical rows.",
+        "Gaps were filled as in development. A label that development never saw counts as a gap "
+        "or, where development had no gap in that column, as its commonest label.",
+    ]

@@ -1,0 +1,153 @@
+"""The locked models' figures in development and in each hold-out or new cohort."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_bench import Run
+from penux_bench.store.run import HEADLINE
+from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Table
+from penux_leaderboard.plots import (
+    PALETTE,
+    UNIT,
+    axes,
+    axis,
+    bars,
+    guide,
+    line,
+    names_axis,
+    share_axis,
+    upright,
+    whiskers,
+)
+from penux_leaderboard.standings import AUTO, records
+from penux_leaderboard.wording import Row, count, estimate, figure_cell, percent
+
+HEIGHT = 430
+
+
+class Cohorts:
+    """Development first, then each cohort. Sites are parts of a cohort, and are kept apart."""
+
+    def __init__(self, run: Run) -> None:
+        self.tables = run.tables
+        self.about = {row["cohort"]: row for row in records(run.tables["cohorts"])}
+        self.names = [name for name, row in self.about.items() if row["role"] != "site"]
+        self.sites = [name for name in self.about if name not in self.names]
+        self.rows = {(r["cohort"], r["pipeline"]): r for r in records(run.tables["validation"])}
+        # Development's order, so that no new cohort picks the winner.
+        ordered = [pipeline for cohort, pipeline in self.rows if cohort == self.names[0]]
+        self.pipelines = sorted(ordered, key=lambda name: name != AUTO)
+
+    def part(self, table: str, pipeline: str, cohorts: list[str]) -> pd.DataFrame | None:
+        if (whole := self.tables.get(table)) is None:
+            return None
+        part = whole[(whole["pipeline"] == pipeline) & whole["cohort"].isin(cohorts)]
+        return part if len(part) else None
+
+    def size(self, cohort: str) -> str:
+        about = self.about[cohort]
+        return f"{count(about['n'], 'record')}, {count(about['events'], 'event')}"
+
+    def method(self) -> str:
+        name = self.names[0]
+        how = "its own test split" if self.about[name]["frozen"] else "nested cross-validation"
+        return (
+            f"The {name} figures come from {how}. The others come from models that were locked, "
+            "with their calibration and threshold, before those patients were seen."
+        )
+
+
+def auc_table(cohorts: Cohorts) -> Table:
+    sizes: dict[str, Cell | str] = {"Pipeline": "Records (events)"}
+    for name in cohorts.names:
+        about = cohorts.about[name]
+        sizes[name] = Cell(f"{about['n']:,} ({about['events']:,})", value=about["n"])
+    rows = [
+        {"Pipeline": pipeline}
+        | {name: estimate(cohorts.rows[name, pipeline], "auc") for name in cohorts.names}
+        for pipeline in cohorts.pipelines
+    ]
+    return Table(
+        [sizes, *rows],
+        title="AUC of each locked model",
+        data=cohorts.tables["validation"],
+        highlight=[1],
+        caption=f"With 95% intervals, in order of the {cohorts.names[0]} AUC. {cohorts.method()}",
+    )
+
+
+def auc_bars(cohorts: Cohorts) -> Figure:
+    table = cohorts.tables["validation"]
+    data = table.loc[
+        table["cohort"].isin(cohorts.names), ["cohort", "pipeline", "auc", "auc_low", "auc_high"]
+    ]
+    errors = whiskers("auc", "auc_low", "auc_high", "#1C2733")
+    traces = [
+        bars("pipeline", "auc", PALETTE[at % len(PALETTE)], where={"cohort": name})
+        | {"name": name, "showlegend": True, "error_x": errors}
+        for at, name in enumerate(cohorts.names)
+    ]
+    layout = axes(
+        axis("AUC", range=[0, 1.005]), names_axis(cohorts.pipelines), shapes=[upright(0.5)]
+    )
+    return Figure(
+        "AUC by cohort",
+        data,
+        traces,
+        layout | {"barmode": "group", "bargap": 0.25},
+        caption="Lines are 95% intervals. The dotted line is chance.",
+        height=120 + len(cohorts.pipelines) * (12 + 12 * len(cohorts.names)),
+    )
+
+
+def details(cohorts: Cohorts) -> Picker:
+    """For one model at a time: every metric, then ROC and calibration curves."""
+    labels = {row["metric"]: row["label"] for row in records(cohorts.tables["metrics"])}
+    order = sorted(labels, key=lambda name: name not in HEADLINE)
+    options: dict[str, list[Block]] = {}
+    for pipeline in cohorts.pipelines:
+        own = {name: cohorts.rows[name, pipeline] for name in cohorts.names}
+        rows = [
+            {"Metric": labels[metric]} | {name: estimate(row, metric) for name, row in own.items()}
+            for metric in order
+        ]
+        table = Table([*rows, *_alerts(cohorts, pipeline)], caption="With 95% intervals.")
+        options[pipeline] = [Columns(list(_curves(cohorts, pipeline))), table]
+    return Picker(options, label="Locked model")
+
+
+def _alerts(cohorts: Cohorts, pipeline: str) -> list[Row]:
+    counts = records(cohorts.part("validation_confusion", pipeline, cohorts.names))
+    labels = {"tp": "Events caught", "fn": "Events missed", "fp": "False alerts", "tn": "Cleared"}
+    rows: list[Row] = [
+        {"Metric": label} | {row["cohort"]: figure_cell(row[key]) for row in counts}
+        for key, label in labels.items()
+    ]
+    cuts = {r["cohort"]: Cell(percent(r["threshold"], 1), value=r["threshold"]) for r in counts}
+    return [*rows, {"Metric": "Alert threshold", **cuts}]
+
+
+def _curves(cohorts: Cohorts, pipeline: str) -> Iterator[Figure]:
+    if (roc := cohorts.part("validation_roc", pipeline, cohorts.names)) is not None:
+        yield Figure(
+            "ROC curves by cohort",
+            roc,
+            [guide([0, 1], [0, 1]), line("false_positive_rate", "sensitivity", split="cohort")],
+            axes(share_axis("1 − specificity", range=UNIT), share_axis("Sensitivity", range=UNIT)),
+            caption="Nearer the top left is better.",
+            height=HEIGHT,
+        )
+    if (bins := cohorts.part("validation_calibration", pipeline, cohorts.names)) is not None:
+        top = min(1.05 * bins[["risk", "high"]].max(axis=None), 1)
+        span = [top * end for end in UNIT]
+        errors = whiskers("observed", "low", "high") | {"thickness": 0.7}
+        curve = line("risk", "observed", split="cohort", mode="lines+markers", error_y=errors)
+        yield Figure(
+            "Calibration by cohort",
+            bins,
+            [guide([0, 1], [0, 1]), curve],
+            axes(share_axis("Predicted risk", range=span), share_axis("Observed rate", range=span)),
+            caption="Below the dotted line the risks are too high; above it, too low.",
+            height=HEIGHT,
+        )

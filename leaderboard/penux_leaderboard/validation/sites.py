@@ -1,0 +1,84 @@
+"""Several cohorts or sites: the forest plot, and leave-one-cohort-out validation."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from penux_leaderboard.blocks import Block, Cell, Figure, Picker, Section, Table, Text
+from penux_leaderboard.plots import (
+    GREY,
+    VERMILION,
+    axes,
+    axis,
+    forest,
+    names_axis,
+    rows_height,
+    upright,
+)
+from penux_leaderboard.standings import records
+from penux_leaderboard.validation.side_by_side import Cohorts
+from penux_leaderboard.wording import estimate, figure_cell, in_words, percent
+
+TAB = "Cohorts and sites"
+POOLED = "Random-effects mean"
+SHOWN = ["cohort", "n", "events", "auc", "auc_low", "auc_high"]
+
+
+def sections(cohorts: Cohorts) -> Iterator[Section]:
+    if not cohorts.sites:
+        return
+    pooled = {row["pipeline"]: row for row in records(cohorts.tables.get("pooled"))}
+    options = {name: _forest(cohorts, name, pooled.get(name)) for name in cohorts.pipelines}
+    yield Section("Does it hold everywhere?", [Picker(options, label="Locked model")], TAB, 60)
+    if (table := cohorts.tables.get("leave_one_out")) is not None:
+        rows: list[dict[str, Cell | str]] = [
+            {
+                "Left out": Cell(row["cohort"], cohorts.size(row["cohort"])),
+                "Pipeline": row["pipeline"],
+                "Training records": figure_cell(row["training_rows"]),
+                "AUC as locked": estimate(cohorts.rows[row["cohort"], row["pipeline"]], "auc"),
+                "AUC refitted": estimate(row, "auc"),
+            }
+            for row in records(table)
+        ]
+        about = Text(
+            "Would more cohorts have helped? Here alone models are refitted: with their locked "
+            "settings, on development and every new cohort but one, and then tested on that one."
+        )
+        yield Section("Leave one cohort out", [about, Table(rows, data=table)], TAB, 61)
+
+
+def _forest(cohorts: Cohorts, pipeline: str, pooled: dict[str, float] | None) -> list[Block]:
+    names = [cohorts.names[0], *cohorts.sites]
+    rows = [cohorts.rows[name, pipeline] for name in names]
+    data = pd.DataFrame(rows, columns=SHOWN).assign(kind=["before", *["site"] * len(cohorts.sites)])
+    caption = "Lines are 95% intervals. A cohort with one outcome only has no AUC."
+    if pooled:
+        mean = pd.DataFrame([pooled | {"cohort": POOLED, "kind": "mean"}], columns=data.columns)
+        data = pd.concat([data, mean], ignore_index=True)
+        caption += (
+            f" The mean of the new cohorts is {in_words(estimate(pooled, 'auc'))}, with I² = "
+            f"{percent(pooled['i_squared'])}; with few cohorts its interval is wide."
+        )
+    traces = [
+        forest("cohort", "auc", GREY, "square", where={"kind": "before"}),
+        forest("cohort", "auc", where={"kind": "site"}),
+        forest("cohort", "auc", VERMILION, "diamond", where={"kind": "mean"}),
+    ]
+    layout = axes(axis("AUC"), names_axis(list(data["cohort"])), shapes=[upright(0.5)])
+    labels = {row["metric"]: row["label"] for row in records(cohorts.tables["metrics"])}
+    shown = ("auc", "sensitivity", "specificity", "calibration_intercept", "calibration_slope")
+    table = [
+        {"Cohort": Cell(row["cohort"], cohorts.size(row["cohort"]))}
+        | {labels[metric]: estimate(row, metric) for metric in shown if metric in labels}
+        for row in rows
+    ]
+    figure = Figure(
+        "Forest plot of AUC",
+        data,
+        traces,
+        layout | {"showlegend": False},
+        caption=caption,
+        height=rows_height(len(data) + 1),
+    )
+    return [figure, Table(table)]

@@ -1,0 +1,138 @@
+"""Read one validation cohort: its outcome, its patients, and those to leave out."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from penux_bench.cohort.identifiers import identifier_kind
+from penux_bench.cohort.labels import read_labels
+from penux_bench.cohort.outcome import code_outcome
+from penux_bench.cohort.patients import find_group, key_codes, patient_keys
+from penux_bench.cohort.settings import Name, Texts
+from penux_bench.cohort.spelling import counted, fold
+from penux_bench.cohort.table import Table
+from penux_bench.cohort.variables import read_variable
+from penux_bench.errors import InputError
+from penux_bench.locked.mapping import Mapping
+from penux_bench.locked.models import Locked
+from penux_bench.locked.overlap import find_overlap, known_keys
+from penux_bench.locked.reading import encode
+from penux_bench.locked.recipe import Rows
+from penux_bench.stats.breakdowns import MISSING
+from penux_bench.stats.curves import SMALLEST_GROUP
+
+KEYS_HINT = " If another hospital issued these keys and they only coincide, use --unrelated-keys."
+
+
+class Choices(BaseModel):
+    """What the user says about the new cohorts. Anything unsaid is as in development."""
+
+    outcome: Name = None
+    positive: Texts = ()
+    group: Name = None
+    site: Name = None
+    accept_shift: Texts = ()
+    unrelated_keys: bool = False
+
+
+@dataclass(frozen=True)
+class NewCohort:
+    name: str
+    rows: Rows
+    sites: np.ndarray | None
+    counts: dict[str, int]
+    unseen: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_cohort(
+    name: str, table: Table, locked: Locked, mapping: Mapping, choices: Choices
+) -> NewCohort:
+    recipe, development = locked.recipe, locked.development
+    group = _key_column(table, locked, choices)
+    keys = patient_keys(table, group) if group else pd.Series(np.nan, range(table.rows), "str")
+    key = recipe.hashed(keys)
+    # Before the columns: there is no point in mapping them if no patient is new.
+    if not choices.unrelated_keys and known_keys(development, key).all():
+        raise InputError(
+            f"All {counted(keys.nunique(), 'patient')} of {name} were in the development cohort, "
+            f"going by {group!r}, so it cannot validate these models.{KEYS_HINT}"
+        )
+    new, y = encode(table, locked, locked.names, mapping), _outcome(table, locked, choices)
+    # The outcome is compared too, and a gap in it matches nothing.
+    coded = np.nan_to_num(y, nan=-1).astype(np.int64)
+    rows = Rows(new.X, coded, key_codes(keys), key, np.arange(table.rows))
+    overlap = find_overlap(development, rows, new.read, not choices.unrelated_keys)
+    fresh = ~overlap.by_key & ~overlap.by_values
+    kept = fresh & (coded >= 0)
+    counts = {
+        "rows_in_table": table.rows,
+        "known_by_key": int(overlap.by_key.sum()),
+        "known_by_values": int(overlap.by_values.sum()),
+        "without_outcome": int((fresh & ~kept).sum()),
+    }
+    notes = _left_out(counts, group)
+    if not fresh.any():
+        raise InputError(
+            f"Every row of {name} belongs to a patient in the development cohort, so it cannot "
+            f"validate these models. {' '.join(notes)}"
+        )
+    rows = replace(rows, patient=overlap.patient).take(kept)
+    if len(np.unique(rows.patient)) < SMALLEST_GROUP or not np.ptp(rows.y):
+        raise InputError(
+            f"{name} leaves {counted(len(rows), 'row')} with {counted(int(rows.y.sum()), 'event')}."
+            f" Validation needs at least {SMALLEST_GROUP} new patients, with and without the "
+            f"event. {' '.join(notes)}".strip()
+        )
+    if choices.unrelated_keys or not (group and recipe.group):
+        notes.append(
+            "No patient key links it to development, so only identical rows could be found. "
+            "Another admission of a development patient would make its figures too good."
+        )
+    site = table.find(choices.site, "--site") if choices.site else table.lookup(recipe.site or "")
+    sites = read_labels(table.columns[site]).texts(MISSING).to_numpy()[kept] if site else None
+    return NewCohort(name, rows, sites, counts, new.unseen, [*notes, *new.notes])
+
+
+def _key_column(table: Table, locked: Locked, choices: Choices) -> str | None:
+    if choices.group:
+        return table.find(choices.group, "--group")
+    recipe = locked.recipe
+    if recipe.group and (found := table.lookup(recipe.group)):
+        return found
+    taken = [recipe.outcome, choices.outcome, recipe.site, choices.site]
+    taken += [column.name for column in recipe.columns]
+    spare = table.columns.keys() - {table.lookup(name) for name in taken if name}
+    kinds = {n: identifier_kind(read_variable(table, n)) for n in table.columns if n in spare}
+    # A doubtful code, such as a surgeon's, counts as dropped: only --group makes it the key.
+    return find_group(table, {name: kind for name, kind in kinds.items() if kind}, spare)
+
+
+def _outcome(table: Table, locked: Locked, choices: Choices) -> np.ndarray:
+    recipe = locked.recipe
+    name = table.find(choices.outcome or recipe.outcome, "--outcome")
+    if choices.positive:
+        gaps = set(recipe.outcome_gaps) - set(map(fold, choices.positive))
+        return code_outcome(table, name, choices.positive, missing_codes=gaps).y
+    return code_outcome(
+        table,
+        name,
+        recipe.event_values,
+        other_values=recipe.other_values,
+        missing_codes=recipe.outcome_gaps,
+    ).y
+
+
+def _left_out(counts: dict[str, int], group: str | None) -> list[str]:
+    reasons = {
+        "known_by_key": f"of patients who were in development, going by {group!r}.{KEYS_HINT}",
+        "known_by_values": "of patients with a row identical to one in development.",
+        "without_outcome": "with no outcome.",
+    }
+    return [
+        f"Left out {counted(counts[key], 'row')} {why}"
+        for key, why in reasons.items()
+        if counts[key]
+    ]

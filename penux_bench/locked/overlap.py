@@ -1,0 +1,75 @@
+"""Find a new cohort's patients who were already in development."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.cohort.patients import join_copies, key_codes
+from penux_bench.locked.recipe import NO_KEY, Rows
+
+DRAWS = 2000
+MOST_DRAWN_CELLS = 4_000_000
+LEAST_EXCESS = 3.0
+"""In SDs of the number of twins that chance gives."""
+
+
+@dataclass(frozen=True)
+class Overlap:
+    by_key: np.ndarray
+    by_values: np.ndarray
+    """Rows that are copies, or belong to a patient with one, and were not found by key."""
+    patient: np.ndarray
+    """Codes for the new rows, in which copies are one patient."""
+
+
+def known_keys(development: Rows, key: np.ndarray) -> np.ndarray:
+    return pd.Series(key).isin(set(development.key) - {NO_KEY}).to_numpy()
+
+
+def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: bool) -> Overlap:
+    """Rows are compared even where both have keys, since an export may have been re-keyed."""
+    by_key = known_keys(development, new.key) & keys_match
+    both, split = Rows.joined([development, new]), len(development)
+    X = _rounded(both.X[:, columns])
+    # With no outcomes, only rows too distinctive for chance are joined.
+    patient = join_copies(both.patient, X, np.zeros(len(X)))[0]
+    is_new = np.arange(len(X)) >= split
+    linked = np.isin(patient, np.intersect1d(patient[:split], patient[split:]))
+    linked[split:] |= by_key
+    linked[:split] |= known_keys(new.take(by_key), development.key)
+    rest = np.flatnonzero(~linked)
+    cells = pd.Series([row.tobytes() for row in np.column_stack([X, both.y])[rest]], dtype=object)
+    linked[rest] = _excess_twins(key_codes(cells), is_new[rest])
+    copied = np.isin(patient[split:], patient[split:][linked[split:]])
+    return Overlap(by_key, copied & ~by_key, pd.factorize(patient[split:])[0])
+
+
+def _rounded(X: np.ndarray) -> np.ndarray:
+    """Saving a table again can change the last digits, and the bits of a NaN."""
+    with np.errstate(over="ignore"):
+        return np.where(np.isnan(X), np.nan, X.astype(np.float32) + 0.0).astype(float)
+
+
+def _excess_twins(cell: np.ndarray, is_new: np.ndarray) -> np.ndarray:
+    """In a coarse table different patients share rows, so the twins are counted against chance.
+
+    Chance is the pooled rows dealt at random to the two cohorts. Copies pair off better than
+    any deal does; a cohort from another population pairs off worse. If there are too many,
+    one new row is marked for each development row that it could be.
+    """
+    total = np.bincount(cell)
+    new = np.bincount(cell[is_new], minlength=len(total))
+    shared, pairs = total > 1, np.minimum(new, total - new)
+    if not pairs.any():
+        return np.zeros(len(cell), bool)
+    draws = int(np.clip(MOST_DRAWN_CELLS // shared.sum(), 50, DRAWS))
+    urn = np.append(total[shared], np.count_nonzero(total == 1))
+    dealt = np.random.default_rng(0).multivariate_hypergeometric(urn, is_new.sum(), draws)[:, :-1]
+    chance = np.minimum(dealt, total[shared] - dealt).sum(axis=1)
+    # Two tables that agree row for row are one table, however few its kinds of row.
+    same = len(total) > 1 and (2 * new == total).all()
+    if not same and pairs.sum() <= max(chance.max(), chance.mean() + LEAST_EXCESS * chance.std()):
+        return np.zeros(len(cell), bool)
+    turn = pd.Series(is_new).groupby(cell).cumsum().to_numpy()
+    return is_new & (turn <= pairs[cell])

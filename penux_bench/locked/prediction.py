@@ -1,0 +1,81 @@
+"""One locked model, applied to a table of patients."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.cohort.spelling import counted
+from penux_bench.cohort.table import Table
+from penux_bench.locked.bootstrap import percentiles
+from penux_bench.locked.contributions import Contributions, contributions
+from penux_bench.locked.mapping import Mapping
+from penux_bench.locked.models import Locked, notify
+from penux_bench.locked.reading import encode
+from penux_bench.locked.shift import outside_range, stop_at_unit_change
+
+
+@dataclass(frozen=True)
+class Predictor:
+    locked: Locked
+    name: str
+    mapping: Mapping
+
+    @property
+    def threshold(self) -> float:
+        return self.locked.recipe.decisions[self.name].threshold
+
+    @cached_property
+    def used(self) -> list[int]:
+        return self.locked.used([self.name])
+
+    @cached_property
+    def features(self) -> list[str]:
+        return [self.locked.recipe.columns[at].name for at in self.used]
+
+    def rows(self, table: Table, accept_shift: str | Iterable[str] = ()) -> np.ndarray:
+        new = encode(table, self.locked, [self.name], self.mapping)
+        stop_at_unit_change(self.locked, new.X, self.used, accept_shift, "the table")
+        notify(new.notes)
+        return new.X
+
+    def risk(self, X: np.ndarray) -> np.ndarray:
+        return self.locked.risks(X, [self.name])[self.name]
+
+    def explain(self, X: np.ndarray, exact: bool = False) -> Contributions:
+        """With one column of values for each of `features`."""
+        found = contributions(self.locked, self.name, X, exact)
+        return Contributions(found.values[:, self.used], found.base, found.risk, found.method)
+
+    def interval(self, X: np.ndarray) -> pd.DataFrame:
+        return percentiles(self.locked, self.name, X)
+
+    def table(self, X: np.ndarray, most: int, interval: bool, exact: bool) -> pd.DataFrame:
+        """`most` is the number of contributions to list for each row."""
+        explained = self.explain(X, exact) if most and self.used else None
+        risk = explained.risk if explained else self.risk(X)
+        table = pd.DataFrame({"row": np.arange(len(X)), "risk": risk})
+        table["alert"] = (risk >= self.threshold).astype(int)
+        table["threshold"] = self.threshold
+        if interval:
+            table = table.join(self.interval(X))
+        table["missing_predictors"] = np.isnan(X[:, self.used]).sum(axis=1)
+        table["outside_range"] = outside_range(self.locked, X)[:, self.used].sum(axis=1)
+        if empty := int((table["missing_predictors"] == len(self.used)).sum()):
+            notify([f"No predictor is filled in for {counted(empty, 'row')}: ignore those risks."])
+        if beyond := int((table["outside_range"] > 0).sum()):
+            notify([f"Values outside the development range in {counted(beyond, 'row')}."])
+        return table.join(self._largest(explained, most)) if explained else table
+
+    def _largest(self, explained: Contributions, most: int) -> pd.DataFrame:
+        order = np.argsort(-np.abs(explained.values), axis=1, kind="stable")[:, :most]
+        values = np.take_along_axis(explained.values, order, axis=1).round(4) + 0.0
+        names, columns = np.array(self.features, object), {}
+        for place in range(order.shape[1]):
+            columns[f"feature_{place + 1}"] = np.where(values[:, place], names[order[:, place]], "")
+            columns[f"shap_{place + 1}"] = values[:, place]
+        if explained.method == "additive":
+            notify(["The risks are exact; for speed, the contributions are not. See --exact-shap."])
+        return pd.DataFrame(columns).assign(shap_method=explained.method)

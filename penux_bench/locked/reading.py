@@ -1,0 +1,71 @@
+"""A new table, as the numbers that a run's locked models expect."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.cohort.encoding import encode_table
+from penux_bench.cohort.missing_codes import declared_codes
+from penux_bench.cohort.reading import read_table
+from penux_bench.cohort.settings import CohortSettings
+from penux_bench.cohort.spelling import listing
+from penux_bench.cohort.table import Table
+from penux_bench.errors import InputError
+from penux_bench.experiment import validated
+from penux_bench.locked.mapping import Mapping
+from penux_bench.locked.models import Locked
+
+TableLike = str | Path | pd.DataFrame
+FILE_SETTINGS = ("sheet", "header_row", "encoding", "decimal")
+
+
+@dataclass(frozen=True)
+class NewRows:
+    X: np.ndarray
+    """With every development column. Those that were not read are all gaps."""
+    read: list[int]
+    unseen: dict[str, int]
+    notes: list[str]
+
+
+def open_table(
+    source: TableLike, locked: Locked, mapping: Mapping, file_settings: dict[str, Any]
+) -> Table:
+    if unknown := sorted(set(file_settings) - set(FILE_SETTINGS)):
+        raise InputError(f"There is no setting called {unknown[0]!r}.")
+    if isinstance(source, str | Path):
+        source = Path(source).expanduser()
+    elif not isinstance(source, pd.DataFrame):
+        raise InputError(
+            f"Columns are matched by name, so give a DataFrame or a file, not a "
+            f"{type(source).__name__}."
+        )
+    expected = [mapping.columns.get(c.name, c.name) for c in locked.recipe.columns[:200]]
+    return mapping.translated(read_table(source, validated(file_settings), expected=expected))
+
+
+def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> NewRows:
+    """A column that reaches none of the named models may be absent."""
+    columns, used = locked.recipe.columns, set(locked.used(names))
+    read = [at for at in locked.offered(names) if at in used or table.lookup(columns[at].name)]
+    needed = [columns[at].name for at in used]
+    if lost := [new for n, new in mapping.columns.items() if n in needed and not table.lookup(n)]:
+        raise InputError(f"The mapping names {listing(lost, 20)}, which the table lacks.")
+    codes = declared_codes(table, CohortSettings.model_validate({"missing": mapping.missing}))
+    wanted = [
+        replace(c, missing_codes=(*c.missing_codes, *codes.get(table.lookup(c.name) or "", ())))
+        for c in (columns[at] for at in read)
+    ]
+    try:
+        encoded = encode_table(table, wanted)
+    except InputError as error:
+        raise InputError(f"{error} Other names, labels and units go in --mapping.") from None
+    X = np.full((table.rows, len(columns)), np.nan)
+    X[:, read] = encoded.X
+    for at in read:
+        if columns[at].name in mapping.convert:
+            X[:, at] = mapping.converted(columns[at].name, X[:, at])
+    return NewRows(X, read, encoded.unseen, encoded.notes)

@@ -1,0 +1,54 @@
+"""Fit a locked pipeline again from its recipe, through the code that fitted it first."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from penux_bench.fitting.estimators import FittedPipeline
+from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline
+from penux_bench.fitting.search import Search
+from penux_bench.fitting.workspace import Job, Workspace
+from penux_bench.hooks.model import Model
+from penux_bench.hooks.registry import Registry
+from penux_bench.hooks.steps import Imbalance, Imputer, Selection, Selector
+from penux_bench.locked.recipe import Member, Recipe, Rows
+
+
+def refit(
+    recipe: Recipe,
+    member: Member,
+    registry: Registry,
+    rows: Rows,
+    name: str,
+    chosen: np.ndarray | None = None,
+) -> FittedPipeline:
+    """`name` seeds the fit. On other rows than the development ones, `chosen` gives the
+    predictors that the member's selectors chose: selection is never repeated."""
+    # The selectors' names are part of the pipeline's name, and so of its seed.
+    selectors = tuple(Selector(selector, Selection) for selector in member.selectors)
+    inputs = Inputs(member.feature_set, np.array(member.columns), selectors)
+    if selectors and chosen is not None:
+        inputs = replace(inputs, columns=chosen, selectors=())
+    pipeline = Pipeline(
+        registry.get(Model, member.model), registry.get(Imbalance, member.imbalance), inputs
+    )
+    workspace = Workspace(
+        Job(
+            X=rows.X,
+            y=rows.y,
+            patient=rows.patient,
+            categorical=np.array([column.levels is not None for column in recipe.columns]),
+            splits=(),
+            pipelines={},
+            imputer=registry.get(Imputer, recipe.imputer),
+            scaling=recipe.scaling,
+            search=Search("tpe", 1, False),
+            seed=recipe.seed,
+        )
+    )
+    workspace.selections[inputs.name, name] = np.array(member.kept or [], int)
+    everyone = np.arange(len(rows))
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        return workspace.fitted(pipeline, Fit(name, everyone, everyone[:0]), member.params)

@@ -1,0 +1,91 @@
+"""The end of a run: store the locked models, and score them on the named hold-outs."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.cohort.cohort import Cohort
+from penux_bench.cohort.spelling import fold
+from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, Member, Recipe, Rows
+from penux_bench.locked.settings import TRAINING
+from penux_bench.planning.plan import Plan
+from penux_bench.running.decisions import Decision
+from penux_bench.running.stages import Fitted
+from penux_bench.store.files import replacing, write_parquet, write_text
+from penux_bench.store.folder import Folder
+
+
+def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> None:
+    """The pickles are written as the workers sent them, and not opened."""
+    recipe = _recipe(plan, fitted, decisions)
+    files = {folder.path / FOLDER / f"{m.pickle}.pickle": n for n, m in recipe.members.items()}
+    for path, name in files.items():
+        with replacing(path) as file:
+            file.write(fitted.locked[name]["pickle"].tobytes())
+    development = _rows(plan.cohort, recipe).take(plan.splits.final.outer.train)
+    write_parquet(development.table(), folder.path / ROWS)
+    write_text(recipe.model_dump_json(), folder.path / RECIPE)
+    for path in set((folder.path / FOLDER).glob("*.pickle")) - set(files):
+        path.unlink()
+
+
+def holdout_tables(
+    folder: Folder, plan: Plan, tables: dict[str, pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """`tables` are the run's own, which give the training column."""
+    from penux_bench.locked.evaluation import Evaluation
+    from penux_bench.locked.models import Locked
+
+    locked = Locked(folder.path, registry=plan.registry)
+    evaluation = Evaluation(locked, tables, TRAINING, plan.experiment.target_sensitivity)
+    predictions = []
+    for name, cohort in plan.holdouts.items():
+        rows = _rows(cohort, locked.recipe)
+        risks = locked.risks(rows.X, locked.names)
+        evaluation.add(name, rows, risks)
+        predictions.append(evaluation.predictions(rows, risks).assign(cohort=name))
+    folder.write_private("holdout_predictions", pd.concat(predictions))
+    return evaluation.tables()
+
+
+def _rows(cohort: Cohort, recipe: Recipe) -> Rows:
+    keys = cohort.roles.get("group", pd.Series("", range(len(cohort.y))))
+    return Rows(cohort.X, cohort.y, cohort.patient, recipe.hashed(keys), cohort.rows)
+
+
+def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recipe:
+    audit, settings, fit = plan.cohort.audit, plan.experiment, plan.splits.final.outer.name
+    members = {}
+    for name, result in fitted.locked.items():
+        pipeline = plan.pipelines[name]
+        inputs = pipeline.inputs
+        members[name] = Member(
+            model=pipeline.model.name,
+            imbalance=pipeline.imbalance.name,
+            selectors=[selector.name for selector in inputs.selectors],
+            feature_set=inputs.feature_set,
+            columns=inputs.columns.tolist(),
+            kept=fitted.selections[inputs.name][fit]["kept"].tolist() if inputs.selectors else None,
+            params=result["params"],
+            pickle=hashlib.sha256(result["pickle"]).hexdigest(),
+            check=np.asarray(result.get("check", [])).tolist(),
+        )
+    values = {fold(value) for value in (*audit["event_values"], *audit["other_values"])}
+    return Recipe(
+        columns=list(plan.cohort.columns),
+        outcome=audit["outcome"],
+        event_values=audit["event_values"],
+        other_values=audit["other_values"],
+        outcome_gaps=sorted({fold(code) for _, code in settings.missing} - values),
+        group=audit["group"],
+        site=settings.site,
+        salt=plan.data_hash,
+        imputer=plan.imputer.name,
+        scaling=settings.scaling,
+        seed=settings.seed,
+        fit=fit,
+        reference=plan.reference,
+        members=members,
+        decisions=decisions,
+    )

@@ -1,0 +1,129 @@
+"""How a new cohort's predictors differ from development's, and when a unit has changed."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.cohort.spelling import listing, number_label
+from penux_bench.errors import InputError
+from penux_bench.fitting.scaling import IQR_PER_SD
+from penux_bench.locked.mapping import development_name
+from penux_bench.locked.models import Locked
+from penux_bench.stats.curves import SMALLEST_GROUP
+
+MOST_CODES = 3
+FEWEST_VALUES = 10
+# Pounds to kilograms, at 2.2, is the smallest common change of unit. A sicker cohort can double
+# a widely spread marker too, so the move must also be large against the column's own spread.
+# Each rule is the least ratio of medians, and the least move in SDs of the logarithm.
+UNIT_RULES = ((1.8, 1.8), (5.0, 0.7))
+LONE_MOVE = 8.0
+
+
+def outside_range(locked: Locked, X: np.ndarray) -> np.ndarray:
+    low, high = locked.ranges
+    numeric = np.array([column.levels is None for column in locked.recipe.columns])
+    return ((low > X) | (high < X)) & numeric
+
+
+def unit_doubt(before: np.ndarray, now: np.ndarray) -> str | None:
+    """Why a numeric column seems to be in another unit or coding, if it does."""
+    before, now = before[~np.isnan(before)], now[~np.isnan(now)]
+    if not len(before) or not len(now):
+        return None
+    codes = np.unique(before)
+    if len(codes) <= MOST_CODES:
+        if len(codes) > 1 and np.isin(now, codes, invert=True).mean() > 0.2:
+            here = listing(map(number_label, np.unique(now).tolist()), 4)
+            return f"holds {here}, but {listing(map(number_label, codes.tolist()))} in development"
+        return None
+    # Zero is the same in any unit, and often stands for a test that was not done.
+    sizes, new_sizes = np.log(np.abs(before[before != 0])), np.log(np.abs(now[now != 0]))
+    if not len(new_sizes):
+        return None
+    first, middle, third = np.percentile(sizes, [25, 50, 75])
+    centre = float(np.median(new_sizes))
+    ratio = float(np.exp(abs(centre - middle)))
+    move = abs(centre - middle) / ((third - first) / IQR_PER_SD or sizes.std() or 1)
+    if len(np.unique(new_sizes)) >= min(FEWEST_VALUES, len(codes) / 2 + 1):
+        chance = 4 / np.sqrt(min(len(sizes), len(new_sizes)))
+        changed = any(ratio >= least and move >= far + chance for least, far in UNIT_RULES)
+    else:
+        # A few patients can be truly extreme.
+        beyond = max(centre - sizes.max(), sizes.min() - centre) >= np.log(2)
+        changed = beyond and move >= LONE_MOVE
+    if not changed:
+        return None
+    direction = "higher" if centre > middle else "lower"
+    return (
+        f"is typically {np.exp(centre):.3g}, against {np.exp(middle):.3g} in development "
+        f"({ratio:.3g} times {direction})"
+    )
+
+
+def unit_doubts(locked: Locked, X: np.ndarray, columns: Iterable[int]) -> dict[str, str]:
+    described = locked.recipe.columns
+    found = {
+        described[at].name: unit_doubt(locked.development.X[:, at], X[:, at])
+        for at in columns
+        if described[at].levels is None
+    }
+    return {name: doubt for name, doubt in found.items() if doubt}
+
+
+def stop_at_unit_change(
+    locked: Locked, X: np.ndarray, columns: list[int], accepted: str | Iterable[str], where: str
+) -> None:
+    """`accepted` names columns, or all of them as `*`."""
+    accepted = [accepted] if isinstance(accepted, str) else list(accepted)
+    known = [column.name for column in locked.recipe.columns]
+    if "*" not in accepted:
+        known = [development_name(name, known, "--accept-shift") for name in accepted]
+    doubts = {n: why for n, why in unit_doubts(locked, X, columns).items() if n not in known}
+    if doubts:
+        lines = [f"  {name!r} {why}" for name, why in list(doubts.items())[:20]]
+        raise InputError(
+            "\n".join([f"The unit or coding seems to have changed in {where}:", *lines])
+            + "\nConvert it, in the file or under [convert] or [labels] in --mapping. If the "
+            f"difference is real, use --accept-shift {next(iter(doubts))!r}."
+        )
+
+
+def shift_table(locked: Locked, X: np.ndarray, columns: list[int]) -> pd.DataFrame:
+    """One row for each predictor, the most shifted first. It gives quartiles, never an extreme."""
+    outside, doubts, rows = outside_range(locked, X), unit_doubts(locked, X, columns), []
+    for at in columns:
+        column, sides = locked.recipe.columns[at], (locked.development.X[:, at], X[:, at])
+        before, now = (values[~np.isnan(values)] for values in sides)
+        row: dict[str, object] = {"feature": column.name}
+        if column.levels or len(np.unique(before)) == 2:
+            shown = _level_to_show(before, now) if column.levels else before.max()
+            row["level"] = column.levels[int(shown)] if column.levels else number_label(shown)
+            before, now = (before == shown).astype(float), (now == shown).astype(float)
+        for side, values, every in zip(("development", "new"), (before, now), sides, strict=True):
+            row[f"{side}_missing"] = np.isnan(every).mean()
+            if len(values) >= SMALLEST_GROUP and "level" in row:
+                row[f"{side}_share"] = values.mean()
+            elif len(values) >= SMALLEST_GROUP:
+                quartiles = [float(f"{q:.3g}") for q in np.percentile(values, [25, 50, 75])]
+                row |= zip((f"{side}_{q}" for q in ("q1", "median", "q3")), quartiles, strict=True)
+        if min(len(before), len(now)) >= SMALLEST_GROUP:
+            pooled = np.sqrt((before.var() + now.var()) / 2)
+            row["smd"] = (now.mean() - before.mean()) / pooled if pooled else np.nan
+        row["outside_range"] = outside[:, at].mean()
+        rows.append(row | {"unit_doubt": column.name in doubts})
+    parts = ("q1", "median", "q3", "share", "missing")
+    described = [f"{side}_{part}" for side in ("development", "new") for part in parts]
+    names = ["feature", "level", "smd", *described, "outside_range", "unit_doubt"]
+    table = pd.DataFrame(rows, columns=names).astype({"level": "str", "smd": float})
+    return table.sort_values("smd", key=abs, ascending=False, kind="stable", ignore_index=True)
+
+
+def _level_to_show(before: np.ndarray, now: np.ndarray) -> int:
+    """The level whose share changed most, among those too common to point at anyone."""
+    size = int(max(before.max(initial=0), now.max(initial=0))) + 1
+    counts = [np.bincount(side.astype(int), minlength=size) for side in (before, now)]
+    change = np.abs(counts[0] / max(len(before), 1) - counts[1] / max(len(now), 1)).round(9)
+    common = counts[0] >= min(SMALLEST_GROUP, counts[0].max())
+    return size - 1 - int(np.where(common, change, -1)[::-1].argmax())

@@ -1,6 +1,7 @@
 """Write a run's settings as something that repeats it: a command, a TOML file or Python."""
 
 import json
+import re
 import shlex
 from typing import Any
 
@@ -53,6 +54,8 @@ def _toml_value(value: Any) -> str:
         return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(_toml_value, value))}]"
+    if isinstance(value, float):
+        return repr(value)
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -67,4 +70,5 @@ def toml_text(source: str, settings: dict[str, Any]) -> str | None:
 def python_call(source: str, settings: dict[str, Any]) -> str:
     """`source` is an expression."""
     arguments = "".join(f"    {name}={value!r},\n" for name, value in settings.items())
-    return f"import penux_bench\n\npenux_bench.run(\n    {source},\n{arguments})"
+    infinity = "from math import inf\n" * bool(re.search(r"\binf\b", arguments))
+    return f"{infinity}import penux_bench\n\npenux_bench.run(\n    {source},\n{arguments})"

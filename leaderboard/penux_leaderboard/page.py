@@ -8,6 +8,7 @@ from penux_bench.store.files import write_text
 from penux_leaderboard import sections
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.document import render
+from penux_leaderboard.validation.page import validation_html
 from penux_leaderboard.wording import design
 
 
@@ -21,13 +22,15 @@ def run_sections(run: Run) -> list[Section]:
 
 def page_html(run: Run) -> str:
     manifest = run.manifest
+    if "validation" in manifest:
+        return validation_html(run)
     settings, dataset = manifest["settings"], manifest["dataset"] or {}
     title = (
         settings["title"] or dataset.get("about") or f"Predicting {manifest['audit']['outcome']}"
     )
     source = f"{settings['data']} (simulated)" if dataset.get("simulated") else settings["data"]
     subtitle = [
-        f"Prediction models compared by {design(manifest['plan'])}",
+        f"Prediction models compared using {design(manifest['plan'])}",
         source,
         manifest["date"],
     ]

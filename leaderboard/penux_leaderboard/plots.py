@@ -1,8 +1,9 @@
 """Plain plotly.js specs. The browser fills in the columns and escapes every label.
 
-Beside plotly's own keys, a trace may have `where` ({column: value}, the rows that it draws),
-`first` (how many of them) and `split` (a column; one trace is drawn for each of its values, each in its
-own colour and dash).
+Beside plotly's own keys, a trace may have:
+- `where`: {column: value}, the rows that it draws, and `first`: how many of them;
+- `split`: a column. Each of its values gets a trace in its own colour, dash and symbol;
+- `labels`: the legend's text for those values.
 """
 
 from typing import Any
@@ -42,7 +43,8 @@ def axes(x: Spec, y: Spec, **more: Any) -> Spec:
 def names_axis(names: list[str], **more: Any) -> Spec:
     """A y axis of names, first on top. Long names wrap to fit the screen."""
     order = {"categoryorder": "array", "categoryarray": names, "range": [len(names) - 0.5, -0.5]}
-    return {"type": "category", "showline": False, "ticks": "", **order, **more}
+    bare = {"showline": False, "ticks": "", "ticklabelstandoff": 6}
+    return {"type": "category", **bare, **order, **more}
 
 
 def rows_height(rows: int) -> int:

@@ -1,21 +1,26 @@
 """Who is who on a run's leaderboard, and its tables cut up by pipeline."""
 
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from penux_bench import Run
+from penux_leaderboard.plots import PALETTE
 from penux_leaderboard.wording import Row
 
 AUTO = "auto"
 # Curves take most of the file, so this bounds its size.
 MOST_DETAILED = 60
+# One colour each.
+MOST_FEATURED = len(PALETTE)
 
 
 def records(table: pd.DataFrame | None) -> list[dict[Any, Any]]:
     if table is None:
         return []
-    return [dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(object).tolist()]
+    names = table.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in table.to_numpy(object).tolist()]
 
 
 class Standings:
@@ -39,21 +44,41 @@ class Standings:
 
     def against(self, baseline: str) -> dict[str, Row]:
         """Each pipeline's comparison with the `leader` or the `reference`."""
+        if self.leader == self.reference:
+            # One pair must not get two verdicts, and the reference was named in advance.
+            baseline = "reference"
         rows = self.records("comparisons")
         return {row["pipeline"]: row for row in rows if row["against"] == baseline}
+
+    @property
+    def has_rivals(self) -> bool:
+        """With one pipeline, `auto` and `ensemble` only repeat it."""
+        return len(self.of_kind("model") + self.of_kind("score")) > 1
+
+    @property
+    def baselines(self) -> dict[str, str]:
+        """The name behind `reference` and behind `leader`, each once."""
+        names = {"reference": self.reference}
+        if self.leader != self.reference:
+            names["leader"] = self.leader
+        return {key: name for key, name in names.items() if name and self.has_rivals}
 
     @property
     def reference_in_words(self) -> str:
         is_logistic = self.reference and self.rows[self.reference]["model"] == "logistic"
         return "logistic regression" if is_logistic else str(self.reference)
 
-    @property
+    @cached_property
     def featured(self) -> list[str]:
         """What a figure shows before the reader chooses."""
-        names = [AUTO, *self.of_kind("model")[:1], self.reference, *self.of_kind("score")]
-        return [name for name in dict.fromkeys(names) if name in self.finished]
+        best_by_features: dict[str, str] = {}
+        for name in self.of_kind("model"):
+            best_by_features.setdefault(self.rows[name]["features"], name)
+        best = list(best_by_features.values())
+        names = [AUTO, *best[:1], self.reference, *self.of_kind("score"), *best]
+        return [name for name in dict.fromkeys(names) if name in self.finished][:MOST_FEATURED]
 
-    @property
+    @cached_property
     def detailed(self) -> list[str]:
         """The pipelines that get figures: the featured ones, then by rank."""
         names = dict.fromkeys([*self.featured, self.locked, *self.finished])

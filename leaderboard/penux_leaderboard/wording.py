@@ -58,7 +58,7 @@ def share(row: Row, name: str, digits: int = 0) -> Cell:
     if pd.isna(value := row.get(name)):
         return Cell(UNDEFINED)
     low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
-    bounds = "" if pd.isna(low) else f"{percent(low, digits)}–{percent(high, digits)}"
+    bounds = "" if pd.isna(low) else f"{interval(100 * low, 100 * high, digits)}%"
     return Cell(percent(value, digits), bounds, value)
 
 

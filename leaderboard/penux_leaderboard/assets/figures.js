@@ -25,14 +25,14 @@ function filled(spec, rows) {
   return Object.fromEntries(Object.entries(spec).map(entry));
 }
 
-function tracesOf({ where = {}, first, split, ...spec }, rows, chosen) {
+function tracesOf({ where = {}, first, split, labels = {}, ...spec }, rows, chosen) {
   const kept = rows.filter((row) => Object.keys(where).every((key) => row[key] === where[key]));
   if (!split) return kept.length ? [filled(spec, kept.slice(0, first))] : [];
   const levels = (split === "pipeline" && chosen) || [...new Set(rows.map((row) => row[split]))];
   return levels.map((level, index) => {
     const color = payload.palette[index % payload.palette.length];
     const own = kept.filter((row) => row[split] === level);
-    const trace = filled({ name: String(level), showlegend: true, ...spec }, own);
+    const trace = filled({ name: String(Object.hasOwn(labels, level) ? labels[level] : level), showlegend: true, ...spec }, own);
     trace.line = { dash: DASHES[index % DASHES.length], ...trace.line, color };
     trace.marker = { symbol: SYMBOLS[index % SYMBOLS.length], ...trace.marker, color };
     for (const bar of [trace.error_x, trace.error_y]) if (bar) bar.color = color;
@@ -46,7 +46,7 @@ ruler.font = `12px ${FONT}`;
 // At most three lines, broken between words where there are any.
 function wrapped(text, width) {
   const fits = (line) => ruler.measureText(line).width <= width;
-  const words = text.split(/(?<=[\s+_/-])/).flatMap((word) => (fits(word) ? [word] : [...word]));
+  const words = text.split(/(?<=[\s+_-])/).flatMap((word) => (fits(word) ? [word] : [...word]));
   const lines = [""];
   for (const word of words) {
     if (fits(lines.at(-1) + word)) lines[lines.length - 1] += word;
@@ -83,7 +83,8 @@ function layoutOf(spec, width) {
     font: { family: FONT, size: 12, color: INK },
     colorway: payload.palette,
     margin: { l: 10, r: 14, t: 10, b: 10 },
-    legend: { orientation: "h", x: 0, xref: "container", y: 1.02, yanchor: "bottom" },
+    legend: { orientation: "h", x: 0, y: 1, yref: "container", yanchor: "top" },
+    bargap: 0.3,
     hovermode: "closest",
     hoverlabel: { namelength: -1 },
     xaxis: axis,

@@ -33,12 +33,14 @@ MEANINGS = {
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     paragraphs = [
-        _cohort(run.manifest["audit"], standings),
-        _best_model(standings),
-        Markup(" ").join(filter(None, [_reference(standings), *_scores(standings)])),
+        [_cohort(run.manifest, standings)],
+        [_honest_figure(standings), _reference(standings)],
+        [_winner(standings), *_scores(standings)],
     ]
     blocks: list[Block] = [Text(warning, "warning") for warning in _warnings(run, standings)]
-    blocks += [Text(paragraph, "lead") for paragraph in paragraphs if paragraph]
+    blocks += [
+        Text(Markup(" ").join(sentences), "lead") for sentences in paragraphs if any(sentences)
+    ]
     yield Section("", [*blocks, *_headline(standings)], order=0)
 
 
@@ -56,14 +58,14 @@ def _warnings(run: Run, standings: Standings) -> Iterator[str]:
         ).format(fewest, side, FEWEST_EVENTS)
 
 
-def _cohort(audit: dict[str, Any], standings: Standings) -> str:
+def _cohort(manifest: dict[str, Any], standings: Standings) -> str:
+    audit, has_holdouts = manifest["audit"], manifest["settings"].get("holdouts")
     rows, patients = audit["rows"], audit["patients"]
     size = count(patients, "patient")
     if rows != patients:
         size = f"{count(rows, 'record')} from {size}"
-    text = Markup(
-        "The cohort has {} and {}. The event, <b>{} = {}</b>, occurred in {} ({})."
-    ).format(
+    text = Markup("The {} has {}, with {}. The event, <b>{} = {}</b>, occurred in {} ({}).").format(
+        "training cohort" if has_holdouts else "cohort",
         size,
         count(audit["predictors"], "predictor"),
         audit["outcome"],
@@ -77,34 +79,44 @@ def _cohort(audit: dict[str, Any], standings: Standings) -> str:
             f" All results come from {count(held_out['test_rows'], 'held-out record')}"
             f" with {count(held_out['test_events'], 'event')}."
         )
+    if has_holdouts:
+        text += " The hold-outs were set aside first, and have their own figures below."
     return text
 
 
-def _best_model(standings: Standings) -> str:
+def _honest_figure(standings: Standings) -> str:
     if AUTO not in standings.ranked:
         return "AUC is undefined, so nothing is ranked: no test set holds both outcomes."
     auto, models = standings.rows[AUTO], standings.of_kind("model")
-    honest = Markup("<b>AUC of {}</b>").format(in_words(estimate(auto, "auc")))
-    chance = " That is not clearly better than chance (0.5)." if auto["auc_low"] <= 0.5 else ""
+    chance = ", which is not clearly better than chance" if auto["auc_low"] <= 0.5 else ""
+    reached = Markup("reached an <b>AUC of {}</b>{}.").format(
+        in_words(estimate(auto, "auc")), chance
+    )
     if len(models) == 1:
-        text = Markup("One pipeline was tested, <b>{}</b>. It reached an {}.{}")
-        return text.format(models[0], honest, chance)
-    text = Markup(
-        "The best of {}, chosen without seeing the test patients, reached an {}.{}"
-    ).format(count(len(models), "pipeline"), honest, chance)
-    top = standings.rows[models[0]]
-    if top["auc"] > auto["auc"]:
-        text += Markup(
-            " With hindsight <b>{}</b> scored highest ({}), but a winner’s score includes luck."
-        ).format(models[0], number(top["auc"], 3))
-    elif standings.locked != models[0]:
-        text += Markup(" The single pipeline that scored highest was <b>{}</b> ({}).").format(
-            models[0], number(top["auc"], 3)
-        )
+        return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
+    return Markup("The best of {}, chosen without seeing the test patients, {}").format(
+        count(len(models), "pipeline"), reached
+    )
+
+
+def _winner(standings: Standings) -> str:
+    models = standings.of_kind("model")
+    if len(models) < 2 or AUTO not in standings.ranked:
+        return ""
+    top, text = standings.rows[models[0]], Markup()
     if standings.locked:
-        where = "the training rows" if standings.plan["holdout"] else "the whole cohort"
-        text += Markup(" On {}, the choice falls on <b>{}</b>.").format(where, standings.locked)
-    return text
+        where = "the training rows" if standings.plan["holdout"] else "all these rows"
+        text += Markup("Chosen in that way on {}, the final model is <b>{}</b>. ").format(
+            where, standings.locked
+        )
+    lucky = round(top["auc"], 3) > round(standings.rows[AUTO]["auc"], 3)
+    if standings.locked != models[0]:
+        text += f"In hindsight, {models[0]} scored highest of the models ({number(top['auc'], 3)})"
+    elif lucky:
+        text += f"Its own row shows {number(top['auc'], 3)}"
+    else:
+        return text
+    return text + (", but a winner’s score includes luck." if lucky else ".")
 
 
 def _reference(standings: Standings) -> str:

@@ -38,7 +38,7 @@ def _outcome(audit: dict[str, Any]) -> str:
     events, others = (
         listed(f"“{value}”" for value in audit[key]) for key in ("event_values", "other_values")
     )
-    text = f"In the column “{audit['outcome']}”, {events} counted as the event, and {others} as no event."
+    text = f"In “{audit['outcome']}”, {events} counted as the event, and {others} as no event."
     if audit["group"] is None:
         return f"{text} No column identified patients, so each distinct row counted as one patient."
     return f"{text} The column “{audit['group']}” identified {count(audit['patients'], 'patient')}."

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from penux_bench import Run
@@ -41,11 +40,14 @@ def sections(run: Run) -> Iterator[Section]:
     yield Section("How the pipelines rank", [_aucs(standings)], TAB, 100)
     if (comparisons := standings.shortened("comparisons")) is None:
         return
+    titles = {"reference": "the reference", "leader": "the top row"}
     options = {
-        f"{title}, {table['baseline'].iloc[0]}": _differences(table)
-        for against, title in (("reference", "the reference"), ("leader", "the top row"))
+        f"{titles[against]}, {name}": _differences(table)
+        for against, name in standings.baselines.items()
         if len(table := comparisons[comparisons["against"] == against])
     }
+    if not options:
+        return
     about = Text(
         "Every pipeline was tested on the same patients, so a paired difference is more precise "
         "than two overlapping intervals suggest. The verdict uses Holm’s correction for the "
@@ -58,9 +60,11 @@ def _aucs(standings: Standings) -> Figure:
     board = standings.tables["leaderboard"]
     board = board[board["pipeline"].isin(standings.detailed) & board["rank"].notna()]
     tied, behind, auto = STANDINGS
-    standing = np.select(
-        [board["pipeline"] == AUTO, board["tied_with_leader"].to_numpy(bool)], [auto, tied], behind
-    )
+    verdicts = {name: row["verdict"] for name, row in standings.against("leader").items()}
+    standing = [
+        auto if name == AUTO else behind if verdicts.get(name) == "worse" else tied
+        for name in board["pipeline"]
+    ]
     data = board[["pipeline", "auc", "auc_low", "auc_high"]].assign(standing=standing)
     traces = [
         forest("pipeline", "auc", *look, name=name, where={"standing": name})
@@ -70,8 +74,6 @@ def _aucs(standings: Standings) -> Figure:
     if standings.reference:
         caption = f"The dotted line is the reference, {standings.reference}."
         guides = [upright(standings.rows[standings.reference]["auc"])]
-    if len(data) < len(standings.ranked):
-        caption += f" Figures cover {len(data)} of the {len(standings.ranked)} rows; the leaderboard has them all."
     layout = axes(axis("AUC"), names_axis(list(data["pipeline"])), shapes=guides)
     return Figure(
         "AUC with 95% intervals",

@@ -19,7 +19,7 @@ from penux_leaderboard.plots import (
     share_axis,
 )
 from penux_leaderboard.standings import Standings
-from penux_leaderboard.wording import Row, estimate, in_words
+from penux_leaderboard.wording import Row, estimate, in_words, number
 
 TAB = "Curves"
 HEIGHT = 430
@@ -52,13 +52,16 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _discrimination(standings: Standings) -> Iterator[Figure]:
     if (roc := standings.shortened("roc")) is not None:
-        averaged = "" if standings.plan["holdout"] else " Curves are averaged over the test folds."
+        averaged = "" if standings.plan["holdout"] else " Each curve is the mean over folds."
+        labels = {n: f"{n} ({number(standings.rows[n]['auc'], 3)})" for n in standings.detailed}
+        curves = line("false_positive_rate", "sensitivity", split="pipeline", labels=labels)
         yield Figure(
             "ROC curves",
             roc,
-            [guide([0, 1], [0, 1]), line("false_positive_rate", "sensitivity", split="pipeline")],
+            [guide([0, 1], [0, 1]), curves],
             axes(share_axis("1 − specificity", range=UNIT), share_axis("Sensitivity", range=UNIT)),
-            caption=f"Nearer the top left is better; the diagonal is chance.{averaged}",
+            caption="Nearer the top left is better, and the diagonal is chance. AUCs are in "
+            f"brackets.{averaged}",
             height=HEIGHT,
         )
     if (curve := standings.shortened("precision_recall")) is not None:

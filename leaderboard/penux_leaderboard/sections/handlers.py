@@ -34,7 +34,8 @@ def sections(run: Run) -> Iterator[Section]:
             figures.append(
                 _raw_risks(handlers.assign(model=handlers["pipeline"].map(recipes)), shown)
             )
-        blocks = [_summary(handlers), Folded("Each pipeline’s figures", [_details(handlers)])]
+        details = _details(handlers[handlers["pipeline"].isin(standings.detailed)])
+        blocks = [_summary(handlers), Folded("Each pipeline’s figures", [details])]
     yield Section(
         "Did imbalance handling help?", [about, Columns(figures), *blocks], "Comparisons", 120
     )

@@ -22,5 +22,5 @@ def sections(run: Run) -> Iterator[Section]:
         name: [Figure("Learning curve", curves[name], traces, layout, caption=caption, height=340)]
         for name in sorted(curves, key=lambda name: name != standings.locked)
     }
-    about = Text("A curve that is still rising at its right end suggests that they would.")
+    about = Text("If the curve is still rising at its right end, more patients should help.")
     yield Section("Would more patients help?", [about, Picker(options)], "Explanations", 510)

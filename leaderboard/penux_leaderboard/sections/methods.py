@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from penux_bench import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
@@ -23,7 +24,9 @@ STAGES = {
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     plan = standings.plan
-    steps = Bullets(list(_steps(run.manifest["settings"], standings)))
+    steps = Bullets(
+        [_with_bold_label(step) for step in _steps(run.manifest["settings"], standings)]
+    )
     blocks: list[Block] = [steps, _parts(plan)]
     if not plan["holdout"]:
         blocks.append(_folds(plan["folds"]))
@@ -45,11 +48,16 @@ def sections(run: Run) -> Iterator[Section]:
         yield Section("What failed or was skipped", [about, Table(problems, first=15)], TAB, 720)
 
 
+def _with_bold_label(step: str) -> str:
+    label, _, text = step.partition(": ")
+    return Markup("<b>{}.</b> {}{}").format(label, text[0].upper(), text[1:])
+
+
 def _steps(settings: dict[str, Any], standings: Standings) -> Iterator[str]:
     plan, overview = standings.plan, standings.overview
     yield (
-        f"Design: {design(plan)}. {plan['splitter_about'] or plan['splitter']}. Every pipeline got "
-        "the same splits, and no patient was on both sides of one."
+        f"Design: {design(plan)} ({plan['splitter_about'] or plan['splitter']}). Every pipeline "
+        "got the same splits, and no patient was on both sides of one."
     )
     yield (
         f"Tuning: up to {count(plan['trials'], 'trial')} for each pipeline and training set "
@@ -59,11 +67,12 @@ def _steps(settings: dict[str, Any], standings: Standings) -> Iterator[str]:
     )
     yield f"Gaps: {plan['imputer_about'] or settings['imputer']}."
     for model, columns in plan["screened_to"].items():
-        yield f"Screening: {model} saw the {columns:,} strongest columns of each training set."
+        yield f"Screening: only a training set’s {columns:,} strongest columns went to {model}."
     recalibration = (
         "recalibrated on inner predictions" if settings["calibrate"] else "not recalibrated"
     )
-    yield f"Risks and alerts: probabilities were {recalibration}. {threshold_rule(settings['threshold'])}"
+    yield f"Risks: the models’ probabilities were {recalibration}."
+    yield f"Alerts: {threshold_rule(settings['threshold'])}"
     if overview:
         averaged = "" if plan["holdout"] else " AUC is the mean over the test folds."
         if lacking := overview["folds_without_auc"]:

@@ -11,14 +11,15 @@ from penux_leaderboard.wording import Row, count, estimate, figure_cell, listed
 FIRST_ROWS = 10
 ROLES = {
     "auto": "The honest figure for the best model",
-    "ensemble": "A blend of the best few models",
+    "ensemble": "A blend of several models",
     "score": "Existing clinical score",
 }
 GLOSSARY = (
     "A pipeline is a model, then the way it handles the rarity of the event, then any selection "
     "of predictors, joined by “+”.",
     "auto picks the best pipeline afresh from each training set, and is then scored on patients "
-    "who had no part in that choice. ensemble blends the best few in the same way.",
+    "who had no part in that choice.",
+    "ensemble is a weighted blend of several models, with weights chosen in the same way.",
     "Tied means that the difference in AUC could be chance, after Holm’s correction for the "
     "number of comparisons. It does not show that two pipelines are equally good.",
 )
@@ -39,16 +40,18 @@ def sections(run: Run) -> Iterator[Section]:
         for name, row in standings.rows.items()
     ]
     names = list(standings.rows)
-    failed = [name for name, row in standings.rows.items() if row["status"] == "failed"]
+    unranked = [name for name in names if name not in standings.finished]
+    unranked.sort(key=lambda name: standings.rows[name]["status"] != "failed")
     method = standings.overview.get("method")
     table = Table(
         rows,
+        title="Ranked by AUC",
         data=run.leaderboard,
         sortable=True,
         searchable=True,
         first=FIRST_ROWS if len(rows) > FIRST_ROWS + 5 else None,
         highlight=[names.index(AUTO)] if AUTO in names else [],
-        pinned=[names.index(name) for name in [*standings.featured, *failed[:5]]],
+        pinned=[names.index(name) for name in [*standings.featured, *unranked[:3]]],
         name_column=1,
         caption="Under each figure is its 95% interval" + (f": {method}." if method else "."),
     )
@@ -57,7 +60,14 @@ def sections(run: Run) -> Iterator[Section]:
     ]
     summary = " ".join(filter(None, [_ties(standings), _unranked(standings)]))
     blocks: list[Block] = [Text(summary)] if summary else []
-    blocks += [table, *_undefined(standings), *_other_metrics(standings)]
+    blocks.append(table)
+    if len(standings.detailed) < len(standings.finished):
+        cut = (
+            f"To keep this file small, the rest of the page covers {len(standings.detailed)} of "
+            "these rows: the best, the reference and any clinical scores."
+        )
+        blocks.append(Text(cut, "note"))
+    blocks += [*_undefined(standings), *_other_metrics(standings)]
     blocks.append(Folded("What the names and columns mean", [Bullets([*GLOSSARY, *glossary])]))
     yield Section("Leaderboard", blocks, order=10)
 
@@ -65,6 +75,11 @@ def sections(run: Run) -> Iterator[Section]:
 def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
     name = row["pipeline"]
     role = "The reference" if name == standings.reference else ROLES.get(row["kind"], "")
+    if (
+        row["kind"] == "ensemble"
+        and len({standings.rows[n]["model"] for n in standings.of_kind("model")}) < 2
+    ):
+        role = "Only one model to blend"
     return {
         "Rank": figure_cell(row["rank"]) if name in standings.ranked else "–",
         "Pipeline": Cell(name, role),
@@ -81,20 +96,18 @@ def _metrics(row: Row, labels: dict[str, str], headline: bool) -> dict[str, Cell
 
 def _verdicts(standings: Standings) -> dict[str, dict[str, str]]:
     marks = {"better": "▲ better", "tied": "= tied", "worse": "▼ worse"}
-    columns = {}
-    for baseline, own, heading in (
-        ("leader", standings.leader, "Against the top row"),
-        ("reference", standings.reference, "Against the reference"),
-    ):
-        if compared := standings.against(baseline):
-            cells = {name: marks[row["verdict"]] for name, row in compared.items()}
-            columns[heading] = cells | {str(own): "–"}
-    return columns
+    titles = {"leader": "the top row", "reference": standings.reference_in_words}
+    return {
+        f"Against {titles[baseline]}": {own: "–"}
+        | {name: marks[row["verdict"]] for name, row in compared.items()}
+        for baseline, own in sorted(standings.baselines.items())
+        if (compared := standings.against(baseline))
+    }
 
 
 def _ties(standings: Standings) -> str:
     compared = standings.against("leader")
-    if not compared or len(standings.of_kind("model") + standings.of_kind("score")) < 2:
+    if not compared or not standings.has_rivals:
         return ""
     tied = [name for name, row in compared.items() if row["verdict"] == "tied"]
     if not tied:
@@ -108,18 +121,16 @@ def _ties(standings: Standings) -> str:
     behind = len(compared) - len(tied)
     return (
         f"The top row, {standings.leader}, cannot be told apart from {who}, so their order could "
-        f"be chance. {count(behind, 'row')} {'is' if behind == 1 else 'are'} clearly behind."
+        f"be chance. It is clearly ahead of {count(behind, 'row')}."
     )
 
 
 def _unranked(standings: Standings) -> str:
     statuses = [row["status"] for row in standings.rows.values()]
     failed, skipped = statuses.count("failed"), statuses.count("skipped")
-    parts = [f"{count(failed, 'pipeline')} failed"] * bool(failed)
-    parts += [f"{count(skipped, 'pipeline')} {'was' if skipped == 1 else 'were'} skipped"] * bool(
-        skipped
-    )
-    return f"{listed(parts)}; the foot of the table says why." if parts else ""
+    parts = [f"{count(failed, 'failed pipeline')}"] * bool(failed)
+    parts += [f"{count(skipped, 'skipped pipeline')}"] * bool(skipped)
+    return f"The table ends with {listed(parts)}, unranked." if parts else ""
 
 
 def _undefined(standings: Standings) -> list[Block]:
@@ -142,7 +153,9 @@ def _other_metrics(standings: Standings) -> list[Block]:
         return []
     rows = [
         _named(standings, row) | _metrics(row, labels, headline=False)
-        for row in (standings.rows[name] for name in standings.finished)
+        for row in (
+            standings.rows[name] for name in standings.finished if name in standings.detailed
+        )
     ]
     return [
         Folded(f"More metrics: {', '.join(others)}", [Table(rows, sortable=True, name_column=1)])

@@ -1,5 +1,7 @@
 """How to get the same results again."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,6 +28,10 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _recipe(settings: dict[str, Any]) -> list[Block]:
     source = settings.pop("data")
+    if "spaces" in settings:
+        # The manifest spells infinity as text, since JSON has no such number.
+        text = json.dumps(settings["spaces"])
+        settings["spaces"] = json.loads(re.sub(r'"(-?Infinity)"', r"\1", text))
     if source == "DataFrame":
         return [
             Text("With the same table in a DataFrame named cohort:"),

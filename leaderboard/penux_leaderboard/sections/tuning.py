@@ -28,7 +28,7 @@ def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = [Picker(options)] if options else []
     if (choices := run.tables.get("choices")) is not None:
         blocks.append(Folded("What auto and ensemble chose", [_choices(choices, holdout)]))
-    yield Section("Chosen hyperparameters", blocks, "Methods", 710)
+    yield Section("What tuning chose", blocks, "Methods", 710)
 
 
 def _text(value: Any) -> str:
@@ -62,7 +62,7 @@ def _settings(trials: pd.DataFrame, holdout: bool) -> Block:
     if not rows:
         return Text("This pipeline has nothing to tune.")
     data = pd.DataFrame(rows) if len(trials) > MOST_FITS else trials
-    return Table(rows, title="Hyperparameters", data=data)
+    return Table(rows, title="Chosen hyperparameters", data=data)
 
 
 def _choices(choices: pd.DataFrame, holdout: bool) -> Table:

@@ -15,7 +15,7 @@ TAB = "Clinical use"
 
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
-    if (targets := run.tables.get("target_sensitivity")) is not None:
+    if (targets := standings.shortened("target_sensitivity")) is not None:
         yield Section("Was the target sensitivity met?", _target(targets), TAB, 310)
     if (curves := standings.shortened("decision")) is not None:
         about = Text(
@@ -23,8 +23,9 @@ def sections(run: Run) -> Iterator[Section]:
             "which you would act: at 10%, one event is worth nine false alarms. A model is useful "
             "where its curve lies above both treating everyone and treating no one."
         )
-        names = [name for name in standings.detailed if name in set(curves["pipeline"].unique())]
-        overlay = Overlay(names, standings.featured, [_decision(curves, standings.featured)])
+        overlay = Overlay(
+            standings.detailed, standings.featured, [_decision(curves, standings.featured)]
+        )
         yield Section("Would acting on it do more good than harm?", [about, overlay], TAB, 320)
 
 

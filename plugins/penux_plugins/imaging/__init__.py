@@ -1,0 +1,1 @@
+"""Pretrained networks on images: frozen embeddings, fine-tuning and contrastive fusion."""

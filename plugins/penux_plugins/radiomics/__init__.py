@@ -1,0 +1,1 @@
+"""Radiomics: shape, intensity and texture of one outlined slice."""

@@ -75,16 +75,16 @@ def _numbers(first: np.ndarray, second: np.ndarray) -> list[Row]:
 
 
 def _counts(names: list[str], counts: np.ndarray, smallest: int) -> list[Row]:
-    recorded, pooled = counts[:-1], pooled_levels(counts, smallest)
-    verdict = _verdict(*count_test(recorded))
+    # The number of gaps is public, so the recorded levels must be safe without them.
+    recorded = counts[:-1]
+    rare, verdict = pooled_levels(recorded, smallest), _verdict(*count_test(recorded))
+    pooled = pooled_levels(counts, smallest, np.append(rare, False))
     shown = ~pooled & counts.any(axis=1)
     if not shown[:-1].any():
         return _withheld(verdict)
-    if (rare := pooled_levels(recorded, smallest)).any():
-        # The test too sees only what is shown.
-        merged = pooled[:-1] | rare
-        coarse = _verdict(*count_test(np.vstack([recorded[~merged], recorded[merged].sum(axis=0)])))
-        verdict = verdict | {"p": np.nan} if np.isnan(coarse["p"]) else coarse
+    if rare.any():
+        # The test too sees the rare levels as one.
+        verdict = _verdict(*count_test(np.vstack([recorded[~rare], recorded[rare].sum(axis=0)])))
     levels = [(name, counts[i]) for i, name in enumerate([*names, NOT_RECORDED]) if shown[i]]
     if counts[pooled].any():
         label = POOLED if pooled[-1] and counts[-1].any() else "(other)"

@@ -10,14 +10,16 @@ def is_small(counts: np.ndarray, smallest: int = SMALLEST_CELL) -> np.ndarray:
     return (counts > 0) & (counts < smallest)
 
 
-def pooled_levels(counts: np.ndarray, smallest: int = SMALLEST_CELL) -> np.ndarray:
-    """Which rows of a table of levels by groups to merge into one.
+def pooled_levels(
+    counts: np.ndarray, smallest: int, already: np.ndarray | bool = False
+) -> np.ndarray:
+    """Which rows of a table of levels by groups to merge into one, with those `already` merged.
 
     The groups' sizes are public, so the merged row is known. It therefore takes in the next
     smallest levels until it holds no small cell itself.
     """
     by_size = np.argsort(counts.sum(axis=1), kind="stable")
-    pooled = is_small(counts, smallest).any(axis=1)
+    pooled = already | (is_small(counts, smallest).sum(axis=1) > 0)
     pooled[by_size[:-MOST_LEVELS]] = True
     for level in by_size:
         if not is_small(counts[pooled].sum(axis=0), smallest).any():

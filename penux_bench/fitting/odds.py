@@ -88,7 +88,7 @@ def plain_fit(X: np.ndarray, y: np.ndarray, patient: np.ndarray) -> tuple[np.nda
     if np.bincount(y).min() < FEWEST_EVENTS_PER_TERM * X.shape[1]:
         return slope, error
     design = np.column_stack([np.ones(len(y)), X])
-    novelty = np.abs(np.linalg.qr(design, mode="r").diagonal()) / np.linalg.norm(design, axis=0)
+    novelty = np.abs(np.diagonal(np.linalg.qr(design, mode="r"))) / np.linalg.norm(design, axis=0)
     design = design[:, free := novelty > 1e-6]
     solver = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10, fit_intercept=False)
     weights = solver.fit(design, y).coef_[0]

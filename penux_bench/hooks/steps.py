@@ -87,7 +87,7 @@ class Selection:
 
     keep: np.ndarray
     """One flag for each column of the X that the selector was given."""
-    tables: Mapping[str, Mapping[str, Sequence[Any]]] = field(default_factory=dict)
+    tables: Mapping[str, Mapping[str, Sequence[Any] | np.ndarray]] = field(default_factory=dict)
     """Named tables of JSON values. Core turns a `column` of indices into X into names."""
 
 

@@ -65,8 +65,10 @@ def beeswarm(plan: Plan, explained: Explained) -> pd.DataFrame:
     """Each feature has its own sample in its own order, so no row can be put back together."""
     columns = explained.columns[:MOST_IN_BEESWARM]
     values = plan.cohort.X[np.ix_(explained.rows, columns)]
-    ranks = pd.DataFrame(values).rank(pct=True).to_numpy()
-    steps = (np.ceil(ranks * COLOUR_STEPS) - 1) / (COLOUR_STEPS - 1)
+    ranks = pd.DataFrame(values).rank()
+    # Stretched to both ends, or the commoner of two values would take the middle colour.
+    stretched = ((ranks - ranks.min()) / (ranks.max() - ranks.min())).to_numpy()
+    steps = np.minimum(np.floor(stretched * COLOUR_STEPS) / (COLOUR_STEPS - 1), 1)
     # The seed covers the private values, so that a reader cannot replay the shuffle.
     rng = np.random.default_rng(seed_from(plan.experiment.seed, explained.values, values))
     shown = min(BEESWARM_POINTS, len(values))

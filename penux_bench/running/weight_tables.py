@@ -89,6 +89,12 @@ def selection_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
     rows that the locked models train on."""
     parts: Parts = {"selection": [], "selection_sizes": []}
     inputs = {pipeline.inputs.name: pipeline.inputs for pipeline in plan.runnable}
+    options = {
+        selector.name: ", ".join(f"{key} = {value}" for key, value in selector.options.items())
+        for each in inputs.values()
+        for selector in each.selectors
+    }
+    parts["selectors"] = [pd.DataFrame(list(options.items()), columns=["selector", "options"])]
     for key, fits in fitted.selections.items():
         labels = {"selector": inputs[key].selector, "features": inputs[key].feature_set or ""}
         final, splits = fits[plan.splits.final.outer.name], plan.splits

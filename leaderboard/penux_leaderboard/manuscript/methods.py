@@ -27,15 +27,15 @@ def _all(names: Iterable[str]) -> str:
     return listed(names, most=len(names))
 
 
-def _named(abouts: dict[str, str], used: Iterable[str]) -> str:
+def _phrase(name: str, about: str) -> str:
     """A plugin's own description, fit for the middle of a sentence."""
-    described = (
-        f"{name} ({about[0].lower() + about[1:] if about[1:2].islower() else about})"
-        if (about := abouts.get(name, "")) and about.lower() != name
-        else about or name
-        for name in dict.fromkeys(used)
-    )
-    return _all(described)
+    if about[1:2].islower() and not about.startswith("Gaussian"):
+        return about[0].lower() + about[1:]
+    return about or name
+
+
+def _glossed(name: str, about: str) -> str:
+    return f"{name} ({_phrase(name, about)})" if about else name
 
 
 def _finished(run: Run, column: str) -> list[str]:
@@ -74,41 +74,41 @@ def _cohort(run: Run) -> Iterator[str]:
 
 def _validation(run: Run) -> Iterator[str]:
     plan, first = run.manifest["plan"], run.manifest["plan"]["folds"][0]
-    scheme = _named({plan["splitter"]: plan["splitter_about"]}, [plan["splitter"]])
+    scheme = _phrase(plan["splitter"], plan["splitter_about"])
     if plan["holdout"]:
         yield (
             f"Models were developed on {count(first['training_rows'], 'record')} "
             f"({count(first['training_events'], 'event')}) and tested on {first['test_rows']:,} "
             f"({count(first['test_events'], 'event')}), with {plan['inner_folds']}-fold "
-            f"cross-validation inside the development set; the split was {scheme}."
+            f"cross-validation inside the development set. The split was {scheme}."
         )
     else:
         repeated = f", repeated {plan['repeats']} times" * (plan["repeats"] > 1)
         yield (
             f"Performance was estimated by nested cross-validation with "
             f"{len(plan['folds']) // plan['repeats']} outer and {plan['inner_folds']} inner "
-            f"folds{repeated}; the outer split was {scheme}."
+            f"folds{repeated} ({scheme})."
         )
     if run.manifest["audit"]["patients"] < run.manifest["audit"]["rows"]:
         yield "All records of a patient stayed on one side of every split."
+
+
+def _selector(run: Run, name: str) -> str:
+    stated = run.tables["selectors"].set_index("selector")["options"][name]
+    return _phrase(name, run.manifest["plan"]["selectors"][name]) + f" ({stated})" * bool(stated)
 
 
 def _preparation(run: Run) -> Iterator[str]:
     plan, settings = run.manifest["plan"], run.manifest["settings"]
     columns = run.manifest["audit"]["columns"]
     if any(column["missing"] for column in columns if column["role"] == "predictor"):
-        imputer = _named({settings["imputer"]: plan["imputer_about"]}, [settings["imputer"]])
+        imputer = _glossed(settings["imputer"], plan["imputer_about"])
         yield f"Missing values were handled by the method {imputer}."
     coded = any(c["kind"] == "category" for c in columns if c["role"] == "predictor")
     encoding = ", and categories one-hot encoded" * coded
     yield f"Numbers were {SCALINGS[settings['scaling']]}{encoding}."
     if chains := [chain for chain in _finished(run, "selector") if chain != "none"]:
-        abouts = {
-            name: about
-            + "".join(f"; {k} = {v}" for k, v in settings["selector_options"].get(name, {}).items())
-            for name, about in plan["selectors"].items()
-        }
-        steps = (", then ".join(_named(abouts, [s]) for s in chain.split("+")) for chain in chains)
+        steps = (", then ".join(_selector(run, s) for s in chain.split("+")) for chain in chains)
         yield f"Predictors were selected by {'; or by '.join(steps)}."
     if sets := settings["feature_sets"]:
         yield f"The predictor sets {_all(sets)} were compared on the same folds."
@@ -116,23 +116,30 @@ def _preparation(run: Run) -> Iterator[str]:
         models = _all(name for name, most in plan["screened_to"].items() if most == limit)
         yield f"For {models}, the {limit:,} predictors most correlated with the outcome were kept."
     if (handlers := _finished(run, "imbalance")) != ["none"]:
-        yield f"Class imbalance was treated by {_named(plan['imbalance'], handlers)}."
+        treatments = _all(_glossed(name, plan["imbalance"][name]) for name in handlers)
+        yield (
+            f"The treatments of class imbalance were {treatments}."
+            if len(handlers) > 1
+            else f"Class imbalance was treated by {treatments}."
+        )
     yield "Every such step was fitted on the training rows of each fold alone."
 
 
 def _models(run: Run) -> Iterator[str]:
     plan, settings, board = run.manifest["plan"], run.manifest["settings"], run.leaderboard
     models, pipelines = _finished(run, "model"), len(_finished(run, "pipeline"))
-    # A plugin describes its default settings, which a stated space may have replaced.
-    abouts = {
-        name: about for name, about in plan["models"].items() if name not in settings["spaces"]
+    # What follows "with" describes default settings, which a stated space may have replaced.
+    labels = {
+        name: _phrase(name, about.partition(" with ")[0] if name in settings["spaces"] else about)
+        for name, about in plan["models"].items()
+        if name in models
     }
-    yield f"We fitted {count(pipelines, 'pipeline')}, built on {_named(abouts, models)}."
+    yield f"We fitted {count(pipelines, 'pipeline')}, using {_all(labels.values())}."
     if unranked := int((board["status"] != "ok").sum()):
         yield f"A further {unranked} failed or could not run, and went unranked."
     spaces = run.tables.get("spaces")
     tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]])
-    fixed = [name for name in models if name not in tuned]
+    fixed = [label for name, label in labels.items() if name not in tuned]
     if fixed:
         yield f"The hyperparameters of {_all(fixed)} were fixed in advance."
     if len(fixed) < len(models):
@@ -182,5 +189,5 @@ def _statistics(run: Run) -> Iterator[str]:
         yield "Predictors' contributions were described by SHAP values on held-out rows."
     yield (
         f"The analysis used penux-bench {versions['penux-bench']} with Python {versions['python']} "
-        f"and scikit-learn {versions['scikit-learn']}, with seed {run.manifest['settings']['seed']}."
+        f"and scikit-learn {versions['scikit-learn']}, seed {run.manifest['settings']['seed']}."
     )

@@ -49,7 +49,7 @@ def _summary(row: Row, group: str) -> str:
         return "not recorded"
     is_mean = row["summary"] == "mean"
     spread = row["all_sd"] if is_mean else row["all_q3"] - row["all_q1"]
-    digits = min(max(1 - math.floor(math.log10(spread or abs(row["all"]) or 10)), 0), 8)
+    digits = min(max(1 - math.floor(math.log10(spread or abs(row["all"]) or 10)), 0), 15)
     centre, sd, low, high = (number(row[group + p], digits) for p in ("", "_sd", "_q1", "_q3"))
     return (
         f"{centre} ± {sd}" if is_mean else f"{centre} ({low}{' to ' if '−' in low else '–'}{high})"

@@ -24,7 +24,7 @@ from penux_leaderboard.wording import Row, percent
 
 MOST_DRAWN = 20
 MOST_NAMED = 6
-PENALTY = axis("Penalty λ", type="log", autorange="reversed", dtick="D2")
+PENALTY = axis("Penalty λ", type="log", autorange="reversed", dtick="D2", tickformat=".1~r")
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -80,7 +80,7 @@ def _shares(title: str, table: pd.DataFrame, flag: str, among: str) -> Figure:
         for value, colour, name in ((True, BLUE, "In the locked models"), (False, GREY, "Left out"))
         if (top[flag] == value).any()
     ]
-    across = axis(f"Share of {among}", range=[0, 1], tickformat=".0%")
+    across = axis(f"Share of {among}", range=[0, 1.04], tickformat=".0%")
     layout = axes(across, names_axis(list(top["feature"])), barmode="overlay", showlegend=True)
     return Figure(title, top, traces, layout, height=rows_height(len(top)) + 30)
 

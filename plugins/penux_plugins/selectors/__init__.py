@@ -38,7 +38,10 @@ def register_selectors() -> list[Selector]:
             about="The predictors that the LASSO chooses most often over bootstrap resamples",
         ),
         Selector(
-            "rank_sum", filters.rank_sum, options={"alpha": 0.01}, about="Wilcoxon rank-sum test"
+            "rank_sum",
+            filters.rank_sum,
+            options={"alpha": 0.01},
+            about="The Wilcoxon rank-sum test",
         ),
         Selector(
             "chi_squared",

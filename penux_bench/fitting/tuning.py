@@ -10,9 +10,9 @@ from penux_bench.fitting.workspace import Workspace
 from penux_bench.hooks.model import Params
 from penux_bench.stats.auc import auc
 
-# A challenger must lead by this much inner AUC. A smaller lead is noise, and chasing it trades
-# a strong default for a lucky draw.
-LEAD = 0.002
+# To displace a model's defaults, a trial must lead by this much inner AUC, divided by the root of
+# the number of events. A smaller lead is mostly luck, and does worse on new rows.
+LEAD = 0.15
 # Along a path AUC is flat and noisy. Log loss is smooth, and steadies the choice.
 LOSS_WEIGHT = 0.5
 
@@ -33,12 +33,18 @@ class Race:
     def __init__(self, workspace: Workspace, pipeline: Pipeline, split: Split) -> None:
         self.workspace, self.pipeline = workspace, pipeline
         self.inner = [(fit, split.visible(fit)) for fit in split.inner]
+        self.rarer_class = np.bincount(workspace.job.y[split.outer.train]).min()
         self.best: Choice | None = None
 
     def score(self, trial: Params) -> float:
         """The trial's inner AUC or, if it is dropped early, an estimate from the folds it ran."""
         best, outputs, aucs, losses = self.best, [], [], []
-        for fit, visible in self.inner:
+        is_default = best is not None and best.trial == self.pipeline.model.defaults
+        lead = LEAD / np.sqrt(self.rarer_class) if is_default else 0.0
+        # The bar rises from level after one fold to the whole lead after the last.
+        for (fit, visible), bar in zip(
+            self.inner, np.linspace(0, lead, len(self.inner)), strict=True
+        ):
             outputs.append(self.workspace.outputs(self.pipeline, fit, trial)[:, visible])
             y = self.workspace.job.y[fit.scored[visible]]
             aucs.append([auc(y, output) for output in outputs[-1]])
@@ -47,9 +53,9 @@ class Race:
             fold_aucs = np.array(aucs)[:, step]
             if best and self.workspace.job.search.prune:
                 gap = float(np.mean(fold_aucs - best.fold_aucs[: len(aucs)]))
-                if gap < (0 if len(aucs) == 1 else LEAD):
+                if gap < bar:
                     return float(best.fold_aucs.mean()) + gap
-        if best is None or fold_aucs.mean() >= best.fold_aucs.mean() + LEAD:
+        if best is None or fold_aucs.mean() > best.fold_aucs.mean() + lead:
             params = at_path_value(self.pipeline.model, trial, step)
             inner_output = np.concatenate([output[step] for output in outputs])
             self.best = Choice(trial, params, fold_aucs, inner_output)

@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 class Forest(ClassifierMixin, BaseEstimator):
     """For a 0/1 outcome, squared error picks the same splits as Gini impurity, and costs less.
 
+    Each tree gets a sample drawn without replacement, which needs no weights.
     `shrinkage` damps each split's effect by 1 + shrinkage / rows in the node (hierarchical
     shrinkage). It acts after the trees are grown, so one forest scores every value.
     """
@@ -23,7 +24,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         min_samples_leaf: int = 1,
         min_samples_split: int = 2,
         max_depth: int | None = None,
-        max_samples: float = 1.0,
+        max_samples: float = 0.5,
         most_rows_per_tree: int = 5000,
         shrinkage: float = 0,
         extra: bool = False,
@@ -42,7 +43,6 @@ class Forest(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         X, target = np.asarray(X, np.float32), np.asarray(y, float)
-        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
         drawn = max(1, min(round(self.max_samples * len(y)), self.most_rows_per_tree))
         rng = np.random.default_rng(self.random_state)
         grower = (ExtraTreeRegressor if self.extra else DecisionTreeRegressor)(
@@ -54,16 +54,15 @@ class Forest(ClassifierMixin, BaseEstimator):
         )
         self.classes_, self.trees_ = np.array([0, 1]), []
         for index in range(self.n_estimators):
-            sample = rng.choice(len(y), drawn, replace=not self.extra, shuffle=False)
-            counts = np.bincount(sample, minlength=len(y))
-            rows = np.flatnonzero(counts)
+            rows = rng.choice(len(y), drawn, replace=False, shuffle=False)
+            weights = None if sample_weight is None else sample_weight[rows]
             with config_context(skip_parameter_validation=index > 0):
-                grower.fit(X[rows], target[rows], (counts * weights)[rows], check_input=False)
+                grower.fit(X[rows], target[rows], weights, check_input=False)
             self.trees_.append(grower.tree_)
         return self
 
     def _node_risks(self, shrinkages: Sequence[float]) -> list[np.ndarray]:
-        """For each tree, its nodes by `shrinkages`. All trees are walked at once, level by level."""
+        """For each tree, nodes by shrinkages. All trees are walked at once, level by level."""
         counts = [tree.node_count for tree in self.trees_]
         roots = np.cumsum(counts) - counts
         left, right, mean, rows = (

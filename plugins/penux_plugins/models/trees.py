@@ -69,12 +69,11 @@ MODELS = [
         forest,
         space={
             "max_features": CategoricalDistribution(("sqrt", 0.05)),
-            "min_samples_leaf": CategoricalDistribution((2, 5, 15)),
+            "min_samples_leaf": CategoricalDistribution((1, 4, 12)),
         },
         defaults={
             "max_features": "sqrt",
-            "min_samples_leaf": 5,
-            "max_samples": 0.6,
+            "min_samples_leaf": 4,
             "n_estimators": TREES_TO_TUNE,
         },
         scaling="none",
@@ -92,7 +91,6 @@ MODELS = [
         defaults={
             "max_features": 0.35,
             "min_samples_leaf": 3,
-            "max_samples": 0.5,
             "extra": True,
             "n_estimators": TREES_TO_TUNE,
         },

@@ -62,4 +62,4 @@ def load(name: str, shared: Path = SHARED) -> pd.DataFrame:
         splitter.split(table, table.y, table.get("Patient", table.index))
     ):
         fold[test] = k
-    return table.assign(fold=fold)
+    return table.copy().assign(fold=fold)

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from penux_bench.description.group_tests import rank_sum_p as rank_sum_p
     from penux_bench.errors import InputError as InputError
     from penux_bench.experiment import Experiment as Experiment
+    from penux_bench.hooks.images import Examples as Examples
+    from penux_bench.hooks.images import Extractor as Extractor
+    from penux_bench.hooks.images import ImageFiles as ImageFiles
+    from penux_bench.hooks.images import Weights as Weights
     from penux_bench.hooks.metric import Metric as Metric
     from penux_bench.hooks.model import Gains as Gains
     from penux_bench.hooks.model import Model as Model
@@ -39,8 +43,11 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Dataset": "hooks.steps",
+    "Examples": "hooks.images",
     "Experiment": "experiment",
+    "Extractor": "hooks.images",
     "Gains": "hooks.model",
+    "ImageFiles": "hooks.images",
     "Imbalance": "hooks.steps",
     "Imputer": "hooks.steps",
     "InputError": "errors",
@@ -54,6 +61,7 @@ _HOMES = {
     "SplitRequest": "hooks.steps",
     "Splitter": "hooks.steps",
     "Training": "hooks.model",
+    "Weights": "hooks.images",
     "auc": "stats.auc",
     "check": "api",
     "chi_squared_p": "description.group_tests",

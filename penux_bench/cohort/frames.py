@@ -52,7 +52,7 @@ def read_statistics_file(path: Path, encoding: str | None) -> pd.DataFrame:
         import pyreadstat
     except ImportError:
         raise InputError(
-            f"Reading {path.suffix} files needs an extra: pip install 'penux-bench[stats-files]'"
+            f"Reading {path.suffix} files needs an extra: pip install '.[stats-files]' in the checkout"
         ) from None
     read = getattr(pyreadstat, STATISTICS_READERS[path.suffix.lower()])
     options = {"encoding": encoding} if encoding else {}

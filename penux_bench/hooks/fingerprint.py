@@ -26,7 +26,7 @@ def library_versions(package: str = "penux-bench") -> dict[str, str]:
 
 def core_fingerprint() -> str:
     core = Path(__file__).parents[1]
-    sources = [source_digest(core / part) for part in ("fitting", "stats/auc.py")]
+    sources = [source_digest(core / part) for part in ("fitting", "description", "stats/auc.py")]
     return digest(sources, [library_versions()[name] for name in NUMERIC_LIBRARIES])
 
 

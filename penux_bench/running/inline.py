@@ -14,5 +14,7 @@ def run_inline(plan: Plan) -> tuple[Fitted, Combined]:
     `Combined.locked[name]` turns into risks."""
     workspace = Workspace(plan.job)
     with threadpool_limits(1):
-        fitted = Stages(plan, lambda tasks: [perform(workspace, task) for task in tasks]).run()
+        fitted = Stages(
+            plan, lambda tasks: [perform(workspace, task) for task in tasks], describe=False
+        ).run()
     return fitted, combine(plan, fitted)

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint install
+
+demo: $(VENV)/.core
+	$(BIN)/penux-bench run post-ercp
+
+test: install
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy plugins/example
+	$(BIN)/lint-imports
+
+install: $(VENV)/.dev
+
+$(VENV)/.core: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.core
+	$(PIP) --editable ".[dev,app,dask,stats-files,radiomics,imaging]"
+	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium \
+		|| { echo "The page tests need Chromium: install it, e.g. apt-get install chromium."; exit 1; }
+	touch $@

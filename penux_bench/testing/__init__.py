@@ -1,0 +1,46 @@
+"""A test kit for plugin authors: `check_plugin(description)` holds a plugin to its contract."""
+
+import warnings
+
+from penux_bench.hooks.metric import Metric
+from penux_bench.hooks.model import Model
+from penux_bench.hooks.registry import checked, discover
+from penux_bench.hooks.specs import Plugin
+from penux_bench.hooks.steps import Dataset, Imbalance, Imputer, Selector, Splitter
+from penux_bench.testing import models, steps
+from penux_bench.testing.common import BrokenContract, round_trip
+
+__all__ = ["BrokenContract", "check_plugin", "installed_plugins"]
+
+
+def check_plugin(plugin: Plugin) -> None:
+    """Raise `BrokenContract`, saying which promise the plugin breaks."""
+    plugin = round_trip(checked(plugin), "its description")
+    with warnings.catch_warnings(action="ignore"):
+        match plugin:
+            case Model():
+                models.check_model(plugin)
+            case Dataset():
+                steps.check_dataset(plugin)
+            case Splitter():
+                steps.check_splitter(plugin)
+            case Imputer():
+                steps.check_imputer(plugin)
+            case Imbalance():
+                steps.check_imbalance(plugin)
+            case Selector():
+                steps.check_selector(plugin)
+            case Metric():
+                steps.check_metric(plugin)
+
+
+def installed_plugins(package: str) -> list[Plugin]:
+    """Everything that one installed distribution registers."""
+    registry = discover()
+    for source, reason in registry.broken.items():
+        if source.split()[0] == package:
+            raise BrokenContract(f"{source} failed to load: {reason}")
+    plugins = [entry.plugin for entry in registry.entries.values() if entry.package == package]
+    if not plugins:
+        raise BrokenContract(f"{package} registers no plugin: is it installed?")
+    return plugins

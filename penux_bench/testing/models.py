@@ -1,0 +1,102 @@
+"""The contract of a model."""
+
+from typing import Any
+
+import numpy as np
+import optuna
+from scipy.special import logit
+
+from penux_bench.fitting.estimators import (
+    at_path_value,
+    final_params,
+    fit_estimator,
+    output,
+    path_outputs,
+    path_values,
+)
+from penux_bench.hooks.model import Model, Params, Training
+from penux_bench.stats.auc import auc
+from penux_bench.testing.common import BrokenContract, easy_cohort, repeatable, require, round_trip
+
+SEED = 7
+SAMPLED_SETTINGS = 3
+# Warm starts stop within the solver's tolerance of a cold start, not at the same bits.
+PATH_TOLERANCE = 0.01
+
+
+def _settings(model: Model) -> list[Params]:
+    """The first trial, then a few at random."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(SEED))
+    drawn = [study.ask(dict(model.space)).params for _ in range(1 + SAMPLED_SETTINGS)]
+    return [{**drawn[0], **model.defaults}, *({**model.defaults, **one} for one in drawn[1:])]
+
+
+def check_model(model: Model) -> None:
+    (X, y), (new, new_y) = easy_cohort(), easy_cohort(80, seed=1)
+    first, *others = _settings(model)
+    params = at_path_value(model, first, len(path_values(model)) // 2)
+
+    def predict(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+        estimator = model.build(dict(params), SEED)
+        estimator.fit(X, y)
+        try:
+            return output(estimator, new)
+        except ValueError as error:
+            raise BrokenContract(str(error)) from error
+
+    plain = repeatable(predict, X, y, new)
+    require(auc(new_y, plain) > 0.7, "its output does not rise with the risk of the event")
+    fitted = fit_estimator(model, final_params(model, params), Training(X, y), SEED)
+    whole = output(fitted, new)
+    reloaded = round_trip(fitted, "the fitted model")
+    require(np.allclose(output(reloaded, new), whole), "it predicts differently after pickling")
+    require(
+        np.allclose(output(fitted, new[:9]), whole[:9], atol=1e-5),
+        "a row's prediction depends on the rows beside it, which would leak between folds",
+    )
+    trainings = [Training(X, y)]
+    if model.takes_weights:
+        trainings.append(Training(X, y, np.where(y == 1, 3.0, 1.0)))
+        _check_weights(model, params, trainings[1], new, plain)
+    for training in trainings:
+        for trial in (first, *others):
+            _check_path(model, trial, training, new)
+    if model.shap:
+        _check_shap(model, fitted, new, X)
+    if model.gains:
+        gain, splits, _ = model.gains.read(fitted)
+        require(len(gain) == len(splits) == X.shape[1], "`gains` must cover every column")
+        require(np.argmax(gain) in (0, 1), "`gains` does not rank the real predictors first")
+
+
+def _check_weights(
+    model: Model, params: Params, weighted: Training, new: np.ndarray, plain: np.ndarray
+) -> None:
+    try:
+        estimator = fit_estimator(model, params, weighted, SEED)
+    except TypeError as error:
+        raise BrokenContract(f"it declares takes_weights, but: {error}") from error
+    raised = output(estimator, new).mean() > plain.mean()
+    require(raised, "it declares takes_weights, but heavier events do not raise its output")
+
+
+def _check_path(model: Model, trial: Params, training: Training, new: np.ndarray) -> None:
+    outputs = path_outputs(model, trial, training, SEED, new)
+    for index in {0, len(outputs) - 1} if model.path else ():
+        params = at_path_value(model, trial, index)
+        plain = output(fit_estimator(model, params, training, SEED), new)
+        close = np.allclose(outputs[index], plain, atol=PATH_TOLERANCE)
+        require(close, f"its path differs from a plain fit with {params}")
+
+
+def _check_shap(model: Model, fitted: Any, new: np.ndarray, background: np.ndarray) -> None:
+    assert model.shap
+    values = np.asarray(model.shap.values(fitted, new.copy(), background.copy()))
+    require(values.shape == new.shape, "its SHAP values do not have the shape of X")
+    target = output(fitted, new)
+    target = logit(target) if model.shap.scale == "log-odds" else target
+    require(
+        np.ptp(target - values.sum(axis=1)) < 1e-3,
+        f"its SHAP values do not add up to its output on the {model.shap.scale} scale",
+    )

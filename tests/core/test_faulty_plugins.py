@@ -1,0 +1,98 @@
+"""A plugin that fails is shown as failed, and the others finish."""
+
+import pytest
+
+from support import cli, cohort, install, leaderboard, predictions
+
+FAULTY = """
+import os, signal
+import numpy as np
+from penux_bench import Model, hookimpl
+
+class Faulty:
+    def __init__(self, fault):
+        self.fault = fault
+
+    def fit(self, X, y):
+        if self.fault == "raises":
+            raise RuntimeError("=1+1 [bold]no licence")
+        if self.fault == "crashes":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if self.fault == "exits":
+            raise SystemExit(3)
+        self.rows = len(y)
+        return self
+
+    def predict_proba(self, X):
+        broken = self.fault == "nan" or (X[:, 0] > 900).any() and self.rows > 140
+        return np.full((len(X), 2), np.nan if broken else 0.5)
+
+@hookimpl
+def register_models():
+    faults = ["raises", "crashes", "exits", "nan", "one_fold"]
+    return [Model(f, lambda params, seed, f=f: Faulty(f), scaling="none") for f in faults]
+"""
+TWIN = """
+from penux_bench import Model, hookimpl
+
+@hookimpl
+def register_models():
+    return [Model("xgboost", print)]
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    table = cohort()
+    table.loc[0, "crp"] = 1000
+    table.to_csv(tmp_path / "cohort.csv", index=False)
+    flags = ["--outcome", "severe", "--preset", "quick", "--out", tmp_path / "run"]
+    return ["run", tmp_path / "cohort.csv", *flags]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_failures_are_unranked_with_their_reasons(command, tmp_path, jobs):
+    site = install(tmp_path / "site", "faulty", FAULTY)
+    install(site, "unloadable", "import a_library_that_is_absent")
+    reasons = {
+        "raises": "RuntimeError: =1+1 [bold]no licence",
+        "crashes": "crashed",
+        "exits": "SystemExit",
+        "nan": "NaN",
+        "one_fold": "NaN",
+    }
+
+    done = cli(
+        *command, "--models", ",".join([*reasons, "logistic", "knn"]), "--jobs", jobs, path=[site]
+    )
+
+    assert done.returncode == 0, done.stderr
+    board = leaderboard(tmp_path / "run")
+    for model, reason in reasons.items():
+        row = board.loc[f"{model}+none"]
+        assert row.status == "failed" and reason in row.reason and reason in done.stdout
+        assert row[["rank", "auc", "auc_low", "sensitivity", "brier"]].isna().all()
+    finished = {"logistic+none", "knn+none", "auto", "ensemble"}
+    assert set(board.index[board.status == "ok"]) == finished
+    assert set(predictions(tmp_path / "run").pipeline) == finished
+    assert "a_library_that_is_absent" in done.stdout
+    assert "a_library_that_is_absent" in (tmp_path / "run/leaderboard.html").read_text()
+
+
+def test_a_run_in_which_everything_fails_says_why(command, tmp_path):
+    site = install(tmp_path / "site", "faulty", FAULTY)
+    done = cli(*command, "--models", "raises", "--jobs", 1, path=[site])
+    assert done.returncode == 1
+    assert "Every pipeline failed" in done.stderr and "no licence" in done.stderr
+
+
+def test_two_plugins_with_one_name_is_an_error_naming_both(tmp_path):
+    done = cli("plugins", path=[install(tmp_path, "twin", TWIN)])
+    assert done.returncode == 2
+    assert "one from penux-bench and one from twin" in done.stderr
+
+
+def test_plugins_lists_each_with_its_package(tmp_path):
+    lines = cli("plugins", path=[install(tmp_path, "faulty", FAULTY)]).stdout.splitlines()
+    listed = {tuple(line.split()[:3]) for line in lines}
+    assert {("model", "crashes", "faulty"), ("dataset", "post-ercp", "penux-bench")} <= listed

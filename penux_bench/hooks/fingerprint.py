@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from joblib.externals.loky.backend.reduction import dumps
+from cloudpickle import dumps
 
 from penux_bench.digests import digest, source_digest
 from penux_bench.hooks.registry import Entry, discover

@@ -12,7 +12,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import TYPE_CHECKING
 
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from penux_bench.running.task import Outcome, Task, perform
 
@@ -30,6 +30,9 @@ _workspace: Workspace | None = None
 def _start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    # loky takes a worker that grows by 300 MB for a leaking one, and replaces it. Ours grow on
+    # purpose, within the bounds of their caches.
+    process_executor._USE_PSUTIL = False
     # Imports make many objects and no garbage, and loky collects after tasks.
     gc.disable()
     import sklearn.linear_model  # noqa: F401

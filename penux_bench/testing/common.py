@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib.externals.loky.backend.reduction import dumps
+from cloudpickle import dumps
 
 from penux_bench.errors import describe
 

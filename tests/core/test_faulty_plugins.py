@@ -96,3 +96,26 @@ def test_plugins_lists_each_with_its_package(tmp_path):
     lines = cli("plugins", path=[install(tmp_path, "faulty", FAULTY)]).stdout.splitlines()
     listed = {tuple(line.split()[:3]) for line in lines}
     assert {("model", "crashes", "faulty"), ("dataset", "post-ercp", "penux-bench")} <= listed
+
+
+def test_a_worker_that_grows_keeps_its_cohort(command, tmp_path):
+    hungry = """
+import time
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from penux_bench import Model, hookimpl
+
+held = []
+
+def build(params, seed):
+    held.append(np.ones(50_000_000 if len(held) == 6 else 1))
+    time.sleep(0.1)
+    return LogisticRegression()
+
+@hookimpl
+def register_models():
+    return [Model("hungry", build)]
+"""
+    site = install(tmp_path / "site", "hungry", hungry)
+    done = cli(*command, "--models", "hungry", "--jobs", 1, path=[site])
+    assert done.returncode == 0 and "Could not" not in done.stdout

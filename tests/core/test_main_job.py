@@ -118,7 +118,7 @@ def test_shap_is_exact_where_it_can_be_and_uses_the_users_names(run):
     sampled = {model for model, rows in by_model.items() if rows.method.iloc[0] == "sampled"}
     assert sampled == {"svm", "knn", "naive_bayes", "mlp", "opaque"}
     for rows in by_model.values():
-        assert rows.feature.iloc[0] in (CRP, "钙")
+        assert CRP in rows.feature.iloc[:2].tolist()
     assert by_model["xgboost"].scale.iloc[0] == by_model["gbm"].scale.iloc[0] == "log-odds"
     assert by_model["extra_trees"].scale.iloc[0] == "probability"
     swarm = run.tables["shap_beeswarm"]

@@ -41,7 +41,10 @@ def test_word_and_latex_hold_the_tables_with_names_as_text(protocol_run):
     assert auc.replace("–", "--") in (folder / "performance.tex").read_text("utf-8")
     assert ODD_NAME in [row[0] for row in cells(folder / "baseline.docx")]
     tex = (folder / "baseline.tex").read_text("utf-8")
-    assert r"$\alpha$-HBDH $<$b$>$50\% \& \$x\_1\textasciicircum{}2\textbackslash{} &" in tex
+    assert (
+        r"$\alpha$-HBDH $<$b$>$50\% \& \$x\_\allowbreak{}1\textasciicircum{}2\textbackslash{} &"
+        in tex
+    )
     assert len({line.count(" & ") for line in tex.splitlines() if " & " in line}) == 1
 
 
@@ -57,7 +60,9 @@ def test_small_cells_stay_in_the_private_folder(protocol_run):
 
 def test_every_file_from_a_simulated_cohort_says_so(protocol_run):
     folder = protocol_run("necrosis").path / "manuscript"
-    for file in folder.glob("[a-z]*"):
+    files = list(folder.glob("[a-z]*"))
+    assert len(files) == 6
+    for file in files:
         is_word = file.suffix == ".docx"
         text = docx.Document(file).paragraphs[0].text if is_word else file.read_text("utf-8")
         assert "simulated" in text

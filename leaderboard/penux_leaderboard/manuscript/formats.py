@@ -28,12 +28,13 @@ PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 16838, 11906, 1134
 LONGEST_CELL = 45
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"\\{character}" for character in "&%$#{}"},
     **{character: f"{{{character}}}" for character in "[]*"},
     **{character: f"${character}$" for character in "<>|"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
+    "_": r"\_\allowbreak{}",
     "+": r"+\allowbreak{}",
     "–": "--",
     "−": "$-$",
@@ -44,6 +45,7 @@ LATEX = {
         letter: f"$\\{unicodedata.name(letter).split()[-1].lower().replace('lamda', 'lambda')}$"
         for letter in "αβγδεζηθικλμνξπρστυφχψω"
     },
+    **{letter: f"$\\{unicodedata.name(letter).split()[-1].title()}$" for letter in "ΓΔΘΞΠΣΦΨΩ"},
     **{
         letter: f"\\text{place}script{{{plain}}}"
         for place, letters in (("super", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"), ("sub", "₀₁₂₃₄₅₆₇₈₉₊₋"))
@@ -55,7 +57,7 @@ LATEX = {
 def _shares(table: PaperTable) -> list[float]:
     """Each column's share of the width."""
     longest = [
-        3 + min(max(len(heading) // 2, *(len(row[heading]) for row in table.rows)), LONGEST_CELL)
+        5 + min(max(len(heading) // 2, *(len(row[heading]) for row in table.rows)), LONGEST_CELL)
         for heading in table.rows[0]
     ]
     return [length / sum(longest) for length in longest]
@@ -117,7 +119,8 @@ def latex(table: PaperTable) -> bytes:
         for cells in (table.rows[0], *(row.values() for row in table.rows))
     )
     lines = [
-        r"% \input this file. It needs \usepackage{array,booktabs,longtable}.",
+        r"% \input this file. It needs \usepackage{array,booktabs,longtable},",
+        "% and XeLaTeX with a suitable font if names are in a script other than Latin or Greek.",
         r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\begin{{longtable}}{{{columns}}}",
         rf"\caption{{{_tex(table.title)}}} \\",

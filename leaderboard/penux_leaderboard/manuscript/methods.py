@@ -48,7 +48,7 @@ def _cohort(run: Run) -> Iterator[str]:
     if is_simulated(run):
         yield "The data are simulated and describe no real patient."
     flow = [step["rows"] for step in audit["flow"]]
-    if left_out := flow[0] - flow[-2 if settings["holdouts"] else -1]:
+    if left_out := flow[0] - flow[-2 if settings.get("holdouts") else -1]:
         yield f"Of {count(flow[0], 'record')}, we excluded {left_out:,} as incomplete."
     if (sets := run.tables.get("validation")) is not None:
         held = (
@@ -60,7 +60,7 @@ def _cohort(run: Run) -> Iterator[str]:
             "were locked on the training set and then scored once on each other set."
         )
     yield (
-        f"{'The training set had' if settings['holdouts'] else 'We analysed'} "
+        f"{'The training set had' if settings.get('holdouts') else 'We analysed'} "
         f"{count(audit['rows'], 'record')} of {count(audit['patients'], 'patient')} "
         f"with {count(audit['predictors'], 'candidate predictor')}; the outcome "
         f"({audit['outcome']} = {audit['event']}) occurred in {audit['events']:,} "

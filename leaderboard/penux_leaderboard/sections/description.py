@@ -43,7 +43,7 @@ def sections(run: Run) -> Iterator[Section]:
         first=15 if long else None,
     )
     yield Section("Baseline table", [shown], TAB, 650)
-    if "variable_auc" in tables:
+    if {"variable_auc", "variable_roc"} <= set(tables):
         yield Section("Predictors one at a time", list(_single_predictors(tables)), TAB, 660)
     if (ratios := tables.get("risk_ratios")) is not None:
         rows = [_risk_ratio(row) for row in ratios.to_dict("records")]

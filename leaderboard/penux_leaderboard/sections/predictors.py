@@ -17,18 +17,15 @@ from penux_leaderboard.plots import (
     rows_height,
     whiskers,
 )
+from penux_leaderboard.standings import Standings
 
 TAB = "Explanations"
 STROKE = {"mode": "lines+markers", "line": {"color": BLUE}, "showlegend": False}
 
 
 def sections(run: Run) -> Iterator[Section]:
-    if (importance := run.tables.get("shap_importance")) is None:
-        return
-    explained = set(importance["pipeline"])
-    options = {
-        name: list(_detail(run, name)) for name in run.leaderboard["pipeline"] if name in explained
-    }
+    explained = Standings(run).by_pipeline("shap_importance")
+    options = {name: list(_detail(run, name)) for name in explained}
     if any(options.values()):
         nothing = [Text("Too few held-out rows to say more.", "note")]
         picker = Picker({name: blocks or nothing for name, blocks in options.items()})

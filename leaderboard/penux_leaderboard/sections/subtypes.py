@@ -4,20 +4,19 @@ from collections.abc import Iterator
 
 from penux_bench import Run
 from penux_leaderboard.blocks import Cell, Picker, Section, Table
+from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, estimate, figure_cell
 
 CAPTION = "At the locked threshold, on held-out rows. With repeats, the counts are means."
 
 
 def sections(run: Run) -> Iterator[Section]:
-    if (errors := run.tables.get("subtypes")) is None:
+    if not (parts := Standings(run).by_pipeline("subtypes")):
         return
-    parts = dict(iter(errors.groupby("pipeline")))
     digits = int(run.manifest["plan"]["repeats"] > 1)
     options = {
         name: [Table([_row(r, digits) for r in own.to_dict("records")], data=own, caption=CAPTION)]
-        for name in run.leaderboard["pipeline"]
-        if (own := parts.get(name)) is not None
+        for name, own in parts.items()
     }
     title = f"Errors by {run.manifest['settings']['subtype']}"
     yield Section(title, [Picker(options)], "Subgroups", 450)

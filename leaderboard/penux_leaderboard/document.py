@@ -96,6 +96,8 @@ def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("penux_leaderboard"),
         autoescape=True,
+        # Each run compiles the templates afresh, and optimising costs more than it saves.
+        optimized=False,
         extensions=["jinja2.ext.loopcontrols"],
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -65,8 +65,8 @@ class Standings:
 
     @property
     def reference_in_words(self) -> str:
-        is_logistic = self.reference and self.rows[self.reference]["model"] == "logistic"
-        return "logistic regression" if is_logistic else str(self.reference)
+        """Any variant keeps its full name, so that the reader knows which one it was."""
+        return "logistic regression" if self.reference == "logistic+none" else str(self.reference)
 
     @cached_property
     def featured(self) -> list[str]:
@@ -76,13 +76,15 @@ class Standings:
             best_by_features.setdefault(self.rows[name]["features"], name)
         best = list(best_by_features.values())
         names = [AUTO, *best[:1], self.reference, *self.of_kind("score"), *best]
-        return [name for name in dict.fromkeys(names) if name in self.finished][:MOST_FEATURED]
+        return [name for name in dict.fromkeys(names) if name and name in self.finished][
+            :MOST_FEATURED
+        ]
 
     @cached_property
     def detailed(self) -> list[str]:
         """The pipelines that get figures: the featured ones, then by rank."""
-        names = dict.fromkeys([*self.featured, self.locked, *self.finished])
-        return [name for name in names if name in self.finished][:MOST_DETAILED]
+        locked = [name for name in self.finished if name == self.locked]
+        return list(dict.fromkeys([*self.featured, *locked, *self.finished]))[:MOST_DETAILED]
 
     def shortened(self, table: str) -> pd.DataFrame | None:
         """A table's rows for the detailed pipelines."""

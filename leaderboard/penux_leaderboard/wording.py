@@ -1,5 +1,6 @@
 """Numbers and lists as a reader should see them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -57,7 +58,7 @@ def share(row: Row, name: str, digits: int = 0) -> Cell:
     """As `estimate`, in percentages."""
     if pd.isna(value := row.get(name)):
         return Cell(UNDEFINED)
-    low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
+    low, high = row.get(f"{name}_low", math.nan), row.get(f"{name}_high", math.nan)
     bounds = "" if pd.isna(low) else f"{interval(100 * low, 100 * high, digits)}%"
     return Cell(percent(value, digits), bounds, value)
 

@@ -15,7 +15,7 @@ from tests.page.reading import markup, paragraphs, variant, words
 
 PER_PIPELINE_COPIES = 120
 STANDALONE_TABLES = (
-    *("overview", "metrics", "comparisons", "handlers", "choices", "hyperparameters", "roc"),
+    *("metrics", "comparisons", "handlers", "choices", "hyperparameters", "roc"),
     *("calibration", "raw_calibration", "risk_distribution", "confusion", "thresholds", "classes"),
     *("shap_importance", "shap_beeswarm"),
 )
@@ -48,6 +48,13 @@ def test_verdicts_are_said_in_words(awkward_run, verdict, claim, ties):
     assert ties is None or ties in paragraphs(run, "plain")
 
 
+def test_no_claim_is_made_without_the_reference(awkward_run):
+    run = variant(awkward_run)
+    run.manifest["plan"]["reference"] = "broken+none"
+    answer = paragraphs(run, "lead")
+    assert "no result for plain logistic regression" in answer and "beat" not in answer
+
+
 def test_a_failed_pipeline_shows_its_reason_and_no_number(awkward_run):
     row = words(
         re.search(r"<tr[^>]*>(?:(?!</tr>).)*broken\+none.*?</tr>", markup(awkward_run), re.S)[0]
@@ -65,6 +72,13 @@ def test_methods_and_their_limits_are_named(awkward_run):
     assert f"{awkward.SITE_WITHOUT_EVENTS} exploratory" in text
     assert all(note in text for note in awkward_run.manifest["audit"]["notes"])
     assert not re.search(r"\b(nan|NaN|None|<NA>)\b", text.replace("None of", ""))
+
+
+def test_a_full_grid_has_no_count_of_trials(awkward_run):
+    run = variant(awkward_run)
+    run.manifest["plan"]["trials"] = None
+    run.manifest["settings"]["search"] = "grid"
+    assert "The whole grid for each pipeline" in words(markup(run))
 
 
 def test_a_simulated_cohort_is_labelled_and_a_dataset_credited(awkward_run):
@@ -100,7 +114,7 @@ def test_a_small_holdout_without_explanations(tmp_path, awkward_run):
 
 
 def test_any_table_may_be_absent(awkward_run):
-    optional = set(awkward_run.tables) - {"leaderboard"}
+    optional = set(awkward_run.tables) - {"leaderboard", "overview"}
     for absent in [*({name} for name in STANDALONE_TABLES), optional]:
         html = markup(variant(awkward_run, **dict.fromkeys(absent)))
         assert "Ranked by AUC" in html, absent

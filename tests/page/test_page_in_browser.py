@@ -29,8 +29,8 @@ def board(page):
 
 
 def pipelines_shown(page):
-    cells = board(page).locator("tr:visible td.name")
-    return cells.evaluate_all("cells => cells.map(cell => cell.firstChild.data.trim())")
+    cells = board(page).locator("tr:visible td.name").all_inner_texts()
+    return [text.splitlines()[0].strip() for text in cells]
 
 
 def figure(page, tab, title):

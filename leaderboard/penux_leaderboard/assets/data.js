@@ -11,7 +11,8 @@ function chosenPipelines(element) {
 }
 
 function rowsOf(element) {
-  const columns = payload.tables[element.dataset.table].map(([name, column]) => [name, unpacked(column)]);
+  const stored = payload.tables[element.dataset.table];
+  const columns = stored.map(([name, column]) => [name, unpacked(column)]);
   const rows = columns[0][1].map((_, index) =>
     Object.fromEntries(columns.map(([name, values]) => [name, values[index]])),
   );

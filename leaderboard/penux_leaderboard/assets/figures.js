@@ -6,7 +6,7 @@ const DASHES = ["solid", "dash", "dashdot", "longdash", "dot"];
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x"];
 const LINE_HEIGHT = 15.5;
 const PAPER_HEIGHT = 760;
-const EXPORT_WIDTH = 760;
+const EXPORT_WIDTH = { paired: 560, alone: 760 };
 
 // Plotly reads tags and entities in every label. Only templates, which are ours, may hold them.
 const escaped = (text) =>
@@ -58,13 +58,13 @@ function wrapped(text, width) {
 
 function layoutOf(spec, width) {
   const layout = filled(spec.layout, []);
-  let height = spec.height;
+  let height = Math.min(spec.height, width + 60);
   const names = spec.layout.yaxis?.categoryarray;
   if (names) {
     const ticktext = names.map((name) => wrapped(String(name), Math.min(0.36 * width, 280)));
     const lines = Math.max(...ticktext.map((text) => text.split("<br>").length));
     layout.yaxis = { tickvals: layout.yaxis.categoryarray, ...layout.yaxis, ticktext };
-    height = Math.max(height, 110 + names.length * (lines * LINE_HEIGHT + 2));
+    height = Math.max(spec.height, 110 + names.length * (lines * LINE_HEIGHT + 2));
   }
   const axis = {
     automargin: true,
@@ -97,7 +97,14 @@ function plotOf(figure, width) {
   const spec = payload.figures[figure.dataset.figure];
   const rows = rowsOf(figure);
   const data = spec.traces.flatMap((trace) => tracesOf(trace, rows, chosenPipelines(figure)));
-  return { data, layout: layoutOf(spec, width), config: { displayModeBar: false } };
+  const layout = layoutOf(spec, width);
+  if (layout.height > PAPER_HEIGHT && layout.xaxis?.title) {
+    // The foot of a tall figure is off the screen, so its scale is repeated on top.
+    const { title, ...scale } = layout.xaxis;
+    layout.xaxis2 = { ...scale, overlaying: "x", matches: "x", side: "top", showgrid: false };
+    data.push({ xaxis: "x2", x: [null], y: [null], showlegend: false });
+  }
+  return { data, layout, config: { displayModeBar: false } };
 }
 
 function draw(figure) {
@@ -112,7 +119,7 @@ function draw(figure) {
 
 // A download is the same on every screen.
 function imageAddress(figure, format) {
-  const plot = plotOf(figure, EXPORT_WIDTH);
+  const plot = plotOf(figure, EXPORT_WIDTH[figure.closest(".columns") ? "paired" : "alone"]);
   const { width, height } = plot.layout;
   return Plotly.toImage(plot, { format, width, height, scale: format === "png" ? 3 : 1 });
 }
@@ -121,7 +128,9 @@ const inView = new Set();
 const drawInView = () => inView.forEach(draw);
 const watcher = new IntersectionObserver(
   (entries) => {
-    for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
+    for (const { target, isIntersecting } of entries) {
+      inView[isIntersecting ? "add" : "delete"](target);
+    }
     drawInView();
   },
   { rootMargin: "800px" },

@@ -1,5 +1,7 @@
 // Sorting, filtering and shortening of tables.
 
+const isSingle = (cell) => cell?.colSpan === 1;
+
 function sortBy(heading, rows) {
   const cell = (row) => row.cells[heading.cellIndex];
   const numeric = heading.classList.contains("number");
@@ -8,13 +10,15 @@ function sortBy(heading, rows) {
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = order;
   const sign = order === "ascending" ? 1 : -1;
-  const lacks = (row) => !cell(row) || (numeric && !cell(row).dataset.value);
+  const lacks = (row) => !isSingle(cell(row)) || (numeric && !cell(row).dataset.value);
   const compare = (a, b) =>
     numeric
       ? a.dataset.value - b.dataset.value
       : a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
   // A row with no value goes last, whichever way the column runs.
-  rows.sort((a, b) => (lacks(a) || lacks(b) ? lacks(a) - lacks(b) : sign * compare(cell(a), cell(b))));
+  rows.sort((a, b) =>
+    lacks(a) || lacks(b) ? lacks(a) - lacks(b) : sign * compare(cell(a), cell(b)),
+  );
 }
 
 function setUpTable(block) {
@@ -41,7 +45,7 @@ function setUpTable(block) {
   }
 
   for (const heading of all("th", block)) {
-    const cells = rows.map((row) => row.cells[heading.cellIndex]).filter((cell) => cell?.colSpan === 1);
+    const cells = rows.map((row) => row.cells[heading.cellIndex]).filter(isSingle);
     if (!heading.matches(".name") && cells.some((cell) => cell.dataset.value)) {
       for (const cell of [heading, ...cells]) cell.classList.add("number");
     }
@@ -50,6 +54,13 @@ function setUpTable(block) {
       body.append(...rows);
       show();
     });
+  }
+  // A pipeline's name is one long word, and reads best broken at its plus signs.
+  for (const { firstChild: name } of all("td.name", block)) {
+    const parts = name?.data?.split(/(?=\+)/) ?? [];
+    if (parts.length > 1) {
+      name.replaceWith(...parts.flatMap((part) => [document.createElement("wbr"), part]).slice(1));
+    }
   }
   search?.addEventListener("input", show);
   more.onclick = () => {

@@ -7,7 +7,17 @@ import pandas as pd
 from markupsafe import Markup
 
 from penux_bench import Run
-from penux_leaderboard.blocks import Block, Columns, Figure, Picker, Section, Slider, Table, Text
+from penux_leaderboard.blocks import (
+    Block,
+    Columns,
+    Figure,
+    Picker,
+    Section,
+    Slider,
+    Spec,
+    Table,
+    Text,
+)
 from penux_leaderboard.plots import PALETTE, UNIT, axes, line, names_axis, share_axis, upright
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, figure_cell, number, percent, threshold_rule
@@ -80,7 +90,7 @@ def _confusion(locked: Row, repeats: int) -> Figure:
     data = pd.DataFrame({"outcome": place["y"], "alert": place["x"], "count": counts})
     labels = [number(amount, digits=int(repeats > 1)) for amount in counts]
     tiles = {"type": "heatmap", "z": [1, 0, 0, 1], "xgap": 4, "ygap": 4, "showscale": False}
-    traces = [
+    traces: list[Spec] = [
         tiles | place | {"colorscale": [[0, "#FBE6D6"], [1, "#D5E9F6"]], "hoverinfo": "skip"},
         place
         | {"mode": "text", "text": labels, "hoverinfo": "skip"}

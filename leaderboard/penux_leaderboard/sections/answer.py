@@ -105,8 +105,8 @@ def _winner(standings: Standings) -> str:
         return ""
     top, text = standings.rows[models[0]], Markup()
     if standings.locked:
-        where = "the training rows" if standings.plan["holdout"] else "all these rows"
-        text += Markup("Chosen in that way on {}, the final model is <b>{}</b>. ").format(
+        where = "the training rows" if standings.plan["holdout"] else "every row"
+        text += Markup("Chosen the same way on {}, the final model is <b>{}</b>. ").format(
             where, standings.locked
         )
     lucky = round(top["auc"], 3) > round(standings.rows[AUTO]["auc"], 3)
@@ -121,7 +121,9 @@ def _winner(standings: Standings) -> str:
 
 def _reference(standings: Standings) -> str:
     compared, name = standings.against("reference"), standings.reference_in_words
-    if len(standings.of_kind("model")) < 2 or not standings.reference or AUTO not in compared:
+    if standings.ranked and not standings.reference:
+        return "There is no result for plain logistic regression to compare it with."
+    if standings.of_kind("model") == [standings.reference] or AUTO not in compared:
         return ""
     auto = compared[AUTO]
     verdict = {

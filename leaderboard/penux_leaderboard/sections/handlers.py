@@ -5,7 +5,17 @@ from collections.abc import Iterator
 import pandas as pd
 
 from penux_bench import Run
-from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Folded, Section, Table, Text
+from penux_leaderboard.blocks import (
+    Block,
+    Cell,
+    Columns,
+    Figure,
+    Folded,
+    Section,
+    Spec,
+    Table,
+    Text,
+)
 from penux_leaderboard.plots import axes, col, names_axis, share_axis, upright
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, estimate, figure_cell, number, percent
@@ -57,7 +67,7 @@ def _heatmap(models: pd.DataFrame, shown: list[str], standings: Standings) -> Fi
     bottom = min(data["auc"].min(), top - LEAST_COLOUR_SPAN)
     place = {"x": col("imbalance"), "y": col("model"), "hoverinfo": "skip"}
     colours = {"colorscale": [[0, "#F7FBFF"], [1, "#5AA9DC"]], "zmin": bottom, "zmax": top}
-    traces = [
+    traces: list[Spec] = [
         {"type": "heatmap", "z": col("auc"), "xgap": 2, "ygap": 2, "showscale": False}
         | place
         | colours,

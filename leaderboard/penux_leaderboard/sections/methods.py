@@ -14,10 +14,10 @@ from penux_leaderboard.wording import count, design, figure_cell, threshold_rule
 TAB = "Methods"
 MOST_FOLDS = 100
 STAGES = {
-    "evaluate": "Testing",
-    "explain": "Explanations",
-    "lock": "The final fit",
-    "load": "Loading the plugin",
+    "evaluate": "Failed in testing",
+    "explain": "Scored, but not explained",
+    "lock": "Scored, but its final fit failed",
+    "load": "The plugin did not load",
 }
 
 
@@ -34,13 +34,13 @@ def sections(run: Run) -> Iterator[Section]:
     problems = [
         {
             "Name": row["name"],
-            "What failed": STAGES.get(row["stage"], row["stage"]),
+            "What happened": STAGES.get(row["stage"], row["stage"]),
             "Reason": row["reason"],
         }
         for row in standings.records("problems")
     ]
     problems += [
-        {"Name": name, "What failed": "Skipped", "Reason": reason}
+        {"Name": name, "What happened": "Skipped", "Reason": reason}
         for name, reason in plan["skipped"].items()
     ]
     if problems:
@@ -59,8 +59,9 @@ def _steps(settings: dict[str, Any], standings: Standings) -> Iterator[str]:
         f"Design: {design(plan)} ({plan['splitter_about'] or plan['splitter']}). Every pipeline "
         "got the same splits, and no patient was on both sides of one."
     )
+    budget = f"up to {count(plan['trials'], 'trial')}" if plan["trials"] else "the whole grid"
     yield (
-        f"Tuning: up to {count(plan['trials'], 'trial')} for each pipeline and training set "
+        f"Tuning: {budget} for each pipeline and training set "
         f"(Optuna, {settings['search'].replace('tpe', 'TPE')} search), judged by AUC over "
         f"{count(plan['inner_folds'], 'inner fold')}. Imputing, scaling, selecting and resampling "
         "were learned from training rows alone, and synthetic rows were never scored."

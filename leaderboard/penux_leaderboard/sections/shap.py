@@ -103,7 +103,8 @@ def _beeswarm(swarm: pd.DataFrame, scale: str, height: int) -> Figure:
         data,
         traces,
         axes(axis(f"SHAP value ({scale})"), down, shapes=[upright(0)], showlegend=False),
-        caption="Colour is the rank of the predictor’s value; hollow points are gaps or unordered "
-        "categories. Each row is sampled and shuffled on its own, so no patient can be traced.",
+        caption="Colour is the rank of the predictor’s value; of two categories, the later in the "
+        "alphabet is high. Hollow points are gaps or unordered categories. "
+        "Each row is sampled and shuffled on its own, so no patient can be traced.",
         height=height,
     )

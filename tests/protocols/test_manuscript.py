@@ -105,3 +105,10 @@ def test_the_page_draws_its_figures_and_has_what_the_checklist_points_to(
     assert set(figures) <= set(drawn)
     pointers = [row["On the page"] for row in checklist_table(run).rows if row["On the page"]]
     assert {place for pointer in pointers for place in pointer.split(" › ")} <= places
+
+
+def test_the_performance_table_has_every_pipeline_and_every_set(protocol_run):
+    run = protocol_run("cyst-radiomics")
+    _, *rows = cells(run.path / "manuscript/performance.docx")
+    assert [row[0] for row in rows if row[1] == "training"] == list(run.leaderboard["pipeline"])
+    assert ["auto", "later"] in [row[:2] for row in rows]

@@ -22,6 +22,9 @@ WRITTEN = ".written"
 
 
 def write_files(run: Run) -> None:
+    # The folder of an external validation describes no development.
+    if "validation" in run.manifest:
+        return
     files = {
         "methods.txt": f"{methods_paragraph(run)}\n".encode(),
         "tripod-ai.docx": word(checklist_table(run)),

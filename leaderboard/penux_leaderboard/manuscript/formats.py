@@ -25,7 +25,7 @@ PACKAGING = {
 }
 # A4 on its side with margins of 2 cm, in twentieths of a point.
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 16838, 11906, 1134
-LONGEST_CELL = 45
+LONGEST_WORD, LONGEST_CELL = 24, 60
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 LATEX = {
     **{character: f"\\{character}" for character in "&%$#{}"},
@@ -55,11 +55,12 @@ LATEX = {
 
 
 def _shares(table: PaperTable) -> list[float]:
-    """Each column's share of the width."""
-    longest = [
-        5 + min(max(len(heading) // 2, *(len(row[heading]) for row in table.rows)), LONGEST_CELL)
-        for heading in table.rows[0]
-    ]
+    """Each column's share of the width: room for its longest word, and some for the rest."""
+    longest = []
+    for heading in table.rows[0]:
+        cells = [heading, *(row[heading] for row in table.rows)]
+        word = max(len(word) for cell in cells for word in re.split("[ +_]", cell))
+        longest.append(2 + min(word, LONGEST_WORD) + min(max(map(len, cells)), LONGEST_CELL) / 3)
     return [length / sum(longest) for length in longest]
 
 

@@ -109,7 +109,12 @@ def _preparation(run: Run) -> Iterator[str]:
     yield f"Numbers were {SCALINGS[settings['scaling']]}{encoding}."
     if chains := [chain for chain in _finished(run, "selector") if chain != "none"]:
         steps = (", then ".join(_selector(run, s) for s in chain.split("+")) for chain in chains)
-        yield f"Predictors were selected by {'; or by '.join(steps)}."
+        opening = (
+            "We compared these ways to select predictors:"
+            if len(chains) > 1
+            else "Predictors were selected by"
+        )
+        yield f"{opening} {'; '.join(steps)}."
     if sets := settings["feature_sets"]:
         yield f"The predictor sets {_all(sets)} were compared on the same folds."
     for limit in sorted(set(plan["screened_to"].values())):
@@ -155,7 +160,7 @@ def _models(run: Run) -> Iterator[str]:
     if pipelines > 1:
         yield (
             "To avoid the optimism of picking a winner, we also scored the pipeline that the inner "
-            "folds ranked first (auto) and a blend of the best (ensemble)."
+            f"folds ranked first (auto){' and a blend of models (ensemble)' * (len(models) > 1)}."
         )
 
 

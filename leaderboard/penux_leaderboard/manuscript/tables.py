@@ -108,11 +108,18 @@ def baseline_table(run: Run, table: pd.DataFrame, ks: bool = False) -> PaperTabl
 
 def performance_table(run: Run) -> PaperTable:
     board, overview = run.leaderboard, run.tables["overview"].iloc[0]
-    ranked = run.tables.get("validation", board[board["status"] == "ok"])
+    ranked = board[board["status"] == "ok"]
+    if (sets := run.tables.get("validation")) is not None:
+        # Only locked pipelines meet the hold-outs; the others keep their training row.
+        unlocked = ranked[~ranked["pipeline"].isin(sets["pipeline"])]
+        ranked = pd.concat([sets, unlocked.assign(cohort=sets["cohort"].iloc[0])])
+    models = board["pipeline"][(board["kind"] == "model") & (board["status"] == "ok")]
+    # With one pipeline, auto and ensemble only repeat it.
+    listed = board[(len(models) > 1) | ~board["kind"].isin(["auto", "ensemble"])]
     rows = []
-    for row in ranked.to_dict("records"):
+    for row in listed[["pipeline"]].merge(ranked).to_dict("records"):
         cells = {"Pipeline": row["pipeline"]} | ({"Set": row["cohort"]} if "cohort" in row else {})
-        cells["Events / n"] = f"{row['events']:,.0f} / {row['n']:,.0f}"
+        cells["Events/n"] = f"{row['events']:,.0f}/{row['n']:,.0f}"
         for name in (name for name in HEADLINE if name in row):
             cell = estimate(row, name)
             cells[HEADLINE[name]] = f"{cell.text} ({cell.detail})" if cell.detail else cell.text
@@ -122,10 +129,14 @@ def performance_table(run: Run) -> PaperTable:
         own += " of the training set, and from the locked models on each other set"
     note = (
         f"Estimates (95% confidence intervals) from {own}"
-        ", at thresholds chosen on training rows. The best single row is partly lucky; auto picks "
-        "its pipeline on training rows alone, and ensemble blends the best. AUC, area under the "
-        "ROC curve; PPV and NPV, positive and negative predictive value."
+        ", at thresholds chosen on training rows. AUC, area under the ROC curve; PPV and NPV, "
+        "positive and negative predictive value."
     )
+    if len(models) > 1:
+        note += (
+            " The best single row is partly lucky; auto picks its pipeline on training rows "
+            "alone, and ensemble blends the best of each model."
+        )
     if unranked := int((board["status"] != "ok").sum()):
         note += f" Not shown: {unranked} that failed or could not run."
     return PaperTable(titled(run, "Performance of each pipeline"), rows, note)

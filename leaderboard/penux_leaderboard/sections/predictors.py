@@ -83,7 +83,7 @@ def _ranks(ranks: pd.DataFrame) -> Figure:
         [points | style],
         axes(axis("Rank by mean absolute SHAP value"), names_axis(list(ranks["feature"]))),
         height=rows_height(len(ranks)),
-        caption="The median, and the range from best to worst. A long line is an unsteady rank.",
+        caption="The median, and the range from best to worst, among up to 100 leading predictors.",
     )
 
 

@@ -105,7 +105,8 @@ def _winner(standings: Standings) -> str:
         return ""
     top, text = standings.rows[models[0]], Markup()
     if standings.locked:
-        where = "the training rows" if standings.plan["holdout"] else "every row"
+        is_split = standings.plan["holdout"] or "validation" in standings.tables
+        where = "the training set" if is_split else "the whole cohort"
         text += Markup("Chosen the same way on {}, the final model is <b>{}</b>. ").format(
             where, standings.locked
         )

@@ -69,6 +69,7 @@ def _choices(choices: pd.DataFrame, holdout: bool) -> Table:
     rows = [
         {"Row": row["pipeline"], "Chose": row["member"]}
         | ({} if holdout else {"Share of folds": share(row, "share_of_folds")})
+        | ({"Mean weight": share(row, "weight")} if "weight" in row else {})
         | {"In the final model": "yes" if row["locked"] else "no"}
         for row in records(choices)
     ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.stats.curves import ratio
-from penux_bench.stats.estimates import proportion
+from penux_bench.stats.proportions import alert_share
 from penux_bench.stats.sample import Predicted, Sample
 from penux_bench.stats.sample_size import certified_sensitivity, events_to_certify
 
@@ -15,7 +15,7 @@ def confusion_table(sample: Sample, predicted: Mapping[str, Predicted]) -> pd.Da
     rows = []
     for name, one in predicted.items():
         tn, fp, fn, tp = np.bincount(2 * sample.y + one.alert, minlength=4) * sample.weight
-        locked = np.quantile([one.threshold[part.start] for part in sample.splits], [0.5, 0, 1])
+        locked = np.quantile(one.locked(sample), [0.5, 0, 1])
         rows.append((name, tp, fp, fn, tn, 100 * one.alert.mean(), *locked))
     counts = ["pipeline", "tp", "fp", "fn", "tn", "alerts_per_100"]
     return pd.DataFrame(rows, columns=[*counts, "threshold", "threshold_min", "threshold_max"])
@@ -40,12 +40,13 @@ def target_table(
     folds = [part for part in sample.splits if sample.event[part].any()]
     rows = []
     for name, one in predicted.items():
-        achieved = proportion(sample, one.alert, sample.event)
+        achieved = alert_share(lambda event, alert: (event & alert, event), sample, one)
         by_fold = np.array([one.alert[part][sample.event[part]].mean() for part in folds])
-        certified = certified_sensitivity(achieved.value * patients, patients)
+        size = min(achieved.size, patients)
+        certified = certified_sensitivity(achieved.value * size, size)
         rows.append(
             {"pipeline": name, "target": target}
-            | achieved.columns("achieved")
+            | achieved.estimate().columns("achieved")
             | {
                 "worst_fold": by_fold.min(),
                 "folds_met": int((by_fold >= target - 1e-12).sum()),

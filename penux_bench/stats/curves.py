@@ -1,12 +1,13 @@
 """Curves on fixed grids or wide bins, so that no point belongs to one patient."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from penux_bench.stats.auc import alerts_at
-from penux_bench.stats.estimates import proportion
+from penux_bench.stats.proportions import share_of
 from penux_bench.stats.sample import Predicted, Sample
 
 Curve = dict[str, np.ndarray]
@@ -64,7 +65,8 @@ def _calibration(sample: Sample, risk: np.ndarray) -> Curve:
             starts.append(start)
     place = ordered[starts].searchsorted(risk, "right") - 1
     sizes = np.bincount(place)
-    found = [proportion(sample, sample.event, place == index) for index in range(len(starts))]
+    members = (place == index for index in range(len(starts)))
+    found = [share_of(sample, sample.event & rows, rows).estimate() for rows in members]
     observed, low, high = np.transpose(found)
     centre, rows = np.bincount(place, risk) / sizes, sizes * sample.weight
     return {"risk": centre, "observed": observed, "low": low, "high": high, "n": rows}
@@ -119,11 +121,13 @@ def curve_tables(sample: Sample, predicted: Mapping[str, Predicted]) -> dict[str
     scores = {name: one.risk for name, one in predicted.items()}
     risks = {name: one.risk for name, one in predicted.items() if one.is_probability}
     raw = {name: one.raw_risk for name, one in predicted.items() if one.has_raw_risk}
+    # A band that was widened for refitting would make miscalibration look like chance.
+    as_given = replace(sample, frozen=True)
     return {
         "roc": _stacked(_roc, sample, scores),
         "precision_recall": _stacked(_precision_recall, sample, scores),
-        "calibration": _stacked(_calibration, sample, risks),
-        "raw_calibration": _stacked(_calibration, sample, raw),
+        "calibration": _stacked(_calibration, as_given, risks),
+        "raw_calibration": _stacked(_calibration, as_given, raw),
         "thresholds": _stacked(_thresholds, sample, risks),
         "decision": _stacked(_decision, sample, risks),
         "risk_distribution": _stacked(_distribution, sample, risks),

@@ -74,18 +74,12 @@ def around(value: float, spread: Spread, bounds: tuple[float, float], size: floa
     return Estimate(value, float(floor + span * low), float(floor + span * high))
 
 
-def corrected_t(fold_values: np.ndarray, test_share: float) -> Spread:
-    """Nadeau and Bengio's variance of a mean over folds whose training rows overlap."""
-    folds = len(fold_values)
-    if folds < 2:
-        return Spread(0.0)
-    return Spread(float(fold_values.var(ddof=1)) * (1 / folds + test_share), folds - 1)
-
-
 def auc_interval(fold_aucs: np.ndarray, test_share: float) -> Estimate:
-    """The mean AUC and its corrected t interval, for when only the folds' scores are kept."""
+    """The mean AUC with Nadeau and Bengio's corrected t, which needs only the folds' scores."""
     values = np.asarray(fold_aucs, dtype=float)
     values = values[np.isfinite(values)]
     if len(values) < 2:
         return Estimate(float(values[0]), np.nan, np.nan) if len(values) else UNDEFINED
-    return around(float(values.mean()), corrected_t(values, test_share), (0, 1), len(values))
+    folds = len(values)
+    spread = Spread(float(values.var(ddof=1)) * (1 / folds + test_share), folds - 1)
+    return around(float(values.mean()), spread, (0, 1), folds)

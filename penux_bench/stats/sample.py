@@ -37,7 +37,7 @@ class Sample:
         patient = pd.factorize(self.patient[chosen])[0]
         kept = (values[chosen] for values in (self.row, self.repeat, self.fold, self.y))
         row, repeat, fold, y = kept
-        return Sample(row, repeat, fold, y, patient, self.test_share, self.frozen)
+        return Sample(row, repeat, fold, _read_only(y), patient, self.test_share, self.frozen)
 
     @cached_property
     def split(self) -> np.ndarray:
@@ -54,8 +54,14 @@ class Sample:
         return _runs(self.repeat)
 
     @cached_property
+    def unit(self) -> np.ndarray:
+        """Numbers each patient within each repeat."""
+        lengths = [part.stop - part.start for part in self.repeats]
+        return self.patient + self.patients * np.repeat(np.arange(len(lengths)), lengths)
+
+    @cached_property
     def event(self) -> np.ndarray:
-        return self.y == 1
+        return _read_only(self.y == 1)
 
     @cached_property
     def n(self) -> int:
@@ -89,7 +95,12 @@ class Predicted:
     raw_risk: np.ndarray
 
     def subset(self, chosen: np.ndarray) -> Predicted:
-        return Predicted(self.risk[chosen], self.threshold[chosen], self.raw_risk[chosen])
+        outputs = self.risk, self.threshold, self.raw_risk
+        return Predicted(*(_read_only(values[chosen]) for values in outputs))
+
+    def locked(self, sample: Sample) -> np.ndarray:
+        """Each fold's threshold."""
+        return self.threshold[[part.start for part in sample.splits]]
 
     @cached_property
     def alert(self) -> np.ndarray:

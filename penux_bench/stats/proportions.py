@@ -1,0 +1,57 @@
+"""Shares such as sensitivity: pooled over folds, with intervals on an effective sample size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from penux_bench.hooks.metric import Counts
+from penux_bench.stats.auc import alerts_at
+from penux_bench.stats.intervals import UNDEFINED, Estimate, Spread, Z, clopper_pearson, wilson
+from penux_bench.stats.sample import Predicted, Sample
+from penux_bench.stats.variance import clustered_variance, influence_by_fold, total_spread
+
+# The event and the alert in each cell of a confusion table: TP, FP, FN, TN.
+CELLS = np.array([True, False, True, False]), np.array([True, True, False, False])
+
+
+class Share(NamedTuple):
+    value: float
+    size: float
+    """The number of independent trials that would be as informative."""
+    frozen: bool
+
+    def estimate(self) -> Estimate:
+        if not self.size:
+            return UNDEFINED
+        return (wilson if self.frozen else clopper_pearson)(self.value, self.size)
+
+
+def share_of(
+    sample: Sample, hits: np.ndarray, trials: np.ndarray, by_threshold: np.ndarray | None = None
+) -> Share:
+    count = np.count_nonzero(trials)
+    if not count:
+        return Share(np.nan, 0, sample.frozen)
+    value, size = np.count_nonzero(hits) / count, count * sample.weight
+    if sample.frozen and sample.patients == sample.n:
+        return Share(value, size, True)
+    per_patient = np.bincount(sample.patient[trials])
+    influence = (hits - value * trials) / count
+    between_patients = Spread(clustered_variance(sample, influence, np.count_nonzero(per_patient)))
+    if between_patients.vanishes:
+        # Nothing shows how alike a patient's rows are, so each patient counts once (Kish).
+        return Share(value, min(size, count**2 / np.square(per_patient).sum()), sample.frozen)
+    # Refitting moves a share mostly through the threshold, which has its own term.
+    overlap, by_fold = 1 + sample.test_share, influence_by_fold(sample, influence)
+    spread = total_spread(sample, between_patients, overlap, by_fold, by_threshold)
+    return Share(value, min(size, value * (1 - value) * (Z / spread.margin()) ** 2), sample.frozen)
+
+
+def alert_share(counts: Counts, sample: Sample, predicted: Predicted) -> Share:
+    """A share at the locked thresholds, allowing for how much they differ between folds."""
+    true, false = alerts_at(sample.y, predicted.risk, predicted.locked(sample))
+    events = np.count_nonzero(sample.event)
+    cells = np.array([true, false, events - true, len(sample.y) - events - false])
+    hits, trials = (cells[chosen].sum(axis=0) for chosen in counts(*CELLS))
+    by_threshold = hits[trials > 0] / trials[trials > 0]
+    return share_of(sample, *counts(sample.event, predicted.alert), by_threshold)

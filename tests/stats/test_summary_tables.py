@@ -1,0 +1,222 @@
+"""What the tables promise, whatever the cohort."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+from scipy.special import expit, logit
+
+from penux_bench import InputError, Metric
+from penux_bench.stats.intervals import auc_interval
+from penux_plugins.metrics import register_metrics
+
+MODELS = ["p_weak", "p_good", "p_tied"]
+NAMES = [metric.name for metric in register_metrics()]
+BOUNDS = [f"{name}_{end}" for name in NAMES for end in ("low", "high")]
+FOLDED = {"folds": ["fold"], "group": "patient"}
+
+
+def width(board, name):
+    return (board[f"{name}_high"] - board[f"{name}_low"]).to_numpy()
+
+
+def test_the_leaderboard_ranks_by_auc_and_leaves_failures_empty(tables_of, scores):
+    failed = {"broken": {"status": "failed", "reason": "it raised"}}
+    tables = tables_of(scores, MODELS, about=failed, reference="broken", **FOLDED)
+    board = tables["leaderboard"]
+    assert list(board.columns[:11]) == [
+        *("pipeline", "model", "imbalance", "selector", "status", "n", "events"),
+        *("auc", "auc_low", "auc_high", "sensitivity"),
+    ]
+    assert list(board["pipeline"]) == ["p_good", "p_tied", "p_weak", "broken"]
+    assert list(board["rank"][:3]) == [1, 2, 3]
+    assert board.loc[3, ["rank", "n", "events", *NAMES, *BOUNDS]].isna().all()
+    assert board.loc[3, "reason"] == "it raised"
+    assert tables["overview"]["reference"].isna().all()
+    assert set(tables["comparisons"]["against"]) == {"leader"}
+
+
+def test_repeats_are_not_extra_patients(tables_of, scores):
+    once = tables_of(scores, MODELS, folds=["fold"])
+    thrice = tables_of(scores, MODELS, folds=["fold"] * 3)
+    assert list(thrice["leaderboard"].loc[0, ["n", "events"]]) == [400, 52]
+    pd.testing.assert_frame_equal(thrice["confusion"], once["confusion"])
+    # Where the folds agree, the patients alone set the width, and they are the same.
+    for name in ("brier", "calibration_intercept", "npv"):
+        assert width(thrice["leaderboard"], name) == approx(width(once["leaderboard"], name))
+    assert width(thrice["leaderboard"], "auc")[0] == approx(width(once["leaderboard"], "auc")[0])
+
+
+@pytest.mark.parametrize("folds", [[None], ["fold"]])
+@pytest.mark.parametrize("threshold", [0.2, 0.0])
+def test_copied_admissions_add_no_certainty(tables_of, scores, folds, threshold):
+    single = scores.assign(patient=range(400))
+    boards = [
+        tables_of(table, MODELS, folds=folds, group="patient", threshold=threshold)["leaderboard"]
+        for table in (single, pd.concat([single] * 3))
+    ]
+    plain, copied = (board[BOUNDS].to_numpy() for board in boards)
+    assert copied == approx(plain, abs=0.003, nan_ok=True)
+
+
+def test_cross_validation_is_less_certain_than_a_frozen_model(tables_of, scores):
+    frozen, folded = (tables_of(scores, MODELS, folds=[fold]) for fold in (None, "fold"))
+    for name in NAMES:
+        assert (width(folded["leaderboard"], name) > width(frozen["leaderboard"], name)).all()
+    assert "DeLong" in frozen["overview"]["method"].item()
+    assert "folds" in folded["overview"]["method"].item()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_awkward_cohorts_get_sound_intervals(tables_of, seed):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.choice([6, 30, 150]))
+    y = (np.arange(rows) < rng.integers(1, rows // 2)).astype(int)
+    patient = rng.integers(0, rows, rows) if seed % 2 else np.arange(rows)
+    fold = (rng.random(rows) ** 3 * rng.choice([1, 2, 7])).astype(int)[patient]
+    risks = {"perfect": y * 1.0, "same": y * 0.5, "inverse": 1.0 - y, "constant": 0.1}
+    risks["noisy"] = expit(rng.normal(size=rows) + y - 2)
+    table = pd.DataFrame({"y": y, "patient": patient, "fold": fold} | risks)
+    tables = tables_of(table, list(risks), target_sensitivity=0.9, predictors=3, **FOLDED)
+    board = tables["leaderboard"]
+    for name in NAMES:
+        defined = board.dropna(subset=f"{name}_low")
+        assert (width(defined, name) > 1e-6).all()
+        assert defined[name].between(defined[f"{name}_low"], defined[f"{name}_high"]).all()
+        assert board["undefined"][board[name].isna()].str.contains(name).all()
+    assert (tables["comparisons"]["high"] > tables["comparisons"]["low"]).all()
+    assert board.set_index("pipeline")["ppv"].isna()["constant"]
+    for name, stored in tables.items():
+        assert not np.isinf(stored.select_dtypes(float)).any(axis=None) or name == "metrics"
+
+
+def test_every_table_can_be_stored_and_holds_no_patients_risk(tables_of, scores, tmp_path):
+    groups = pd.DataFrame({"key": "patient " + scores["patient"].astype(str)})
+    tables = tables_of(scores, ["p_good"], subgroups=groups, target_sensitivity=0.9, **FOLDED)
+    for name, table in tables.items():
+        table.to_parquet(tmp_path / f"{name}.parquet")
+        assert not table.isin([*scores["p_good"], *groups["key"]]).any(axis=None)
+    assert tables["calibration"]["n"].min() >= 10
+    assert tables["calibration"]["n"].sum() == 400
+    assert list(tables["risk_distribution"][["events", "non_events"]].sum()) == approx([1, 1])
+
+
+def test_a_fold_without_events_is_left_out_of_auc_only(tables_of, scores):
+    scores.loc[scores["fold"] == 1, "y"] = 0
+    tables = tables_of(scores, ["p_good"], **FOLDED)
+    by_fold = tables["fold_metrics"]
+    assert by_fold.loc[0, ["auc", "sensitivity"]].isna().all()
+    assert tables["leaderboard"]["auc"].item() == approx(by_fold["auc"].mean())
+    assert tables["leaderboard"]["n"].item() == 400
+    assert tables["overview"]["folds_without_auc"].item() == 1
+
+
+def test_folds_that_disagree_widen_the_intervals(tables_of, scores):
+    scores["backwards"] = scores["p_good"].where(scores["fold"] > 1, 1 - scores["p_good"])
+    board = tables_of(scores, ["p_good", "backwards"], **FOLDED)["leaderboard"]
+    assert board["auc_low"][1] < 0.4
+    steady, unsteady = (
+        tables_of(scores, ["p_good"], threshold=cuts, **FOLDED)["leaderboard"]
+        for cuts in (0.15, scores["fold"].to_numpy() * 0.05)
+    )
+    for name in ("sensitivity", "specificity", "ppv"):
+        assert width(unsteady, name) > 1.3 * width(steady, name)
+
+
+def test_a_run_in_which_nothing_finished_still_has_a_leaderboard(tables_of, scores):
+    failed = {"p_good": {"status": "failed", "reason": "it raised"}}
+    tables = tables_of(scores.iloc[:0], ["p_good"], about=failed)
+    assert list(tables["leaderboard"]["reason"]) == ["it raised"]
+    assert tables["roc"].empty
+
+
+def test_a_plain_metric_gets_an_interval_and_a_broken_one_a_reason(tables_of, scores):
+    plugins = [
+        Metric("squared", lambda y, risk, alert: np.mean((y - risk) ** 2), bounds=(0, 1)),
+        Metric("raises", lambda y, risk, alert: 1 // 0),
+        Metric("meddles", lambda y, risk, alert: risk.sort()),
+        Metric("endless", lambda y, risk, alert: np.inf),
+    ]
+    board = tables_of(scores, ["p_good"], metrics=plugins + register_metrics())["leaderboard"]
+    assert board["squared"].item() == approx(board["brier"].item())
+    assert width(board, "squared") == approx(width(board, "brier"), rel=0.3)
+    assert board[["raises", "meddles", "endless", "raises_low"]].isna().all(axis=None)
+    assert "raises: ZeroDivisionError" in board["undefined"].item()
+    assert board["auc"].item() > 0.85
+
+
+def test_a_metric_cannot_take_another_columns_name(tables_of, scores):
+    with pytest.raises(InputError, match="would overwrite the column 'events'"):
+        tables_of(scores, ["p_good"], metrics=[Metric("events", lambda y, risk, alert: 1.0)])
+
+
+def test_ties_with_the_leader(tables_of, scores):
+    noise = np.random.default_rng(0).normal(size=400)
+    scores = scores.assign(twin=expit(logit(scores["p_good"]) + 0.3 * noise), coin=expit(noise))
+    tables = tables_of(scores, ["coin", "p_good", "twin"], **FOLDED)
+    tied = tables["leaderboard"].set_index("pipeline")["tied_with_leader"]
+    assert tied.to_dict() == {"p_good": True, "twin": True, "coin": False}
+    found = tables["comparisons"].set_index(["against", "pipeline"])
+    forward, backward = found.loc["reference", tied.index[0]], found.loc["leader", "coin"]
+    assert (forward["verdict"], backward["verdict"]) == ("better", "worse")
+    assert forward["p_holm"] == backward["p_holm"]
+    assert (found["joint_low"] < found["low"]).all()
+
+
+def test_the_luckiest_of_many_equals_is_rarely_called_better(tables_of):
+    rng, names, false_alarms = np.random.default_rng(0), [f"m{k}" for k in range(10)], 0
+    y = (np.arange(300) < 60).astype(int)
+    for _ in range(60):
+        table = pd.DataFrame(expit(rng.normal(size=(300, 10)) + y[:, None]), columns=names)
+        board = tables_of(table.assign(y=y), names, metrics=[], reference=None)["leaderboard"]
+        false_alarms += not board["tied_with_leader"].all()
+    assert false_alarms <= 5
+
+
+def test_subgroups_match_their_own_rows(tables_of, scores):
+    labels = pd.Series(np.where(scores["fold"] < 3, "north", None), name="site")
+    found = tables_of(scores, ["p_good"], subgroups=labels.to_frame())["subgroups"]
+    assert list(found["level"]) == ["(missing)", "north"]
+    alone = tables_of(scores[labels == "north"], ["p_good"])["leaderboard"]
+    columns = ["n", "events", *NAMES, *BOUNDS]
+    assert list(found.loc[1, columns]) == approx(list(alone.loc[0, columns]))
+    assert list(found["exploratory"]) == list(found["events"] < 25)
+
+
+def test_handlers_are_shown_before_recalibration(tables_of, scores):
+    scores = scores.assign(raw_p_good=scores["p_good"], raw_p_tied=expit(logit(scores.p_tied) + 2))
+    about = {"p_tied": {"imbalance": "smote"}, "p_weak": {"model": "other", "imbalance": "smote"}}
+    tables = tables_of(scores, MODELS, about=about)
+    found, board = (tables[name].set_index("pipeline") for name in ("handlers", "leaderboard"))
+    smote = found.loc["p_tied"]
+    assert smote["baseline"] == "p_good"
+    assert smote["difference"] == approx(board["auc"]["p_tied"] - board["auc"]["p_good"])
+    assert smote["raw_calibration_intercept"] == approx(board.calibration_intercept["p_tied"] - 2)
+    assert found.loc["p_weak", ["baseline", "difference", "raw_brier"]].isna().all()
+
+
+def test_a_target_met_on_few_events_is_not_certified(tables_of, scores):
+    tables = tables_of(scores, ["p_tied"], threshold=0.05, target_sensitivity=0.98, predictors=30)
+    row = tables["target_sensitivity"].iloc[0]
+    assert (row["achieved"], row["missed"], row["events_needed"]) == (1, 0, 149)
+    assert row["certified"] == approx(0.05 ** (1 / 52))
+    assert not row["is_certified"]
+    riley = tables["riley"].iloc[0]
+    assert not riley["met"]
+    assert f"{riley['needed']:,} patients" in riley["sentence"]
+
+
+@pytest.mark.parametrize(("events", "exploratory"), [(24, True), (25, False)])
+def test_few_events_are_exploratory(tables_of, scores, events, exploratory):
+    scores["y"] = (scores.index < events).astype(int)
+    assert tables_of(scores, ["p_good"])["overview"]["exploratory"].item() == exploratory
+
+
+def test_learning_curves_get_the_corrected_t():
+    folds = np.array([0.78, 0.84, 0.8, 0.75, 0.83])
+    margin = stats.t.ppf(0.975, 4) * folds.std(ddof=1) * np.sqrt(1 / 5 + 0.25) / (0.8 * 0.2)
+    expected = expit(logit(0.8) + np.array([0, -margin, margin]))
+    assert auc_interval(np.append(folds, np.nan), 0.25) == approx(expected)
+    assert auc_interval(np.ones(5), 0.25).low < 1
+    assert np.isnan(auc_interval(folds[:1], 0.25).low)

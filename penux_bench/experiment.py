@@ -58,8 +58,8 @@ class Range(BaseModel):
 class Experiment(CohortSettings):
     """Every setting. docs/settings.md describes them."""
 
-    # JSON has no infinity, and an unpenalised model is stated as C = inf.
-    model_config = ConfigDict(ser_json_inf_nan="strings")
+    # An unpenalised model is stated as C = inf, which must not be stored as null.
+    model_config = ConfigDict(ser_json_inf_nan="constants")
 
     data: str | None = None
     dataset_options: dict[str, Any] = {}

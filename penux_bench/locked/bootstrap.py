@@ -50,7 +50,7 @@ def _cache_key(locked: Locked, member: str) -> str:
 
 
 def _refit(locked: Locked, member: str, key: str, number: int) -> FittedPipeline:
-    """One file each, so that an interrupted bootstrap resumes and forests need not fit in memory."""
+    """One file each, so that a stopped bootstrap resumes and 100 forests need not fit in memory."""
     path = locked.path / FOLDER / "bootstrap" / key / f"{number}.joblib"
     with suppress(Exception):
         return joblib.load(path)

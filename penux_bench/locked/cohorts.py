@@ -55,12 +55,17 @@ def read_cohort(
     keys = patient_keys(table, group) if group else pd.Series(np.nan, range(table.rows), "str")
     key = recipe.hashed(keys)
     # Before the columns: there is no point in mapping them if no patient is new.
-    if not choices.unrelated_keys and known_keys(development, key).all():
+    known = known_keys(development, key) & (not choices.unrelated_keys)
+    if known.all():
         raise InputError(
             f"All {counted(keys.nunique(), 'patient')} of {name} were in the development cohort, "
             f"going by {group!r}, so it cannot validate these models.{KEYS_HINT}"
         )
-    new, y = encode(table, locked, locked.names, mapping), _outcome(table, locked, choices)
+    try:
+        new, y = encode(table, locked, locked.names, mapping), _outcome(table, locked, choices)
+    except InputError as error:
+        also = f" Also, {known.mean():.0%} of its rows are of patients who were in development."
+        raise InputError(f"{name}: {error}{also * bool(known.any())}") from None
     # The outcome is compared too, and a gap in it matches nothing.
     coded = np.nan_to_num(y, nan=-1).astype(np.int64)
     rows = Rows(new.X, coded, key_codes(keys), key, np.arange(table.rows))

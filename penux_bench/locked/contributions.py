@@ -13,7 +13,7 @@ from penux_bench.locked.additive import additive_values
 from penux_bench.locked.models import Locked
 
 # Beyond this many rows, SHAP takes too long for any model that is not linear.
-MOST_ROWS = {"exact": 300, "sampled": 20}
+MOST_ROWS = {"exact": 2000, "sampled": 50}
 METHODS = ("exact", "sampled", "additive")
 BACKGROUND_ROWS = 2000
 

@@ -180,11 +180,11 @@ class Locked:
                 f"{member} must be rebuilt from its recipe ({why}), and that failed. "
                 f"{describe(error)} Install what manifest.json lists, or repeat the run."
             ) from error
-        note = f"Rebuilt {member} from its recipe: {why}."
-        if outputs.size:
-            then, now = map(recipe.decisions[member].members[member], outputs)
-            moved = np.abs(now - then).max()
-            note += f" On {len(now)} development rows its risks moved by at most {moved:.4f}."
+        then, now = map(recipe.decisions[member].members[member], outputs)
+        note = (
+            f"Rebuilt {member} from its recipe: {why}. On {len(now)} development rows its risks "
+            f"moved by at most {np.abs(now - then).max():.4f}."
+        )
         self.notes.append(note)
         notify([note])
         return fitted

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from penux_bench.experiment import validated
 from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked
 
-TableLike = str | Path | pd.DataFrame
+TableLike: TypeAlias = str | Path | pd.DataFrame
 FILE_SETTINGS = ("sheet", "header_row", "encoding", "decimal")
 
 
@@ -68,4 +68,7 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     for at in read:
         if columns[at].name in mapping.convert:
             X[:, at] = mapping.converted(columns[at].name, X[:, at])
-    return NewRows(X, read, encoded.unseen, encoded.notes)
+    notes = list(encoded.notes)
+    if empty := [columns[at].name for at in sorted(used) if np.isnan(X[:, at]).all()]:
+        notes.append(f"Empty in every row, and filled in from development: {listing(empty)}.")
+    return NewRows(X, read, encoded.unseen, notes)

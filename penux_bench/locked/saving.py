@@ -2,7 +2,6 @@
 
 import hashlib
 
-import numpy as np
 import pandas as pd
 
 from penux_bench.cohort.cohort import Cohort
@@ -69,7 +68,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             kept=fitted.selections[inputs.name][fit]["kept"].tolist() if inputs.selectors else None,
             params=result["params"],
             pickle=hashlib.sha256(result["pickle"]).hexdigest(),
-            check=np.asarray(result.get("check", [])).tolist(),
+            check=result["check"].tolist(),
         )
     values = {fold(value) for value in (*audit["event_values"], *audit["other_values"])}
     return Recipe(

@@ -34,7 +34,9 @@ def unit_doubt(before: np.ndarray, now: np.ndarray) -> str | None:
         return None
     codes = np.unique(before)
     if len(codes) <= MOST_CODES:
-        if len(codes) > 1 and np.isin(now, codes, invert=True).mean() > 0.2:
+        # One more code is a new level. One that replaces another is a new coding.
+        replaced = len(codes) > 1 and not np.isin(codes, now).all()
+        if replaced and np.isin(now, codes, invert=True).mean() > 0.2:
             here = listing(map(number_label, np.unique(now).tolist()), 4)
             return f"holds {here}, but {listing(map(number_label, codes.tolist()))} in development"
         return None
@@ -50,8 +52,9 @@ def unit_doubt(before: np.ndarray, now: np.ndarray) -> str | None:
         chance = 4 / np.sqrt(min(len(sizes), len(new_sizes)))
         changed = any(ratio >= least and move >= far + chance for least, far in UNIT_RULES)
     else:
-        # A few patients can be truly extreme.
-        beyond = max(centre - sizes.max(), sizes.min() - centre) >= np.log(2)
+        # A few patients can be truly extreme, or near zero in a column that reaches it.
+        under = sizes.min() - centre if before.min() > 0 else 0
+        beyond = max(centre - sizes.max(), under) >= np.log(2)
         changed = beyond and move >= LONE_MOVE
     if not changed:
         return None

@@ -36,7 +36,9 @@ def write_text(text: str, path: Path) -> None:
 
 
 def write_json(value: Any, path: Path) -> None:
-    write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", path)
+    text = json.dumps(value, indent=1, ensure_ascii=False)
+    # JSON has no infinity, but every parser reads this as one.
+    write_text(re.sub(r"(?m)Infinity(?=,?$)", "1e999", text) + "\n", path)
 
 
 def write_parquet(table: pd.DataFrame, path: Path) -> None:

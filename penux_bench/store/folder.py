@@ -47,7 +47,8 @@ class Folder:
         for file in (self.path / "tables").glob("*.parquet"):
             if file.stem not in tables:
                 file.unlink()
-        write_csv(tables["leaderboard"], self.path / "leaderboard.csv")
+        for name in tables.keys() & {"leaderboard", "validation"}:
+            write_csv(tables[name], self.path / f"{name}.csv")
 
 
 def draw_pages(folder: Folder) -> Run:

@@ -85,7 +85,7 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
     )
     if empty := len(predictor.used) - len(entered):
         st.caption(
-            f"{empty} of the {len(predictor.used)} predictors are empty, and were filled in from "
+            f"Left empty: {empty} of the {len(predictor.used)} predictors. Gaps are filled from "
             "the development cohort. That draws the risk towards a typical patient's, and the "
             "model is less accurate than its published figures."
         )
@@ -107,7 +107,7 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
 
 def answer(predictor: Predictor, fields: list[Field], values: dict[str, Any], fewest: int) -> None:
     locked, mapping = predictor.locked, predictor.mapping
-    row = pd.DataFrame([{name: values.get(name) for name in predictor.features} | {"": 0}])
+    row = pd.DataFrame([{name: values.get(name) for name in predictor.features}])
     X = encode(open_table(row, locked, mapping, {}), locked, [predictor.name], mapping).X
     # A code such as 0 for "not measured" has become a gap, and counts as one.
     gaps = {
@@ -138,11 +138,13 @@ def main(settings: str) -> None:
     event = f"{recipe.outcome} = {' or '.join(recipe.event_values)}"
     st.header(plain(run.manifest["settings"]["title"] or "Risk calculator"), anchor=False)
     row = run.leaderboard.set_index("pipeline").loc[predictor.name]
+    members = predictor.locked.members([predictor.name])
+    model = members[0] if len(members) == 1 else f"a blend of {len(members)} models"
     simulated = (run.manifest["dataset"] or {}).get("simulated")
     st.markdown(
         "**For research use only. Not a medical device, and not for decisions about a patient.** "
         + plain(
-            f"The risk of {event}, from the model {predictor.name}, whose AUC in development was "
+            f"The risk of {event}, from {model}, whose AUC in development was "
             f"{in_words(estimate(dict(row), 'auc'))}{' on simulated patients' * bool(simulated)}. "
             "Nothing that you type is stored or leaves this computer."
         )

@@ -19,11 +19,8 @@ RISK_TICKS = np.array([0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7,
 def waterfall(shap: pd.Series, base: float, entered: dict[str, Any]) -> go.Figure:
     """Steps add up in log-odds; the axis is labelled in risk."""
     given = shap[shap.index.isin(list(entered))].sort_values(key=abs, ascending=False)
-    steps = {
-        f"{name} = {entered[name] if isinstance(entered[name], str) else f'{entered[name]:g}'}": step
-        for name, step in given.head(MOST_STEPS).items()
-        if isinstance(name, str)
-    }
+    shown = {name: v if isinstance(v, str) else f"{v:g}" for name, v in entered.items()}
+    steps = {f"{name} = {shown[name]}": given[name] for name in given.index[:MOST_STEPS]}
     for label, rest in (
         ("others", given.iloc[MOST_STEPS:]),
         ("left empty", shap.drop(given.index)),

@@ -9,9 +9,10 @@ import numpy as np
 from penux_bench.cohort.spelling import number_label
 from penux_bench.locked.prediction import Predictor
 
-RANKED_ROWS = 1000
+RANKED_ROWS = 300
 # A value this many development ranges past either end is a slip of the hand, not a patient.
 RANGES_BEYOND = 10
+NARROW = 5
 BMI = re.compile(r"\bbmi\b|body mass index|体质?重?量?指数")
 HEIGHT = re.compile(r"^(body )?(height|ht)\b|身高")
 WEIGHT = re.compile(r"^(body )?(weight|wt)\b|体重(?!指数)")
@@ -69,12 +70,16 @@ def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", name).casefold()
 
 
-def _possible(name: str, low: float, high: float) -> tuple[float, float]:
+def _possible(name: str, distinct: np.ndarray) -> tuple[float, float]:
+    low, high = float(distinct[0]), float(distinct[-1])
     for pattern, (least, most) in LIMITS_BY_NAME:
         if pattern.search(_words(name)) and least <= low and high <= most:
             return least, most
     margin = RANGES_BEYOND * ((high - low) or abs(high))
-    return max(low - margin, 0 if low >= 0 else -np.inf), high + margin
+    # What the body holds in a narrow band, such as calcium, is never near zero.
+    is_narrow = len(distinct) > 20 and high < NARROW * low
+    floor = low / NARROW if is_narrow else 0 if low >= 0 else -np.inf
+    return max(low - margin, floor), high + margin
 
 
 def _field(predictor: Predictor, at: int) -> Field:
@@ -83,7 +88,7 @@ def _field(predictor: Predictor, at: int) -> Field:
     if column.levels or len(distinct) == 2:
         return Field(column.name, column.levels or tuple(map(number_label, distinct.tolist())))
     seen = float(distinct[0]), float(distinct[-1])
-    possible = predictor.mapping.limits.get(column.name) or _possible(column.name, *seen)
+    possible = predictor.mapping.limits.get(column.name) or _possible(column.name, distinct)
     return Field(column.name, (), seen, possible, float(np.nanmedian(values)))
 
 

@@ -56,7 +56,7 @@ def start(folder: str, pipeline: str, port: int, fewest: int, mapping: str | Non
     from streamlit.web import cli
 
     # Faced with a foreign origin, Streamlit would ask a web service for this machine's address.
-    net_util._external_ip = net_util._internal_ip = LOOPBACK
+    net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: LOOPBACK)
     flags = [f"--{name}={value}" for name, value in (OPTIONS | {"server.port": port}).items()]
     hosts = [f"--server.allowedHosts={host}" for host in (LOOPBACK, "localhost")]
     script = str(Path(__file__).with_name("calculator.py"))

@@ -31,7 +31,7 @@ def front_sections(
     yield Section("Cohorts", [_cohorts(entries)])
     yield Section("Methods by cohort", [_matrix(entries, results)])
     yield Section("Mean ranks", list(_ranks(ranks)))
-    yield Section("AUC against fitting time", _time(results))
+    yield Section("What does accuracy cost?", _time(results))
     folded = [Folded(e.name, [_downloads(f"{e.folder}/tables", e.run.tables)]) for e in entries]
     yield Section("Tables", [_downloads("tables", tables), *folded])
 

@@ -1,4 +1,4 @@
-"""Mean ranks over cohorts, with Friedman's test and Nemenyi's critical difference (Demšar, 2006)."""
+"""Mean ranks, with Friedman's test and Nemenyi's critical difference (Demšar, 2006)."""
 
 from dataclasses import dataclass
 

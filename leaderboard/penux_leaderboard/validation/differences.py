@@ -165,7 +165,8 @@ def _recalibration(table: pd.DataFrame) -> list[Block]:
         "Lower is better. Updates are scored by cross-validation within this cohort, and were not "
         "applied anywhere else. Under each is the new log-odds, from the locked log-odds L."
     )
-    return [Text(summary), Table(rows, data=table, highlight=[0], caption=caption)]
+    first = 3 if len(rows) > 5 else None
+    return [Text(summary), Table(rows, data=table, highlight=[0], first=first, caption=caption)]
 
 
 def _updated(brier: float, intercept: float, term: str) -> Cell:

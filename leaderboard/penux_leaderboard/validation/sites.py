@@ -39,7 +39,7 @@ def sections(cohorts: Cohorts) -> Iterator[Section]:
                 "AUC as locked": estimate(cohorts.rows[row["cohort"], row["pipeline"]], "auc"),
                 "AUC refitted": estimate(row, "auc"),
             }
-            for row in records(table)
+            for row in sorted(records(table), key=lambda r: cohorts.pipelines.index(r["pipeline"]))
         ]
         about = Text(
             "Would more cohorts have helped? Here alone models are refitted: with their locked "

@@ -1,15 +1,14 @@
 """`report`."""
 
+from pathlib import Path
+
 import click
 
 
 @click.command()
-@click.argument("folder", metavar="DIR")
-def report(folder: str) -> None:
-    """Redraw a run's page from its stored tables. Nothing is fitted."""
-    from penux_bench.store.run import Run
-    from penux_leaderboard.page import write_page
+@click.argument("folder", metavar="DIR", type=Path)
+def report(folder: Path) -> None:
+    """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted."""
+    from penux_bench.store.folder import Folder, draw_pages
 
-    run = Run(folder)
-    write_page(run)
-    click.echo(f"Page: {run.page}")
+    click.echo(f"Page: {draw_pages(Folder(folder)).page}")

@@ -9,8 +9,9 @@ from penux_bench.stats.calibration import Calibrator, fit_calibrator
 from penux_bench.stats.thresholds import choose_threshold
 
 # The ensemble starts with a vote each for the best models, then adds the most useful one by one.
-FIRST_VOTES = 3
-ADDED_VOTES = 12
+FIRST_VOTES = 4
+# More added votes pile the weight on one lucky model when the signal is weak.
+ADDED_VOTES = 3
 # As a share of the prevalence. It keeps a probability of exactly 0 or 1 from ruling the fit.
 SMOOTHING = 0.01
 

@@ -70,6 +70,9 @@ class Experiment(CohortSettings):
     imbalance: Names = ()
     selectors: Names = ()
     selector_options: dict[str, dict[str, Any]] = {}
+    extractors: Names = ()
+    extractor_options: dict[str, dict[str, Any]] = {}
+    weights: Path | None = None
     feature_sets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], Texts] = {}
     imputer: str = "median"
     scaling: Literal["standard", "robust", "zero-one", "symmetric", "none"] | None = None

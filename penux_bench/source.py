@@ -30,8 +30,9 @@ def resolve(
         settings = source.model_dump(exclude_unset=True)
     elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml":
         settings, folder = read_toml(Path(source)), Path(source).parent
-        if isinstance(settings.get("out"), str):
-            settings["out"] = folder / settings["out"]
+        for key in ("out", "weights"):
+            if isinstance(settings.get(key), str):
+                settings[key] = folder / Path(settings[key]).expanduser()
     elif "data" in given:
         raise InputError("--data swaps the cohort of an experiment file, but SOURCE is not one.")
     else:

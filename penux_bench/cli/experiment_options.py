@@ -19,6 +19,8 @@ OPTIONS = [
     click.option(
         "--selectors", metavar="A,B", help="Feature selectors; chain them as A+B. Default: none."
     ),
+    click.option("--extractors", metavar="A,B", help="What to derive from images, or none."),
+    click.option("--weights", metavar="DIR", help="Pretrained weights. Default: download them."),
     click.option("--imputer", metavar="NAME", help="Default: median."),
     click.option(
         "--scaling", metavar="NAME", help="One scaling for every model. Default: each model's own."

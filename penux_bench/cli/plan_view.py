@@ -34,6 +34,9 @@ def show_plan(plan: Plan, *, full: bool) -> None:
         lines.append(
             f"Up to {_count(aside, 'row')} stay out of training, as their patients are tested."
         )
+    for name, taken in facts["images"].items():
+        if taken["columns"]:
+            lines.append(f"From each image, {name} gives {_count(taken['columns'], 'column')}.")
     if screened := facts["screened_to"]:
         limits = ", ".join(f"{model} {count:,}" for model, count in screened.items())
         lines.append(f"Each training set is screened to its strongest columns for: {limits}.")

@@ -20,7 +20,7 @@ class ColumnReport(TypedDict):
     name: str
     role: str
     """`predictor`, `left out`, `outcome`, `group`, `site`, `time`, `folds_from`, `score`,
-    `other outcome` or `subtype`."""
+    `other outcome`, `subtype`, `image`, `mask` or `pixel size`."""
     kind: str
     """`number`, `category` or `date`."""
     missing: int

@@ -1,10 +1,15 @@
 """A typed cohort: numbers for the models, and the record of how the table became them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+# Two columns that go with images and are no predictors. No extractor can have such a name.
+IMAGE_KEY = "(image)"
+PIXEL_SIZE = "(pixel size)"
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,16 @@ class Column:
     levels: tuple[str, ...] | None = None
     missing_codes: tuple[str, ...] = ()
     """The user's codes that were read as gaps, so that a new table is read alike."""
+    derived_by: str | None = field(default=None, repr=False)
+    """An extractor, `IMAGE_KEY` or `PIXEL_SIZE`. The table's own have None, and come first."""
+
+    @property
+    def is_predictor(self) -> bool:
+        return self.derived_by not in (IMAGE_KEY, PIXEL_SIZE)
+
+
+def derived_by(columns: Sequence[Column], origin: str | None) -> np.ndarray:
+    return np.flatnonzero([column.derived_by == origin for column in columns])
 
 
 @dataclass(frozen=True)
@@ -42,3 +57,12 @@ class Cohort:
     """Text labels, with gaps."""
     excluded: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
     """Like `X`, for the rows left out: no outcome, or a gap in a complete-case analysis."""
+    images: pd.Series = field(default_factory=pd.Series)
+    """Each row's `Image`; empty for a plain table."""
+
+    def derived_by(self, origin: str | None) -> np.ndarray:
+        return derived_by(self.columns, origin)
+
+    @property
+    def table_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.derived_by is None)

@@ -8,6 +8,7 @@ import pandas as pd
 from penux_bench.cohort.audit import Audit, Step, column_notes, column_reports
 from penux_bench.cohort.cohort import Cohort, Column
 from penux_bench.cohort.identifiers import Identifier
+from penux_bench.cohort.images import with_images
 from penux_bench.cohort.outcome import Outcome, code_other_outcome, code_outcome
 from penux_bench.cohort.patients import find_group, join_copies, key_codes, patient_keys
 from penux_bench.cohort.predictors import choose_predictors, find_identifiers
@@ -45,7 +46,8 @@ def load_cohort(
         Column(each.name, tuple(each.levels) if each.levels else None, declared.codes(each.name))
         for each in choice.predictors
     )
-    every_row = np.array([variable.values for variable in choice.predictors]).T
+    values = [variable.values for variable in choice.predictors]
+    every_row = np.reshape(values, (len(values), table.rows)).T
     analysed, flow = _analysed_rows(every_row, columns, outcome.y, complete_cases)
     rows = np.flatnonzero(analysed)
     X, y = np.ascontiguousarray(every_row[rows]), outcome.y[rows].astype(np.int64)
@@ -86,7 +88,7 @@ def load_cohort(
         each: code_other_outcome(table, each, declared.codes(each))[rows]
         for each in declared.other_outcomes
     }
-    return Cohort(
+    cohort = Cohort(
         name=name,
         X=X,
         columns=columns,
@@ -101,6 +103,7 @@ def load_cohort(
         subtype=_subtype(declared, rows),
         excluded=every_row[~analysed],
     )
+    return with_images(cohort, declared, settings) if declared.imaging else cohort
 
 
 def _analysed_rows(

@@ -63,6 +63,8 @@ def find_group(
 
 def join_copies(patient: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, int]:
     """Patient codes in which copied rows share a code, and the number of rows that are copies."""
+    if not X.shape[1]:
+        return patient, 0
     first_seen: dict[bytes, int] = {}
     original = np.array([first_seen.setdefault(row.tobytes(), at) for at, row in enumerate(X)])
     sizes = np.bincount(original)
@@ -74,6 +76,12 @@ def join_copies(patient: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[np.n
         copied |= sizes[repeated] <= max(12, len(y) / 50)
     copies = np.flatnonzero(np.isin(original, repeated[copied]) & (original != np.arange(len(y))))
     return _linked(patient, patient[copies], patient[original[copies]]), len(copies)
+
+
+def join_alike(patient: np.ndarray, keys: list[str]) -> np.ndarray:
+    """Patient codes in which rows with one key share a code."""
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    return _linked(patient, patient, patient[first[kind]])
 
 
 def _too_alike_for_chance(X: np.ndarray, rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ NEARLY_EMPTY = 0.95
 DATE = "a date"
 _TICKS = {"1", "x", "y", "yes", "true", "checked", "✓", "√", "是", "有"}
 _MOST_REPORTED = 8
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".dcm", ".nii", ".nii.gz")
 
 
 @dataclass
@@ -69,19 +70,33 @@ def choose_predictors(
             _check_usable(variable)
             choice.predictors.append(variable)
     choice.notes = _stop_at_leaks(audited, y[known].astype(np.int64), declared.kept)
+    choice.notes += _unread_images(declared, choice)
     choice.notes += [
         f"{variable.name!r} was kept on request, though it looks like a key or free text. "
         "If it tells patients apart, the results are too good."
         for variable in choice.predictors
         if variable.name in declared.kept and identifier_kind(variable)
     ]
-    if not choice.predictors:
+    if not choice.predictors and not declared.imaging:
         reasons = [f"{name!r} ({why})" for name, why in choice.left_out.items()]
         raise InputError(
             "No column is left to predict from."
             + (f" Left out: {', '.join(reasons[:_MOST_REPORTED])}. See --keep." if reasons else "")
+            + "".join(f" {note}" for note in choice.notes)
         )
     return choice
+
+
+def _unread_images(declared: Declared, choice: Choice) -> list[str]:
+    paths = [
+        name
+        for name in choice.left_out
+        if name not in declared.dropped
+        and (declared.variable(name).levels or [""])[0].lower().endswith(_IMAGE_SUFFIXES)
+    ]
+    if declared.imaging or not paths:
+        return []
+    return [f"Paths of images are in {listing(paths)}. To learn from them, see --image and --mask."]
 
 
 def _ruled_out(declared: Declared, identifiers: dict[str, Identifier], name: str) -> str | None:

@@ -1,6 +1,7 @@
 """From a file or a DataFrame to a `Table`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,8 @@ def read_table(
         raise InputError(f"There is no file {str(source)!r}.")
     check_bytes(source.stat().st_size)
     try:
-        return _from_file(source, settings, [*expected, *filter(None, [settings.outcome])])
+        table = _from_file(source, settings, [*expected, *filter(None, [settings.outcome])])
+        return replace(table, folder=source.parent)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each format's library has its own errors for a damaged file.

@@ -36,6 +36,8 @@ class Declared:
     late: set[str]
     kinds: dict[str, Kind]
     missing_codes: dict[str, tuple[str, ...]]
+    imaging: dict[str, str]
+    """Columns by role: `image`, `mask` and `pixel size`."""
     _read: dict[str, Variable] = field(default_factory=dict)
 
     def codes(self, name: str) -> tuple[str, ...]:
@@ -57,6 +59,7 @@ class Declared:
         roles |= {name: role for role, name in reversed(self.splitting.items())}
         roles |= dict.fromkeys(self.other_outcomes, "other outcome")
         roles |= {self.subtype: "subtype"} if self.subtype else {}
+        roles |= {name: role for role, name in self.imaging.items()}
         return roles | {self.outcome: "outcome"}
 
 
@@ -77,7 +80,8 @@ def declare(table: Table, settings: CohortSettings) -> Declared:
     }
     scores = table.select(settings.scores, "--score")
     subgroups = table.select(settings.subgroups, "--subgroup")
-    if outcome in (*splitting.values(), *scores, *subgroups):
+    imaging = _imaging(table, settings)
+    if outcome in (*splitting.values(), *imaging.values(), *scores, *subgroups):
         raise InputError(f"{outcome!r} is the outcome, so it cannot have another role too.")
     known_at = {
         name: time
@@ -99,7 +103,34 @@ def declare(table: Table, settings: CohortSettings) -> Declared:
         {name for name, time in known_at.items() if time > (settings.predict_at or 0)},
         kinds,
         declared_codes(table, settings),
+        imaging,
     )
+
+
+def _imaging(table: Table, settings: CohortSettings) -> dict[str, str]:
+    named = {"image": settings.image, "mask": settings.mask}
+    if isinstance(size := settings.pixel_size, str) and not size.replace(".", "", 1).isdecimal():
+        named["pixel size"] = size
+    found = {
+        role: table.find(name, flag(role.replace(" ", "_")))
+        for role, name in named.items()
+        if name is not None
+    }
+    if len(set(found.values())) < len(found):
+        raise InputError("--image, --mask and --pixel-size must name different columns.")
+    return found
+
+
+def pixel_sizes(declared: Declared, stated: str | float | None) -> np.ndarray:
+    """For every row of the table; NaN where it is left to the image's file."""
+    if name := declared.imaging.get("pixel size"):
+        variable = _usable(declared.variable(name))
+        if variable.kind != "number" and len(variable.distinct):
+            raise InputError(f"--pixel-size: {name!r} must hold numbers, in millimetres.")
+        return variable.values
+    if stated is not None and not 0 < float(stated) < np.inf:
+        raise InputError(f"--pixel-size must be above 0, not {stated}.")
+    return np.full(declared.table.rows, np.nan if stated is None else float(stated))
 
 
 def splitting_column(

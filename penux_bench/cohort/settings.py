@@ -63,6 +63,12 @@ class CohortSettings(BaseModel):
     """When columns become known, in any one unit. A column not listed is known from the start."""
     predict_at: float | None = None
 
+    image: Name = None
+    mask: Name = None
+    """This and `image` name columns of paths, which start from the table's folder."""
+    pixel_size: str | float | None = None
+    """In millimetres: a column, or one number for every image."""
+
     numeric: Texts = ()
     categorical: Texts = ()
     missing: Annotated[tuple[tuple[str, str], ...], BeforeValidator(_as_pairs)] = ()
@@ -83,4 +89,6 @@ class CohortSettings(BaseModel):
     def _timing_is_complete(self) -> Self:
         if self.known_at and self.predict_at is None:
             raise ValueError("--known-at needs --predict-at, the time at which the model is used")
+        if self.image is None and (self.mask, self.pixel_size) != (None, None):
+            raise ValueError("--mask and --pixel-size need --image, the column of the images")
         return self

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -35,6 +36,8 @@ class Table:
     semicolons: bool = False
     """Semicolons hint that `1.234` may be a thousand and more."""
     notes: tuple[str, ...] = ()
+    folder: Path = Path()
+    """Where paths in its cells start."""
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 """The task that describes the cohort. A worker runs it, since it needs scipy.stats."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,8 @@ def describe(
     excluded: np.ndarray,
 ) -> dict[str, Any]:
     """`shared` tables have no small cell; `private` ones are the same in full."""
-    job = workspace.job
+    # Columns that come from images follow the table's own, and are not described.
+    job = replace(workspace.job, X=workspace.job.X[:, : len(columns)])
     chosen, event = _described(job), job.y == 1
     by_outcome = {j: compare(columns[j], job.X[event, j], job.X[~event, j]) for j in chosen}
     comparisons = {"baseline": list(by_outcome.values())}

@@ -18,6 +18,8 @@ from penux_bench.fitting.workspace import Workspace
 from penux_bench.hooks.model import Params
 
 Result = dict[str, Any]
+CHECKED_ROWS = 200
+CHECKED_IMAGES = 8
 
 
 def select_columns(workspace: Workspace, pipeline: str, fit: str) -> Result:
@@ -36,7 +38,10 @@ def evaluate(
     chosen, rows = workspace.job.pipelines[pipeline], workspace.job.splits[split]
     choice = tune(workspace, chosen, rows, only)
     params = final_params(chosen.model, choice.params)
-    fitted = workspace.fitted(chosen, rows.outer, params)
+    if chosen.model.images:
+        fitted, epochs = workspace.watched(chosen, rows.outer, params)
+    else:
+        fitted, epochs = workspace.fitted(chosen, rows.outer, params), []
     result = {
         "trial": choice.trial,
         "params": params,
@@ -44,10 +49,12 @@ def evaluate(
         "inner_output": choice.inner_output,
         "output": output(fitted.estimator, workspace.prepared(chosen, rows.outer).scored),
         "probability": gives_probability(fitted.estimator),
+        "epochs": epochs,
     }
     if keep:
         result["pickle"] = np.frombuffer(dumps(fitted), np.uint8)
-        result["check"] = fitted.output(workspace.job.X[rows.outer.train[:200]])
+        checked = rows.outer.train[: CHECKED_IMAGES if chosen.model.images else CHECKED_ROWS]
+        result["check"] = fitted.output(workspace.job.X[checked])
         result |= _weights(workspace, chosen, rows.outer, fitted)
     return result
 

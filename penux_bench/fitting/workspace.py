@@ -8,6 +8,7 @@ import numpy as np
 from penux_bench.digests import seed_from
 from penux_bench.fitting.cache import Cache
 from penux_bench.fitting.estimators import FittedPipeline, fit_estimator, path_outputs
+from penux_bench.fitting.images import WithImage
 from penux_bench.fitting.imputation import Imputation
 from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline, Split
 from penux_bench.fitting.preparation import Preparation, strongest
@@ -104,6 +105,10 @@ class Workspace:
                 best = strongest(imputed.train.take(preparation.kept, axis=1), y, most_columns)
                 preparation = preparation.keeping(preparation.kept[best])
             seed = self.seed(pipeline.imbalance.name, fit.name)
+            if inputs.image is not None:
+                steps, X = WithImage(**vars(preparation), column=inputs.image), self.job.X
+                training = steps.image_training(X[fit.train], y, pipeline.imbalance, seed)
+                return Prepared(steps, training, steps.design(X[fit.scored]))
             training = preparation.training(imputed.train, y, pipeline.imbalance, seed)
             scored = preparation.encode(preparation.scale(imputed.scored))
             scored.setflags(write=False)
@@ -120,6 +125,15 @@ class Workspace:
             return path_outputs(pipeline.model, params, prepared.training, seed, prepared.scored)
 
         return self._outputs.get((pipeline.name, fit.name, repr(sorted(params.items()))), predict)
+
+    def watched(
+        self, pipeline: Pipeline, fit: Fit, params: Params
+    ) -> tuple[FittedPipeline, list[dict[str, Any]]]:
+        """As `fitted`, for a model of images, with its record of each epoch."""
+        prepared, y = self.prepared(pipeline, fit), self.job.y[fit.scored]
+        estimator = pipeline.model.build(dict(params), self.seed(pipeline.name, fit.name))
+        epochs = estimator.watched(prepared.training, prepared.scored, y)
+        return FittedPipeline(prepared.preparation, estimator), epochs
 
     def fitted(self, pipeline: Pipeline, fit: Fit, params: Params) -> FittedPipeline:
         prepared, seed = self.prepared(pipeline, fit), self.seed(pipeline.name, fit.name)

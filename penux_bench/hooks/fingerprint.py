@@ -3,6 +3,7 @@
 import hashlib
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -22,6 +23,11 @@ def library_versions(package: str = "penux-bench") -> dict[str, str]:
     names = [package, *(re.split(r"[^\w.-]", line)[0] for line in required)]
     found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in names)
     return {name: distribution.version for name, distribution in found if distribution}
+
+
+def versions_of(libraries: Iterable[str]) -> dict[str, str]:
+    """Raises `PackageNotFoundError` for one that is not installed."""
+    return {name: metadata.version(name) for name in libraries}
 
 
 def core_fingerprint() -> str:
@@ -48,9 +54,9 @@ def fingerprint(entry: Entry) -> str:
     return digest(pickled, [_package_digest(name) for name in modules], library_versions())
 
 
-def environment(packages: list[str]) -> dict[str, str]:
+def environment(packages: list[str], libraries: Iterable[str] = ()) -> dict[str, str]:
     """What a cluster's workers must share with the machine that runs the experiment."""
-    found = {"the source of penux_bench": core_fingerprint()[:8]}
+    found = {"the source of penux_bench": core_fingerprint()[:8]} | versions_of(libraries)
     for entry in discover().entries.values():
         if entry.package in packages:
             found |= library_versions(entry.package)

@@ -88,4 +88,10 @@ class Model:
     """Turns tuned settings into slower, steadier ones for the fit that is scored."""
     shap: Shap | None = None
     gains: Gains | None = None
+    images: str | None = None
+    """For a model that trains on images, the extractor that reads them. It runs only when named,
+    and what `build` gives has `train(examples, y, weights)`, which yields after each epoch, and
+    `predict_proba(examples)`."""
+    with_table: bool = False
+    """A model of images that takes the table's columns too."""
     about: str = ""

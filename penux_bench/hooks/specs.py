@@ -2,6 +2,7 @@
 
 import pluggy
 
+from penux_bench.hooks.images import Extractor
 from penux_bench.hooks.metric import Metric
 from penux_bench.hooks.model import Model
 from penux_bench.hooks.steps import Dataset, Imbalance, Imputer, Selector, Splitter
@@ -10,12 +11,17 @@ GROUP = "penux_bench"
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
 
-Plugin = Dataset | Splitter | Imputer | Imbalance | Selector | Model | Metric
+Plugin = Dataset | Extractor | Splitter | Imputer | Imbalance | Selector | Model | Metric
 
 
 @hookspec
 def register_datasets() -> None:
     """Return a list of `Dataset`."""
+
+
+@hookspec
+def register_extractors() -> None:
+    """Return a list of `Extractor`."""
 
 
 @hookspec
@@ -50,6 +56,7 @@ def register_metrics() -> None:
 
 HOOKS: dict[type, str] = {
     Dataset: "register_datasets",
+    Extractor: "register_extractors",
     Splitter: "register_splitters",
     Imputer: "register_imputers",
     Imbalance: "register_imbalance",

@@ -78,6 +78,9 @@ class Imbalance:
     """`resample(X, y, categorical, seed) -> (X, y)`; `categorical` marks columns of codes."""
     weigh: Callable[[np.ndarray], np.ndarray] | None = None
     """`weigh(y)` gives each row's weight."""
+    rows: Callable[[np.ndarray, int], np.ndarray] | None = None
+    """For models of images, in place of `resample`: `rows(y, seed)` gives the rows to train on.
+    A row that comes again is distorted."""
     about: str = ""
 
 

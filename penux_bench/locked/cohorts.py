@@ -17,7 +17,7 @@ from penux_bench.cohort.variables import read_variable
 from penux_bench.errors import InputError
 from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked
-from penux_bench.locked.overlap import find_overlap, known_keys
+from penux_bench.locked.overlap import find_overlap, known_keys, with_known_images
 from penux_bench.locked.reading import encode
 from penux_bench.locked.recipe import Rows
 from penux_bench.stats.breakdowns import MISSING
@@ -70,6 +70,8 @@ def read_cohort(
     coded = np.nan_to_num(y, nan=-1).astype(np.int64)
     rows = Rows(new.X, coded, key_codes(keys), key, np.arange(table.rows))
     overlap = find_overlap(development, rows, new.read, not choices.unrelated_keys)
+    if new.images:
+        overlap = with_known_images(overlap, locked, rows, new.images)
     fresh = ~overlap.by_key & ~overlap.by_values
     kept = fresh & (coded >= 0)
     counts = {

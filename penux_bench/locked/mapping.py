@@ -83,7 +83,8 @@ def read_mapping(source: MappingLike, recipe: Recipe) -> Mapping:
         ) from None
     numeric = [column.name for column in recipe.columns if column.levels is None]
     known = [column.name for column in recipe.columns]
-    known += filter(None, [recipe.outcome, recipe.group, recipe.site])
+    mask = recipe.imaging.mask if recipe.imaging else None
+    known += filter(None, [recipe.outcome, recipe.group, recipe.site, mask])
     sections = {"columns": known, "labels": known, "convert": numeric, "limits": numeric}
     spelled = {
         section: {

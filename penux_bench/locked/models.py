@@ -16,7 +16,9 @@ import pandas as pd
 from penux_bench.cohort.spelling import listing
 from penux_bench.errors import InputError, describe, suggestion
 from penux_bench.fitting.estimators import FittedPipeline, output
+from penux_bench.fitting.images import Album
 from penux_bench.hooks.registry import Registry, discover
+from penux_bench.locked.images import LockedImages
 from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, Recipe, Rows
 from penux_bench.locked.refitting import refit
 from penux_bench.store.run import Run
@@ -121,6 +123,21 @@ class Locked:
         sources = (self.fitted(member).preparation.source for member in self.members(names))
         return sorted({int(at) for source in sources for at in source})
 
+    def trains_on_images(self, name: str) -> bool:
+        return any(self.recipe.members[member].images for member in self.members([name]))
+
+    def reads_images(self, names: list[str]) -> bool:
+        derived = any(self.recipe.columns[at].derived_by for at in self.offered(names))
+        return derived or any(map(self.trains_on_images, names))
+
+    @cached_property
+    def images(self) -> LockedImages:
+        return LockedImages(self.path, self.recipe, self.registry)
+
+    def _album(self, member: str) -> Album | None:
+        extractor = self.recipe.members[member].images
+        return self.images.album(extractor) if extractor else None
+
     @cached_property
     def ranges(self) -> tuple[np.ndarray, np.ndarray]:
         """Each column's lowest and highest value in development."""
@@ -136,6 +153,9 @@ class Locked:
         imputed: dict[str | None, np.ndarray] = {}
         for member in members:
             steps, shared = self.fitted(member).preparation, self.recipe.members[member].feature_set
+            if self.recipe.members[member].images:
+                yield member, steps.design(X)
+                continue
             if shared not in imputed:
                 imputed[shared] = steps.imputation.apply(X)
             yield member, steps.encode(steps.scale(imputed[shared]))
@@ -148,7 +168,8 @@ class Locked:
     def refitted(self, member: str, rows: Rows, name: str) -> FittedPipeline:
         """On other rows, with the settings and the chosen predictors as they were locked."""
         chosen = np.array(self.used([member]) or self.offered([member]))
-        return refit(self.recipe, self.recipe.members[member], self.registry, rows, name, chosen)
+        stored, album = self.recipe.members[member], self._album(member)
+        return refit(self.recipe, stored, self.registry, rows, name, album, chosen)
 
     def _checked_outputs(self, member: str, fitted: FittedPipeline) -> np.ndarray:
         """The first development rows' outputs when the model was locked, and now."""
@@ -156,12 +177,14 @@ class Locked:
         return np.array([then, fitted.output(self.development.X[: len(then)])])
 
     def _stored(self, member: str) -> FittedPipeline | None:
-        checksum = self.recipe.members[member].pickle
+        checksum, album = self.recipe.members[member].pickle, self._album(member)
         # A stale pickle can raise anything at all, and the recipe then takes its place.
         with suppress(Exception):
             content = (self.path / FOLDER / f"{checksum}.pickle").read_bytes()
             if not self.changes and hashlib.sha256(content).hexdigest() == checksum:
                 fitted = pickle.loads(content)
+                if album:
+                    fitted.estimator.album = album
                 then, now = self._checked_outputs(member, fitted)
                 if np.allclose(then, now, rtol=SAME_OUTPUT, atol=SAME_OUTPUT):
                     return fitted
@@ -169,11 +192,9 @@ class Locked:
 
     def _rebuilt(self, member: str) -> FittedPipeline:
         why = "; ".join(self.changes) or "its stored copy is missing, damaged or out of date"
-        recipe = self.recipe
+        recipe, rows, album = self.recipe, self.development, self._album(member)
         try:
-            fitted = refit(
-                recipe, recipe.members[member], self.registry, self.development, recipe.fit
-            )
+            fitted = refit(recipe, recipe.members[member], self.registry, rows, recipe.fit, album)
             outputs = self._checked_outputs(member, fitted)
         except Exception as error:
             raise InputError(

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from penux_bench.cohort.patients import join_copies, key_codes
+from penux_bench.cohort.cohort import derived_by
+from penux_bench.cohort.images import Image
+from penux_bench.cohort.patients import join_alike, join_copies, key_codes
+from penux_bench.locked.models import Locked
 from penux_bench.locked.recipe import NO_KEY, Rows
 
 DRAWS = 2000
+FEWEST_TELLING_COLUMNS = 20
 MOST_DRAWN_CELLS = 4_000_000
 LEAST_EXCESS = 3.0
 """In SDs of the number of twins that chance gives."""
@@ -30,6 +34,8 @@ def known_keys(development: Rows, key: np.ndarray) -> np.ndarray:
 def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: bool) -> Overlap:
     """Rows are compared even where both have keys, since an export may have been re-keyed."""
     by_key = known_keys(development, new.key) & keys_match
+    if not columns:
+        return Overlap(by_key, np.zeros(len(new), bool), new.patient)
     both, split = Rows.joined([development, new]), len(development)
     X = _rounded(both.X[:, columns])
     # With no outcomes, only rows too distinctive for chance are joined.
@@ -43,6 +49,23 @@ def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: b
     linked[rest] = _excess_twins(key_codes(cells), is_new[rest])
     copied = np.isin(patient[split:], patient[split:][linked[split:]])
     return Overlap(by_key, copied & ~by_key, pd.factorize(patient[split:])[0])
+
+
+def with_known_images(overlap: Overlap, locked: Locked, new: Rows, images: list[Image]) -> Overlap:
+    """An image is known by its file or, if it was saved again, by all that is derived from it."""
+    contents = [image.content for image in images]
+    known = np.isin(contents, locked.images.stored.contents)
+    for name in locked.images.stored.options:
+        before, now = (
+            _rounded(r.X[:, derived_by(locked.recipe.columns, name)])
+            for r in (locked.development, new)
+        )
+        if before.shape[1] >= FEWEST_TELLING_COLUMNS:
+            seen = {row.tobytes() for row in before}
+            known |= [row.tobytes() in seen for row in now]
+    patient = join_alike(overlap.patient, contents)
+    copied = np.isin(patient, patient[known | overlap.by_values | overlap.by_key])
+    return Overlap(overlap.by_key, copied & ~overlap.by_key, patient)
 
 
 def _rounded(X: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from penux_bench.cohort.spelling import counted
 from penux_bench.cohort.table import Table
+from penux_bench.errors import InputError
 from penux_bench.locked.bootstrap import percentiles
 from penux_bench.locked.contributions import Contributions, contributions
 from penux_bench.locked.mapping import Mapping
@@ -46,14 +47,28 @@ class Predictor:
 
     def explain(self, X: np.ndarray, exact: bool = False) -> Contributions:
         """With one column of values for each of `features`."""
+        self._refuse_networks("SHAP contributions")
         found = contributions(self.locked, self.name, X, exact)
         return Contributions(found.values[:, self.used], found.base, found.risk, found.method)
 
     def interval(self, X: np.ndarray) -> pd.DataFrame:
+        self._refuse_networks("an interval, which takes 100 refits")
         return percentiles(self.locked, self.name, X)
+
+    def _refuse_networks(self, asked: str) -> None:
+        if self.locked.trains_on_images(self.name):
+            raise InputError(
+                f"{self.name} has a network that trains on images, so it cannot give {asked}. "
+                "Choose another --pipeline."
+            )
 
     def table(self, X: np.ndarray, most: int, interval: bool, exact: bool) -> pd.DataFrame:
         """`most` is the number of contributions to list for each row."""
+        if most and self.locked.trains_on_images(self.name):
+            most = 0
+            notify(
+                [f"{self.name} has a network that trains on images, so it lists no contributions."]
+            )
         explained = self.explain(X, exact) if most and self.used else None
         risk = explained.risk if explained else self.risk(X)
         table = pd.DataFrame({"row": np.arange(len(X)), "risk": risk})

@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from penux_bench.cohort.cohort import PIXEL_SIZE, derived_by
 from penux_bench.cohort.encoding import encode_table
+from penux_bench.cohort.images import Image
 from penux_bench.cohort.missing_codes import declared_codes
 from penux_bench.cohort.reading import read_table
 from penux_bench.cohort.settings import CohortSettings
@@ -27,8 +29,10 @@ class NewRows:
     X: np.ndarray
     """With every development column. Those that were not read are all gaps."""
     read: list[int]
+    """The predictors that came from the table itself."""
     unseen: dict[str, int]
     notes: list[str]
+    images: list[Image]
 
 
 def open_table(
@@ -50,7 +54,10 @@ def open_table(
 def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> NewRows:
     """A column that reaches none of the named models may be absent."""
     columns, used = locked.recipe.columns, set(locked.used(names))
-    read = [at for at in locked.offered(names) if at in used or table.lookup(columns[at].name)]
+    offered = [at for at in locked.offered(names) if columns[at].derived_by is None]
+    own = [at for at in offered if at in used or table.lookup(columns[at].name)]
+    reads_images = locked.reads_images(names)
+    read = [*own, *derived_by(columns, PIXEL_SIZE)] if reads_images else own
     needed = [columns[at].name for at in used]
     if lost := [new for n, new in mapping.columns.items() if n in needed and not table.lookup(n)]:
         raise InputError(f"The mapping names {listing(lost, 20)}, which the table lacks.")
@@ -68,7 +75,11 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     for at in read:
         if columns[at].name in mapping.convert:
             X[:, at] = mapping.converted(columns[at].name, X[:, at])
-    notes = list(encoded.notes)
+    notes, images = list(encoded.notes), []
+    if reads_images:
+        images = locked.images.fill(table, X, locked.members(names), locked.development.X)
+        if size := locked.images.stored.pixel_size:
+            notes.append(f"Every pixel is taken to be {size:g} mm, as was stated in development.")
     if empty := [columns[at].name for at in sorted(used) if np.isnan(X[:, at]).all()]:
         notes.append(f"Empty in every row, and filled in from development: {listing(empty)}.")
-    return NewRows(X, read, encoded.unseen, notes)
+    return NewRows(X, own, encoded.unseen, notes, images)

@@ -36,6 +36,19 @@ class Member(BaseModel):
     """The SHA-256 of the fitted pipeline, which also names its file."""
     check: list[float]
     """Its output on the first development rows, to test a later copy against."""
+    images: str | None = None
+    """For a model of images, the extractor that reads them."""
+
+
+class Imaging(BaseModel):
+    mask: str | None
+    pixel_size: float | None
+    """If one was stated for every image."""
+    options: dict[str, dict[str, Any]]
+    weights: dict[str, str]
+    """These two are by extractor: its options, and the SHA-256 of its weights."""
+    contents: list[str]
+    """The hashes of development's images."""
 
 
 class Recipe(BaseModel):
@@ -58,6 +71,7 @@ class Recipe(BaseModel):
     members: dict[str, Member]
     decisions: dict[str, Decision]
     """By leaderboard row: the members, their calibrators and the threshold."""
+    imaging: Imaging | None = None
 
     def hashed(self, keys: pd.Series) -> np.ndarray:
         """Keys are only ever compared, so the run need not hold a name or a hospital number."""

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from penux_bench.cohort.cohort import IMAGE_KEY, derived_by
 from penux_bench.fitting.estimators import FittedPipeline
+from penux_bench.fitting.images import Album, with_album
 from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline
 from penux_bench.fitting.search import Search
 from penux_bench.fitting.workspace import Job, Workspace
@@ -22,18 +24,21 @@ def refit(
     registry: Registry,
     rows: Rows,
     name: str,
+    album: Album | None,
     chosen: np.ndarray | None = None,
 ) -> FittedPipeline:
     """`name` seeds the fit. On other rows than the development ones, `chosen` gives the
     predictors that the member's selectors chose: selection is never repeated."""
     # The selectors' names are part of the pipeline's name, and so of its seed.
     selectors = tuple(Selector(selector, Selection) for selector in member.selectors)
-    inputs = Inputs(member.feature_set, np.array(member.columns), selectors)
+    inputs = Inputs(member.feature_set, np.array(member.columns, int), selectors)
     if selectors and chosen is not None:
         inputs = replace(inputs, columns=chosen, selectors=())
-    pipeline = Pipeline(
-        registry.get(Model, member.model), registry.get(Imbalance, member.imbalance), inputs
-    )
+    model = registry.get(Model, member.model)
+    if album:
+        model = with_album(model, album)
+        inputs = replace(inputs, image=int(derived_by(recipe.columns, IMAGE_KEY)[0]))
+    pipeline = Pipeline(model, registry.get(Imbalance, member.imbalance), inputs)
     workspace = Workspace(
         Job(
             X=rows.X,

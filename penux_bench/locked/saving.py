@@ -6,6 +6,7 @@ import pandas as pd
 
 from penux_bench.cohort.cohort import Cohort
 from penux_bench.cohort.spelling import fold
+from penux_bench.locked.images import save_images
 from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, Member, Recipe, Rows
 from penux_bench.locked.settings import TRAINING
 from penux_bench.planning.plan import Plan
@@ -18,6 +19,8 @@ from penux_bench.store.folder import Folder
 def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> None:
     """The pickles are written as the workers sent them, and not opened."""
     recipe = _recipe(plan, fitted, decisions)
+    if plan.extractors:
+        recipe.imaging = save_images(folder.path, plan, fitted.locked)
     files = {folder.path / FOLDER / f"{m.pickle}.pickle": n for n, m in recipe.members.items()}
     for path, name in files.items():
         with replacing(path) as file:
@@ -41,6 +44,8 @@ def holdout_tables(
     predictions = []
     for name, cohort in plan.holdouts.items():
         rows = _rows(cohort, locked.recipe)
+        if plan.albums:
+            locked.images.show(list(cohort.images), locked.members(locked.names))
         risks = locked.risks(rows.X, locked.names)
         evaluation.add(name, rows, risks)
         predictions.append(evaluation.predictions(rows, risks).assign(cohort=name))
@@ -69,6 +74,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             params=result["params"],
             pickle=hashlib.sha256(result["pickle"]).hexdigest(),
             check=result["check"].tolist(),
+            images=pipeline.model.images,
         )
     values = {fold(value) for value in (*audit["event_values"], *audit["other_values"])}
     return Recipe(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from penux_bench.cohort.cohort import PIXEL_SIZE, derived_by
 from penux_bench.cohort.spelling import listing, number_label
 from penux_bench.errors import InputError
 from penux_bench.fitting.scaling import IQR_PER_SD
@@ -19,11 +20,14 @@ FEWEST_VALUES = 10
 # Each rule is the least ratio of medians, and the least move in SDs of the logarithm.
 UNIT_RULES = ((1.8, 1.8), (5.0, 0.7))
 LONE_MOVE = 8.0
+# Scanners differ by less than this; centimetres and micrometres by more.
+PIXEL_RATIO = 5.0
+MOST_DERIVED = 10
 
 
 def outside_range(locked: Locked, X: np.ndarray) -> np.ndarray:
     low, high = locked.ranges
-    numeric = np.array([column.levels is None for column in locked.recipe.columns])
+    numeric = np.array([c.levels is None and not c.derived_by for c in locked.recipe.columns])
     return ((low > X) | (high < X)) & numeric
 
 
@@ -70,8 +74,14 @@ def unit_doubts(locked: Locked, X: np.ndarray, columns: Iterable[int]) -> dict[s
     found = {
         described[at].name: unit_doubt(locked.development.X[:, at], X[:, at])
         for at in columns
-        if described[at].levels is None
+        if described[at].levels is None and described[at].derived_by is None
     }
+    for at in derived_by(described, PIXEL_SIZE):
+        before, now = (pd.Series(side[:, at]).median() for side in (locked.development.X, X))
+        if max(before / now, now / before) >= PIXEL_RATIO:
+            found[described[at].name] = (
+                f"is typically {now:.3g}, against {before:.3g} in development"
+            )
     return {name: doubt for name, doubt in found.items() if doubt}
 
 
@@ -96,7 +106,7 @@ def stop_at_unit_change(
 def shift_table(locked: Locked, X: np.ndarray, columns: list[int]) -> pd.DataFrame:
     """One row for each predictor, the most shifted first. It gives quartiles, never an extreme."""
     outside, doubts, rows = outside_range(locked, X), unit_doubts(locked, X, columns), []
-    for at in columns:
+    for at in _shown(locked, X, columns):
         column, sides = locked.recipe.columns[at], (locked.development.X[:, at], X[:, at])
         before, now = (values[~np.isnan(values)] for values in sides)
         row: dict[str, object] = {"feature": column.name}
@@ -121,6 +131,18 @@ def shift_table(locked: Locked, X: np.ndarray, columns: list[int]) -> pd.DataFra
     names = ["feature", "level", "smd", *described, "outside_range", "unit_doubt"]
     table = pd.DataFrame(rows, columns=names).astype({"level": "str", "smd": float})
     return table.sort_values("smd", key=abs, ascending=False, kind="stable", ignore_index=True)
+
+
+def _shown(locked: Locked, X: np.ndarray, columns: list[int]) -> list[int]:
+    """The table's own columns, and the most shifted of those derived from images."""
+    described = locked.recipe.columns
+    own = [at for at in columns if described[at].derived_by is None]
+    derived = [at for at in columns if described[at].derived_by and described[at].is_predictor]
+    before, now = (
+        pd.DataFrame(side[:, derived], columns=derived) for side in (locked.development.X, X)
+    )
+    moves = (now.mean() - before.mean()).abs() / np.sqrt(now.var() + before.var())
+    return [*own, *moves.nlargest(MOST_DERIVED).index]
 
 
 def _level_to_show(before: np.ndarray, now: np.ndarray) -> int:

@@ -1,7 +1,10 @@
 """Rough costs in CPU seconds. They order the tasks and estimate the time; no result uses them."""
 
+from optuna.distributions import CategoricalDistribution
+
 from penux_bench.description.task import MOST_DESCRIBED
 from penux_bench.fitting.pipeline import Inputs, Pipeline
+from penux_bench.fitting.search import grid_size
 from penux_bench.planning.plan import Plan
 
 # Dropped trials and shared fits leave about this share of the inner fits to be made.
@@ -13,13 +16,19 @@ OVERHEAD_SECONDS = 3
 
 def fit_seconds(plan: Plan, pipeline: Pipeline) -> float:
     model, columns = pipeline.model, len(pipeline.inputs.columns)
+    if model.images:
+        return model.cost / 1000 * 0.6 * len(plan.cohort.y) / 1000
     cells = 0.6 * len(plan.cohort.y) * min(columns, model.most_columns or columns)
     return model.cost / 1000 * (0.3 + 0.7 * cells / 50_000)
 
 
 def inner_fits(plan: Plan, pipeline: Pipeline) -> int:
     """For one outer fold, before any saving."""
-    return plan.job.search.count(pipeline.model) * len(plan.splits.outer[0].inner)
+    model, trials = pipeline.model, plan.job.search.count(pipeline.model)
+    # Settings that are tried again are not fitted again.
+    if all(isinstance(span, CategoricalDistribution) for span in model.space.values()):
+        trials = min(trials, grid_size(model))
+    return trials * len(plan.splits.outer[0].inner)
 
 
 def evaluation_seconds(plan: Plan, pipeline: Pipeline) -> float:
@@ -31,11 +40,11 @@ def locking_seconds(plan: Plan, pipeline: Pipeline) -> float:
 
 
 def explanation_seconds(plan: Plan, pipeline: Pipeline) -> float:
-    return fit_seconds(plan, pipeline) * EXPLANATION
+    return 0 if pipeline.model.images else fit_seconds(plan, pipeline) * EXPLANATION
 
 
 def description_seconds(plan: Plan) -> float:
-    return min(len(plan.cohort.columns), MOST_DESCRIBED) * (0.004 + len(plan.cohort.y) / 1e6)
+    return min(len(plan.cohort.table_columns), MOST_DESCRIBED) * (0.004 + len(plan.cohort.y) / 1e6)
 
 
 def selection_seconds(plan: Plan, inputs: Inputs) -> float:
@@ -62,4 +71,4 @@ def total_seconds(plan: Plan) -> float:
 
 
 def wall_seconds(plan: Plan) -> float:
-    return OVERHEAD_SECONDS + total_seconds(plan) / plan.jobs
+    return OVERHEAD_SECONDS + (plan.extraction_seconds + total_seconds(plan)) / plan.jobs

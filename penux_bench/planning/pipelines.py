@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from itertools import product
 
 import numpy as np
 
-from penux_bench.cohort.cohort import Cohort
+from penux_bench.cohort.cohort import IMAGE_KEY, Cohort
 from penux_bench.errors import InputError, suggestion
 from penux_bench.experiment import PRESETS, Experiment
 from penux_bench.fitting.pipeline import Inputs, Pipeline
@@ -14,14 +13,17 @@ from penux_bench.fitting.search import MOST_GRID_POINTS, grid_size
 from penux_bench.hooks.model import Model
 from penux_bench.hooks.registry import Registry
 from penux_bench.hooks.steps import Imbalance, Selector
+from penux_bench.planning.extractors import default_sets
 from penux_bench.planning.spaces import with_space
 
 
 def is_plain(handler: Imbalance) -> bool:
-    return handler.resample is None and handler.weigh is None
+    return handler.resample is None and handler.weigh is None and handler.rows is None
 
 
-def list_pipelines(cohort: Cohort, experiment: Experiment, registry: Registry) -> list[Pipeline]:
+def list_pipelines(
+    cohort: Cohort, models: list[Model], experiment: Experiment, registry: Registry
+) -> list[Pipeline]:
     everything = PRESETS[experiment.preset].every_plugin
     handlers = [registry.get(Imbalance, name) for name in experiment.imbalance] or [
         handler for handler in registry.all(Imbalance) if everything or is_plain(handler)
@@ -31,14 +33,36 @@ def list_pipelines(cohort: Cohort, experiment: Experiment, registry: Registry) -
         for feature_set, columns in _feature_sets(cohort, experiment).items()
         for chain in experiment.selectors or ["none"]
     ]
-    models = _models(experiment, registry)
-    return [Pipeline(*parts) for parts in product(models, handlers, inputs)]
+    pipelines = [
+        Pipeline(model, handler, each)
+        for model in models
+        for handler in handlers
+        if model.images or handler.resample or not handler.rows
+        for each in ([_image_inputs(cohort, model, experiment)] if model.images else inputs)
+    ]
+    for name in set(experiment.imbalance) - {p.imbalance.name for p in pipelines} if inputs else ():
+        raise InputError(f"{name} suits only models that train on images, and --models names none.")
+    if not pipelines:
+        raise InputError("No column is left to predict from. See --keep and --extractors.")
+    return pipelines
+
+
+def _image_inputs(cohort: Cohort, model: Model, experiment: Experiment) -> Inputs:
+    label, table = "image_and_table" if model.with_table else "image", cohort.derived_by(None)
+    if label in experiment.feature_sets:
+        raise InputError(f"{model.name} has inputs called {label}, so rename that feature set.")
+    columns = table if model.with_table else table[:0]
+    return Inputs(label, columns, image=int(cohort.derived_by(IMAGE_KEY)[0]))
 
 
 def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
     model = pipeline.model
     if pipeline.imbalance.weigh and not model.takes_weights:
         return f"{model.name} does not take class weights"
+    if model.images and pipeline.imbalance.resample and not pipeline.imbalance.rows:
+        return f"{pipeline.imbalance.name} cannot make up images"
+    if model.with_table and not len(pipeline.inputs.columns):
+        return f"{model.name} needs predictors in the table too"
     if model.most_rows and training_rows > model.most_rows:
         return (
             f"{model.name} takes at most {model.most_rows:,} training rows, not {training_rows:,}"
@@ -46,7 +70,7 @@ def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
     return None
 
 
-def _models(experiment: Experiment, registry: Registry) -> list[Model]:
+def list_models(experiment: Experiment, registry: Registry) -> list[Model]:
     everything = PRESETS[experiment.preset].every_plugin
     for name in experiment.spaces:
         registry.get(Model, name)
@@ -54,6 +78,7 @@ def _models(experiment: Experiment, registry: Registry) -> list[Model]:
         model
         for model in registry.all(Model)
         if everything or model.quick or registry.entry(model).package != "penux-bench"
+        if not model.images
     ]
     models = [with_space(model, experiment.spaces.get(model.name, {})) for model in models]
     for model in models if experiment.search == "grid" else []:
@@ -93,6 +118,7 @@ def _check_option(key: str, value: object, default: object) -> None:
 
 def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np.ndarray]:
     names = [column.name for column in cohort.columns]
+    others = {at for at, column in enumerate(cohort.columns) if not column.is_predictor}
     sets: dict[str | None, np.ndarray] = {}
     for label, patterns in experiment.feature_sets.items():
         chosen: set[int] = set()
@@ -105,8 +131,8 @@ def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np
                     f"{pattern!r} in the feature set {label} matches no predictor."
                     f"{suggestion(pattern, names)}"
                 )
-            chosen.update(matched)
+            chosen.update(set(matched) - others)
         if not chosen:
             raise InputError(f"The feature set {label} lists no predictor.")
         sets[label] = np.array(sorted(chosen))
-    return sets or {None: np.arange(len(names))}
+    return sets or (default_sets(cohort) if experiment.image else {None: np.arange(len(names))})

@@ -1,7 +1,7 @@
 """The plan: everything that a run will do, settled before any fit."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,15 +12,24 @@ from penux_bench.cohort.cohort import Cohort
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
 from penux_bench.experiment import Experiment
+from penux_bench.fitting.images import Album, with_album
 from penux_bench.fitting.pipeline import Inputs, Pipeline
 from penux_bench.fitting.search import Search
 from penux_bench.fitting.workspace import Job
-from penux_bench.hooks.fingerprint import core_fingerprint, fingerprint
+from penux_bench.hooks.fingerprint import core_fingerprint, fingerprint, versions_of
+from penux_bench.hooks.images import Extractor, Weights
 from penux_bench.hooks.registry import Registry, discover
 from penux_bench.hooks.specs import Plugin
 from penux_bench.hooks.steps import Imputer, Splitter
 from penux_bench.locked.holdouts import load_parts
-from penux_bench.planning.pipelines import is_plain, list_pipelines, skip_reason
+from penux_bench.planning.extractors import (
+    check_images,
+    choose_extractors,
+    derived_columns,
+    extractors_behind,
+    with_columns,
+)
+from penux_bench.planning.pipelines import is_plain, list_models, list_pipelines, skip_reason
 from penux_bench.planning.splits import Splits, make_splits
 from penux_bench.source import Source, SourceLike, resolve
 
@@ -39,6 +48,10 @@ class Plan:
     """The pipelines that cannot run, each with the reason."""
     holdouts: dict[str, Cohort]
     """The named hold-outs. They are no part of `cohort`."""
+    extractors: dict[str, Extractor]
+    weights: dict[str, Weights] = field(default_factory=dict)
+    albums: dict[str, Album] = field(default_factory=dict)
+    """These two are by extractor. Like the derived columns, they are filled in by the run."""
 
     def __repr__(self) -> str:
         return (
@@ -54,7 +67,26 @@ class Plan:
     def reference(self) -> str | None:
         plain = [p for p in self.runnable if p.model.reference and is_plain(p.imbalance)]
         plain.sort(key=lambda p: (len(p.inputs.selectors), -len(p.inputs.columns)))
+        # With images, the question is what they add to the table.
+        plain.sort(key=lambda p: bool(self.extractors_of(p)))
         return plain[0].name if plain else None
+
+    def extractors_of(self, pipeline: Pipeline) -> list[str]:
+        if not self.extractors:
+            return []
+        columns = (self.cohort.columns[at] for at in pipeline.inputs.columns)
+        return [pipeline.model.images] if pipeline.model.images else extractors_behind(columns)
+
+    @property
+    def extractors_of_columns(self) -> list[str]:
+        """Those whose columns some pipeline takes."""
+        taken = {n for p in self.runnable if not p.model.images for n in self.extractors_of(p)}
+        return [name for name in self.extractors if name in taken]
+
+    @property
+    def extraction_seconds(self) -> float:
+        rows = sum(len(cohort.y) for cohort in (self.cohort, *self.holdouts.values()))
+        return rows * sum(self.extractors[name].cost for name in self.extractors_of_columns) / 1000
 
     @property
     def jobs(self) -> int:
@@ -63,7 +95,7 @@ class Plan:
     @property
     def packages(self) -> list[str]:
         """The installed distributions whose plugins the workers will run."""
-        used: list[Plugin] = [self.imputer]
+        used: list[Plugin] = [self.imputer, *self.extractors.values()]
         for pipeline in self.runnable:
             used += [pipeline.model, pipeline.imbalance, *pipeline.inputs.selectors]
         entries = [self.registry.entry(plugin) for plugin in used]
@@ -80,19 +112,25 @@ class Plan:
             patient=cohort.patient,
             categorical=np.array([column.levels is not None for column in cohort.columns]),
             splits=self.splits.all,
-            pipelines={pipeline.name: pipeline for pipeline in self.runnable},
+            pipelines={pipeline.name: self._with_images(pipeline) for pipeline in self.runnable},
             imputer=self.imputer,
             scaling=settings.scaling,
             search=Search(settings.search, trials, settings.prune),
             seed=settings.seed,
         )
 
+    def _with_images(self, pipeline: Pipeline) -> Pipeline:
+        album = self.albums.get(pipeline.model.images or "")
+        return replace(pipeline, model=with_album(pipeline.model, album)) if album else pipeline
+
     @cached_property
     def data_hash(self) -> str:
+        """Of the table and its images, whatever is derived from them."""
         cohort = self.cohort
+        given = tuple(c for c in cohort.columns if c.derived_by not in self.extractors)
         # NaN has many bit patterns, and file formats do not agree on one.
-        values = np.nan_to_num(cohort.X + 0.0, nan=np.inf)
-        return digest(values, cohort.y, cohort.patient, cohort.rows, cohort.columns)
+        values = np.nan_to_num(cohort.X[:, : len(given)] + 0.0, nan=np.inf)
+        return digest(values, cohort.y, cohort.patient, cohort.rows, given)
 
     @cached_property
     def splits_hash(self) -> str:
@@ -107,9 +145,16 @@ class Plan:
     def _plugin_key(self, plugin: Plugin) -> list[str]:
         return [plugin.name, fingerprint(self.registry.entry(plugin))]
 
+    def extractor_key(self, name: str) -> str:
+        extractor, weights = self.extractors[name], self.weights.get(name)
+        parts = dict(extractor.options), weights and weights.digest
+        return digest(self._plugin_key(extractor), parts, versions_of(extractor.libraries))
+
     def inputs_key(self, inputs: Inputs) -> str:
         selectors = [(self._plugin_key(s), dict(s.options)) for s in inputs.selectors]
-        return digest(self._shared_key, inputs.name, inputs.columns, selectors)
+        columns = (self.cohort.columns[at] for at in inputs.columns if self.extractors)
+        derived = [self.extractor_key(name) for name in extractors_behind(columns)]
+        return digest(self._shared_key, inputs.name, inputs.columns, selectors, derived)
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -121,6 +166,7 @@ class Plan:
                 self._plugin_key(pipeline.imbalance),
                 self.experiment.spaces.get(pipeline.model.name),
                 self.job.search,
+                pipeline.model.images and self.extractor_key(pipeline.model.images),
             )
             for pipeline in self.runnable
         }
@@ -133,15 +179,34 @@ def make_plan(source: SourceLike, settings: dict[str, Any], plugins: Iterable[ob
     imputer = registry.get(Imputer, experiment.imputer)
     default_splitter = "column" if experiment.folds_from else "stratified"
     splitter = registry.get(Splitter, experiment.splitter or default_splitter)
+    models = list_models(experiment, registry)
+    extractors, giving = choose_extractors(experiment, registry, models)
     cohort, holdouts = load_parts(found, experiment, imputer.complete_cases)
+    if experiment.image:
+        check_images(
+            [i for c in (cohort, *holdouts.values()) for i in c.images], extractors.values()
+        )
+        added = [column for name in giving for column in derived_columns(extractors[name])]
+        cohort = with_columns(cohort, added)
+        holdouts = {name: with_columns(part, added) for name, part in holdouts.items()}
     splits = make_splits(cohort, splitter, experiment)
-    pipelines = {p.name: p for p in list_pipelines(cohort, experiment, registry)}
+    pipelines = {p.name: p for p in list_pipelines(cohort, models, experiment, registry)}
     reasons = {name: skip_reason(p, len(splits.final.outer.train)) for name, p in pipelines.items()}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     if len(skipped) == len(pipelines):
         raise InputError(f"No pipeline can run: {'; '.join(dict.fromkeys(skipped.values()))}.")
     return Plan(
-        experiment, found, cohort, registry, splitter, imputer, splits, pipelines, skipped, holdouts
+        experiment,
+        found,
+        cohort,
+        registry,
+        splitter,
+        imputer,
+        splits,
+        pipelines,
+        skipped,
+        holdouts,
+        extractors,
     )
 
 

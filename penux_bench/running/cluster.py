@@ -16,17 +16,19 @@ from penux_bench.running.task import Outcome, Task, perform
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120
+Needs = tuple[list[str], list[str]]
+"""Packages of plugins, and the libraries that models of images import."""
 
 
 class _Holder(WorkerPlugin):
     """The scheduler hands it to every worker once, also to those that join or restart."""
 
-    def __init__(self, job: Job, packages: list[str], expected: dict[str, str]) -> None:
-        self.job, self.packages, self.expected = job, packages, expected
+    def __init__(self, job: Job, needs: Needs, expected: dict[str, str]) -> None:
+        self.job, self.needs, self.expected = job, needs, expected
 
     def setup(self, worker: object) -> None:
         self.threads = threading.local()
-        self.differences = _differences(self.expected, environment(self.packages))
+        self.differences = _differences(self.expected, environment(*self.needs))
 
     def workspace(self) -> Workspace:
         if not hasattr(self.threads, "workspace"):
@@ -70,10 +72,9 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(f"The scheduler at {self._address} has no worker.") from None
-        expected = environment(plan.packages)
-        for worker, found in self._client.run(
-            environment, plan.packages, on_error="return"
-        ).items():
+        needs = plan.packages, [n for name in plan.albums for n in plan.extractors[name].libraries]
+        expected = environment(*needs)
+        for worker, found in self._client.run(environment, *needs, on_error="return").items():
             problem = (
                 describe(found) if isinstance(found, Exception) else _differences(expected, found)
             )
@@ -82,7 +83,7 @@ class Cluster:
                     f"The worker {worker} differs from this machine: {problem}. "
                     "Install the same packages on both."
                 )
-        self._client.register_plugin(_Holder(plan.job, plan.packages, expected), name=self._name)
+        self._client.register_plugin(_Holder(plan.job, needs, expected), name=self._name)
         threads = self._client.nthreads()
         self._homes = [worker for worker, count in threads.items() for _ in range(count)]
         self.slots = min(len(self._homes), plan.experiment.jobs or len(self._homes))

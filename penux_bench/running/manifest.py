@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from penux_bench.digests import digest
-from penux_bench.hooks.fingerprint import library_versions
+from penux_bench.hooks.fingerprint import library_versions, versions_of
 from penux_bench.planning import costs
 from penux_bench.planning.plan import Plan
 from penux_bench.store.folder import Identity
 from penux_bench.store.run import FORMAT
 
 # Where and how fast a run goes changes no result, and could give away a path or a host.
-LOCAL = {"jobs", "scheduler", "out"}
+LOCAL = {"jobs", "scheduler", "out", "weights"}
 # A run may grow along these and stay the same experiment.
-AXES = ("models", "imbalance", "selectors")
+AXES = ("models", "imbalance", "selectors", "extractors")
 NOT_IDENTITY = {*LOCAL, *AXES, "data", "title", "explain", "subgroups", "scores", "preset"}
 # The data and split hashes already say what these came to, however they were spelled.
 RESOLVED = {"outcome", "positive", "group", "drop", "keep", "splitter", "repeats", "trials"}
@@ -64,6 +64,14 @@ def outline(plan: Plan) -> dict[str, Any]:
         "models": {p.model.name: p.model.about for p in pipelines},
         "imbalance": {p.imbalance.name: p.imbalance.about for p in pipelines},
         "selectors": {s.name: s.about for p in pipelines for s in p.inputs.selectors},
+        "images": {
+            name: {
+                "about": extractor.about,
+                "columns": len(cohort.derived_by(name)),
+                "options": dict(extractor.options),
+            }
+            for name, extractor in plan.extractors.items()
+        },
         "screened_to": {
             p.model.name: p.model.most_columns
             for p in pipelines
@@ -81,6 +89,7 @@ def manifest(plan: Plan, seconds: float | None = None) -> dict[str, Any]:
     versions = {
         name: v for package in plan.packages for name, v in library_versions(package).items()
     }
+    versions |= versions_of(name for e in plan.extractors.values() for name in e.libraries)
     return {
         "format": FORMAT,
         "finished": seconds is not None,

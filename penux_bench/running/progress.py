@@ -10,12 +10,13 @@ SECONDS_BETWEEN_LINES = 15
 
 
 class Progress:
-    def __init__(self, total: float, console: Console) -> None:
+    def __init__(self, total: float, console: Console, doing: str = "Fitting") -> None:
+        self._doing = doing
         self._console, self._total, self._done = console, total, 0.0
         self._live = console.is_terminal or console.is_jupyter
         self._started = self._last_line = time.monotonic()
         self._bar = progress.Progress(
-            "Fitting",
+            doing,
             progress.BarColumn(),
             progress.TaskProgressColumn(),
             progress.TimeElapsedColumn(),
@@ -40,7 +41,7 @@ class Progress:
         self._bar.update(self._task, completed=self._done, total=total, left=left)
         if not self._live and now - self._last_line > SECONDS_BETWEEN_LINES:
             self._last_line = now
-            self._console.print(f"Fitting: {self._done / total:.0%}, {left}")
+            self._console.print(f"{self._doing}: {self._done / total:.0%}, {left}")
 
     def close(self) -> None:
         if self._live:

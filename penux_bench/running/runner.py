@@ -10,21 +10,28 @@ from penux_bench.locked.saving import holdout_tables, save_locked
 from penux_bench.planning import costs
 from penux_bench.planning.plan import Plan
 from penux_bench.running.dispatch import Dispatcher, Workers
+from penux_bench.running.extraction import with_features, with_weights
 from penux_bench.running.manifest import default_folder, identity, manifest
 from penux_bench.running.predictions import combine
 from penux_bench.running.progress import Progress
 from penux_bench.running.stages import Stages
 from penux_bench.running.tables import all_tables, patient_table, private_tables
 from penux_bench.store.folder import claim, draw_pages
+from penux_bench.store.results import Results
 from penux_bench.store.run import Run
 
 
 def execute(plan: Plan, workers: Workers, console: Console) -> Run:
     started = time.perf_counter()
-    workers.prepare(plan)
+    plan = with_weights(plan, console)
+    if not plan.extractors:
+        workers.prepare(plan)
     with claim(
         plan.experiment.out or default_folder(plan), identity(plan), manifest(plan)
     ) as folder:
+        if plan.extractors:
+            plan = with_features(plan, Results(folder.path / "private" / "features"), console)
+            workers.prepare(plan)
         with closing(Progress(costs.total_seconds(plan), console)) as progress:
             dispatcher = Dispatcher(workers, folder.results, progress)
             fitted = Stages(plan, dispatcher).run()

@@ -127,7 +127,7 @@ class Stages:
             str(name): values.to_numpy(float) for name, values in cohort.other_outcomes.items()
         }
         arguments = {
-            "columns": cohort.columns,
+            "columns": cohort.table_columns,
             "other_outcomes": others,
             "excluded": cohort.excluded,
         }
@@ -139,6 +139,7 @@ class Stages:
         best = best_of_each_model(
             fitted.scores, {n: p.model.name for n, p in plan.pipelines.items()}
         )
+        explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self._description()]} if self.describes and best else {}
         for name in (name for name in fitted.scores if name in best or name == plan.reference):
             pipeline, results = plan.pipelines[name], fitted.evaluations[name]
@@ -146,7 +147,7 @@ class Stages:
             groups[name, "lock"] = [
                 self._task(pipeline, plan.splits.final, "lock", cost, only=only, keep=True)
             ]
-            if plan.experiment.explain and name in best:
+            if plan.experiment.explain and name in explained:
                 first = [split for split in plan.splits.outer if split.repeat == 0]
                 cost, rows = (
                     costs.explanation_seconds(plan, pipeline),
@@ -160,7 +161,7 @@ class Stages:
                         cost,
                         params=result["params"],
                         rows=rows,
-                        top=name == best[0],
+                        top=name == explained[0],
                     )
                     for split, result in zip(first, results, strict=False)
                 ]

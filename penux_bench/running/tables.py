@@ -37,7 +37,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
         test_share=plan.splits.test_share,
         subgroups=subgroups,
         target_sensitivity=plan.experiment.target_sensitivity,
-        predictors=sum(len(c.levels) - 1 if c.levels else 1 for c in cohort.columns),
+        predictors=sum(len(c.levels) - 1 if c.levels else 1 for c in cohort.table_columns),
         seed=plan.experiment.seed,
     )
 
@@ -53,6 +53,7 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
     models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
     tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])
+    tables["epochs"] = _epochs(fitted)
     tables["choices"] = _choices(plan, combined)
     tables["problems"] = _problems(plan, fitted)
     return {name: table for name, table in tables.items() if len(table)}
@@ -78,6 +79,25 @@ def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
             for split, result in pairs
         ]
     return pd.DataFrame(rows, columns=["pipeline", "repeat", "fold", "inner_auc", "params"])
+
+
+def _epochs(fitted: Fitted) -> pd.DataFrame:
+    """How the models of images trained, as the mean over the outer folds."""
+    rows = [
+        {"pipeline": name, "epoch": number, **epoch}
+        for name, results in fitted.evaluations.items()
+        for result in results
+        for number, epoch in enumerate(result["epochs"], 1)
+    ]
+    if not rows:
+        return pd.DataFrame()
+    keys, measures = (
+        ["pipeline", "epoch", "stage"],
+        ["loss", "accuracy", "test_loss", "test_accuracy"],
+    )
+    return (
+        pd.DataFrame(rows, columns=keys + measures).groupby(keys, sort=False).mean().reset_index()
+    )
 
 
 def _weight(decision: Decision, member: str) -> float:

@@ -2,13 +2,14 @@
 
 import warnings
 
+from penux_bench.hooks.images import Extractor
 from penux_bench.hooks.metric import Metric
 from penux_bench.hooks.model import Model
 from penux_bench.hooks.registry import checked, discover
 from penux_bench.hooks.specs import Plugin
 from penux_bench.hooks.steps import Dataset, Imbalance, Imputer, Selector, Splitter
 from penux_bench.testing import models, steps
-from penux_bench.testing.common import BrokenContract, round_trip
+from penux_bench.testing.common import BrokenContract, require, round_trip
 
 __all__ = ["BrokenContract", "check_plugin", "installed_plugins"]
 
@@ -18,8 +19,12 @@ def check_plugin(plugin: Plugin) -> None:
     plugin = round_trip(checked(plugin), "its description")
     with warnings.catch_warnings(action="ignore"):
         match plugin:
-            case Model():
+            case Model(images=None):
                 models.check_model(plugin)
+            case Model():
+                require(not (plugin.path or plugin.shap), "a model of images can take no shortcut")
+            case Extractor():
+                steps.check_extractor(plugin)
             case Dataset():
                 steps.check_dataset(plugin)
             case Splitter():

@@ -1,11 +1,14 @@
 """The contracts of the plugins other than models."""
 
+import inspect
+
 import numpy as np
 import pandas as pd
 
+from penux_bench.hooks.images import Extractor
 from penux_bench.hooks.metric import Metric
 from penux_bench.hooks.steps import Dataset, Imbalance, Imputer, Selector, SplitRequest, Splitter
-from penux_bench.testing.common import easy_cohort, repeatable, require, round_trip
+from penux_bench.testing.common import BrokenContract, easy_cohort, repeatable, require, round_trip
 
 SEED = 7
 
@@ -49,6 +52,14 @@ def check_imputer(imputer: Imputer) -> None:
     )
 
 
+def check_extractor(extractor: Extractor) -> None:
+    """Only its description: the kit has no image of the kind that it reads."""
+    try:
+        inspect.signature(extractor.read).bind(None, **extractor.options)
+    except TypeError as error:
+        raise BrokenContract(f"`read` must take the files and each option: {error}") from None
+
+
 def check_imbalance(handler: Imbalance) -> None:
     X, y = easy_cohort()
     if resample := handler.resample:
@@ -57,6 +68,10 @@ def check_imbalance(handler: Imbalance) -> None:
         require(more.shape == (len(labels), X.shape[1]), "it must keep the columns, one y a row")
         require(set(labels) == {0, 1} and np.isfinite(more).all(), "it must keep both classes")
         require(np.isin(more[:, -1], X[:, -1]).all(), "it invented a level of a category")
+    if pick := handler.rows:
+        rows = np.asarray(repeatable(lambda y: pick(y, SEED), y))
+        require(np.isin(rows, range(len(y))).all(), "`rows` must be positions in y")
+        require(set(y[rows]) == {0, 1}, "it must keep both classes")
     if handler.weigh:
         weights = np.asarray(repeatable(handler.weigh, y))
         require(

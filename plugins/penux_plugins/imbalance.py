@@ -41,6 +41,10 @@ def downsample(
     return RandomUnderSampler(random_state=seed).fit_resample(X, y)
 
 
+def downsampled_rows(y: np.ndarray, seed: int) -> np.ndarray:
+    return downsample(np.arange(len(y))[:, None], y, np.array([True]), seed)[0].ravel()
+
+
 def scale_pos_weight(y: np.ndarray) -> np.ndarray:
     return np.where(y == 1, (y == 0).sum() / y.sum(), 1.0)
 
@@ -51,7 +55,10 @@ def register_imbalance() -> list[Imbalance]:
         Imbalance("none", about="Training rows as they are"),
         Imbalance("smote", resample=smote, about="Synthetic rows bring the rarer class level"),
         Imbalance(
-            "downsample", resample=downsample, about="The commoner class is thinned to match"
+            "downsample",
+            resample=downsample,
+            rows=downsampled_rows,
+            about="The commoner class is thinned to match",
         ),
         Imbalance(
             "scale_pos_weight",

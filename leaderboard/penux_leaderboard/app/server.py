@@ -52,6 +52,12 @@ def start(folder: str, pipeline: str, port: int, fewest: int, mapping: str | Non
     settings = Served.model_validate(given).model_dump_json()
     if not opened(settings).used:
         raise InputError(f"{pipeline} uses no predictor: it gives everyone the same risk.")
+    if (locked := opened(settings).locked).reads_images([opened(settings).name]):
+        plain = [name for name in locked.recipe.members if not locked.reads_images([name])]
+        raise InputError(
+            f"{pipeline} reads images, and the calculator takes none. Use predict"
+            + (f", or --pipeline {plain[0]}." if plain else ".")
+        )
     from streamlit import net_util
     from streamlit.web import cli
 

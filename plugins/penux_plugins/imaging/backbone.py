@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load
 from torch import Tensor, nn
 
-from penux_bench import Weights
+from penux_bench import InputError, Weights
 from penux_plugins.imaging.augmentation import distorted
 from penux_plugins.imaging.networks import Network
 
@@ -72,7 +72,7 @@ def pretrained(network: Network, weights: Weights) -> nn.Module:
         }
         model.load_state_dict(kept, assign=True)
     except Exception as error:
-        raise ValueError(f"the file of weights is not one for {network.title}") from error
+        raise InputError(f"The file of weights is not one for {network.title}.") from error
     return model.eval().requires_grad_(False).to(DEVICE, memory_format=torch.channels_last)
 
 

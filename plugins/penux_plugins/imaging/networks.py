@@ -41,8 +41,8 @@ class Network:
         try:
             return Path(hf_hub_download(repository, "model.safetensors"))
         except Exception as error:
-            raise InputError(
-                f"Cannot download {repository} from the Hugging Face hub "
+            raise ConnectionError(
+                f"cannot download {repository} from the Hugging Face hub "
                 f"({type(error).__name__}). Save its model.safetensors as "
                 f"{self.name}.safetensors in a folder, and name that folder with --weights."
             ) from error

@@ -56,7 +56,7 @@ def histogram(levels: np.ndarray, count: int) -> Features:
     counts = np.bincount(levels, minlength=count + 1)[1:]
     shares = counts / len(levels)
     modes = np.flatnonzero(counts == counts.max()) + 1
-    gradient = np.gradient(counts) if count > 1 else np.zeros(1)
+    gradient = np.asarray(np.gradient(counts) if count > 1 else [0.0])
     return _distribution(levels.astype(float)) | {
         "mode": modes[np.abs(modes - levels.mean()).argmin()],
         "entropy": entropy(shares),

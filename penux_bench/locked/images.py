@@ -1,0 +1,125 @@
+"""What locked models need in order to read new images: options, weights, development's images."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from joblib import cpu_count
+
+from penux_bench.cohort.cohort import IMAGE_KEY, PIXEL_SIZE, derived_by
+from penux_bench.cohort.images import Image, find_images
+from penux_bench.cohort.spelling import listing
+from penux_bench.cohort.table import Table
+from penux_bench.errors import InputError
+from penux_bench.fitting.images import Album
+from penux_bench.hooks.images import Extractor, Weights
+from penux_bench.hooks.registry import Registry
+from penux_bench.locked.recipe import FOLDER, Imaging, Recipe
+from penux_bench.planning.extractors import check_images, derived_columns, ready
+from penux_bench.planning.plan import Plan
+from penux_bench.running.extraction import derive, load_weights, read_all
+from penux_bench.store.files import replacing
+
+
+def save_images(path: Path, plan: Plan, locked: Iterable[str]) -> Imaging:
+    """Keep what the locked pipelines need, so that the run's folder alone can predict."""
+    pipelines = [plan.pipelines[name] for name in locked]
+    needed = sorted({name for pipeline in pipelines for name in plan.extractors_of(pipeline)})
+    weights = {name: plan.weights[name] for name in needed if name in plan.weights}
+    for name, found in weights.items():
+        with replacing(path / FOLDER / f"{name}.weights") as file:
+            file.write(found.content.data)
+    for name in {pipeline.model.images for pipeline in pipelines if pipeline.model.images}:
+        images = plan.albums[name].images
+        with replacing(path / FOLDER / f"{name}.npz") as file:
+            np.savez(file, keys=list(images), images=np.stack(list(images.values())))
+    development = list(plan.cohort.images.iloc[plan.splits.final.outer.train])
+    stated = not len(plan.cohort.derived_by(PIXEL_SIZE))
+    return Imaging(
+        mask=plan.experiment.mask,
+        pixel_size=development[0].files.pixel_size if stated else None,
+        options={name: dict(plan.extractors[name].options) for name in needed},
+        weights={name: found.digest for name, found in weights.items()},
+        contents=sorted({image.content for image in development}),
+    )
+
+
+class LockedImages:
+    def __init__(self, path: Path, recipe: Recipe, registry: Registry) -> None:
+        assert recipe.imaging is not None
+        self.folder, self.recipe, self.registry = path / FOLDER, recipe, registry
+        self.stored = recipe.imaging
+        self._albums: dict[str, Album] = {}
+
+    def album(self, name: str) -> Album:
+        """Development's images at first, and then each new one that is read."""
+        if name not in self._albums:
+            self._extractor(name)
+            try:
+                with (self.folder / f"{name}.npz").open("rb") as file:
+                    stored = np.load(file)
+                    images = dict(zip(stored["keys"].tolist(), stored["images"], strict=True))
+            except (OSError, ValueError, EOFError, KeyError, BadZipFile):
+                raise self._damaged(f"{name}.npz") from None
+            self._albums[name] = Album(images, self._weights(name))
+        return self._albums[name]
+
+    def show(self, images: Sequence[Image], members: Iterable[str]) -> None:
+        """Let these members predict for the images."""
+        for name in self._trained_on(members):
+            self.album(name).images.update(read_all(self._extractor(name), images))
+
+    def fill(
+        self, table: Table, X: np.ndarray, members: list[str], before: np.ndarray
+    ) -> list[Image]:
+        """Write the derived columns into X, which has the table's. `before` is development's X."""
+        columns = self.recipe.columns
+        origins = {columns[at].derived_by for m in members for at in self.recipe.members[m].columns}
+        giving = [name for name in self.stored.options if name in origins]
+        extractors = {n: self._extractor(n) for n in (*giving, *self._trained_on(members))}
+        images = self._found(table, X)
+        check_images(images, list(extractors.values()))
+        for name in giving:
+            places = derived_by(columns, name)
+            if derived_columns(extractors[name]) != [columns[at] for at in places]:
+                raise InputError(f"{name} now gives other columns than it did. Repeat the run.")
+            X[:, places] = derive(extractors[name], self._weights(name), images, cpu_count(), {})
+            lost = np.isnan(X[:, places]).all(axis=0) & ~np.isnan(before[:, places]).any(axis=0)
+            if lost.any():
+                raise InputError(
+                    f"These images do not give {listing(columns[at].name for at in places[lost])}, "
+                    "as every image in development did. Do their files state a pixel size?"
+                )
+        self.show(images, members)
+        return images
+
+    def _found(self, table: Table, X: np.ndarray) -> list[Image]:
+        (key,), mask = derived_by(self.recipe.columns, IMAGE_KEY), self.stored.mask
+        sizes = np.full(table.rows, self.stored.pixel_size or np.nan)
+        for at in derived_by(self.recipe.columns, PIXEL_SIZE):
+            sizes = X[:, at]
+        image = table.find(self.recipe.columns[key].name, "The model reads images")
+        mask = mask and table.find(mask, "The model reads masks")
+        images = find_images(table, image, mask, sizes, range(table.rows))
+        X[:, key] = [image.key for image in images]
+        return images
+
+    def _trained_on(self, members: Iterable[str]) -> list[str]:
+        return sorted({name for m in members if (name := self.recipe.members[m].images)})
+
+    def _extractor(self, name: str) -> Extractor:
+        return ready(self.registry, name, self.stored.options[name])
+
+    def _weights(self, name: str) -> Weights | None:
+        if name not in self.stored.weights:
+            return None
+        file = self.folder / f"{name}.weights"
+        if not file.is_file() or (found := load_weights(file)).digest != self.stored.weights[name]:
+            raise self._damaged(file.name)
+        return found
+
+    def _damaged(self, name: str) -> InputError:
+        return InputError(
+            f"{self.folder / name} is missing or damaged. Repeat the run's command to write it."
+        )

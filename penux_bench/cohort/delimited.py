@@ -30,7 +30,7 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding: {path.name} is not {encoding} ({error}).") from None
     # Bytes that are valid UTF-8 are UTF-8, however odd the symbols in a laboratory's headers.
-    matches = from_bytes(raw, cp_isolation=_USUAL_ENCODINGS)
+    matches = from_bytes(raw, cp_isolation=_USUAL_ENCODINGS, threshold=1.0)
     match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from penux_bench.cohort.limits import MOST_ROWS, check_shape
-from penux_bench.cohort.spelling import number_label
+from penux_bench.cohort.spelling import GAPS, NOT_MEASURED, fold, number_label
 from penux_bench.cohort.table import Cells
 from penux_bench.errors import InputError
 
@@ -25,6 +25,7 @@ STATISTICS_READERS = {
 }
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _LARGEST_EXACT_INTEGER = 2**53
+_NO_ANSWER = GAPS | NOT_MEASURED - {"none"} | {"refused", "don't know", "no answer"}
 
 
 def cell_text(cell: Any) -> str:
@@ -52,14 +53,24 @@ def read_statistics_file(path: Path, encoding: str | None) -> pd.DataFrame:
         import pyreadstat
     except ImportError:
         raise InputError(
-            f"Reading {path.suffix} files needs an extra: pip install '.[stats-files]' in the checkout"
+            f"Reading {path.suffix} files needs an extra. In the checkout, run: "
+            "pip install '.[stats-files]'"
         ) from None
     read = getattr(pyreadstat, STATISTICS_READERS[path.suffix.lower()])
     options = {"encoding": encoding} if encoding else {}
     _, about = read(str(path), metadataonly=True, **options)
     check_shape(about.number_rows or 0, about.number_columns)
     frame, about = read(str(path), row_limit=MOST_ROWS + 1, **options)
-    return pyreadstat.set_value_labels(frame, about, formats_as_category=False)
+    for name, labels in about.variable_value_labels.items():
+        frame[name] = _labelled(frame[name], labels)
+    return frame
+
+
+def _labelled(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
+    """Labels replace codes. A measurement with a few, such as 0 for `None`, keeps its numbers."""
+    if column.dropna().isin(labels).all():
+        return column.map(labels)
+    return column.mask(column.isin([code for code in labels if fold(labels[code]) in _NO_ANSWER]))
 
 
 def frame_columns(frame: pd.DataFrame) -> tuple[list[str], list[Cells]]:

@@ -28,24 +28,32 @@ _PERSON = r"(patient(en)?|paciente|subject|person|participant|individual)"
 _BY_NAME = {
     Identifier.PATIENT: (
         rf"(unique|anon|study)?{_PERSON}{_NUMBER}?|(pt|pat|subj|nhs|chart|medicalrecord){_NUMBER}"
-        rf"|{_NUMBER}(de|of)?{_PERSON}|hospital(no|number)|mrn|(unique)?pid|usubjid|ssn"
+        rf"|{_NUMBER}(de|of)?{_PERSON}|hosp(ital)?(no|number)|mrn|(unique)?pid|usubjid|ssn"
+        r"|uhid|empi"
         r"|(患者|病人)(编号|id|号)?|病案号|病历号|身份证号?码?"
     ),
     Identifier.NAME: rf"({_PERSON}|pt|full)?name|name(of)?{_PERSON}|nom|(患者|病人)?姓名",
     Identifier.RECORD: rf"u?u?id(no|nr|number)?|(record|study|case){_NUMBER}|编号|住院号",
     Identifier.PERSONAL: (
-        rf"{_PERSON}?((first|last|given|family|sur|fore|vor|nach)name|initials|e?mail|address"
+        rf"\w*(first|last|given|family|sur|fore|vor|nach)name|{_PERSON}?(initials|e?mail|address"
         rf"|(tele)?phone{_NUMBER}?)|电话|地址"
     ),
     Identifier.ROW: rf"unnamed0|index|idx|no|nr|#|sn|(row|serial|seq){_NUMBER}?|序号",
 }
 _KEY_WORD = re.compile(
     r"^id | (id|uid|uuid)$|号$|(stay|visit) ?id$"
-    rf"|(admission|encounter|episode|sample|accession) ?{_NUMBER}$"
+    rf"|(admission|encounter|episode|sample|accession|file|reg|registration|study) ?{_NUMBER}$"
+    r"|^(case|record|chart|folio|dossier|fallnummer|code|key|seqn)$| key$"
 )
 _CODE = re.compile(r"[^\W\d]{0,8}[-_ ]?\d{2}[\w-]*|[0-9a-fA-F-]{8,}")
+_CLINICAL_CODE = re.compile(r"\b(icd|diag|dx|cpt|drg|opcs|atc|procedure)")
 _FEWEST_KEYS = 10
 _MOST_ORDINARY_LEVELS = 20
+
+
+def name_words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name)).casefold()
+    return re.findall(r"[^\W_]+|#", spaced)
 
 
 def identifier_kind(variable: Variable) -> Identifier | None:
@@ -55,8 +63,7 @@ def identifier_kind(variable: Variable) -> Identifier | None:
         return None
     if variable.levels is None and (distinct[0] % 1 or distinct[-1] % 1 or (distinct % 1).any()):
         return None
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(variable.name)).casefold()
-    words = re.findall(r"[^\W_]+|#", spaced)
+    words = name_words(variable.name)
     for kind, pattern in _BY_NAME.items():
         plausible = kind is not Identifier.ROW or len(distinct) > 0.9 * rows
         if plausible and re.fullmatch(pattern, "".join(words)):
@@ -65,7 +72,7 @@ def identifier_kind(variable: Variable) -> Identifier | None:
         return Identifier.CODE
     if variable.levels is None:
         return _by_numbers(variable)
-    return _by_labels(variable.levels, rows)
+    return _by_labels(variable.levels, rows, clinical=bool(_CLINICAL_CODE.search(" ".join(words))))
 
 
 def _by_numbers(variable: Variable) -> Identifier | None:
@@ -75,7 +82,8 @@ def _by_numbers(variable: Variable) -> Identifier | None:
     density = len(distinct) / (distinct[-1] - distinct[0] + 1)
     counts_up = np.mean(np.diff(variable.values) == 1) > 0.7
     if counts_up or (len(distinct) == rows and density > 0.8):
-        return Identifier.ROW
+        # A count that pauses on some rows numbers patients, not rows.
+        return Identifier.CODE if (np.diff(variable.values) == 0).any() else Identifier.ROW
     # Ages and scores from 0 to 100 can also fill their range.
     numbered = density == 1 and len(distinct) > 101 and not 1 < distinct[0] < 1000
     # Cell counts can be as long, but they are rounded or of many lengths.
@@ -87,11 +95,12 @@ def _by_numbers(variable: Variable) -> Identifier | None:
     return Identifier.CODE if numbered or long_and_alike else None
 
 
-def _by_labels(levels: list[str], rows: int) -> Identifier | None:
+def _by_labels(levels: list[str], rows: int, *, clinical: bool) -> Identifier | None:
     if len(levels) <= min(_MOST_ORDINARY_LEVELS, 0.9 * rows):
         return None
     sample = levels[:: len(levels) // 200 + 1]
-    if len(levels) >= rows / 10 and np.mean([bool(_CODE.fullmatch(key)) for key in sample]) > 0.9:
+    coded = np.mean([bool(_CODE.fullmatch(key)) for key in sample]) > 0.9
+    if coded and not clinical and len(levels) >= rows / 10:
         return Identifier.CODE
     sentences = np.mean([label.count(" ") for label in sample]) >= 6 and len(levels) > rows / 10
     return Identifier.TEXT if sentences or len(levels) > 0.3 * rows else None

@@ -16,7 +16,7 @@ LEAKING_AUC = 0.98
 """The best single measurement in the Wisconsin breast-cancer table reaches 0.975."""
 LEAKING_AGREEMENT = 0.95
 STRONG_AUC = 0.9
-_FALSE_ALARMS = 1e-3
+FALSE_ALARMS = 1e-3
 _MOST_CODES = 12
 _MANY_STRONG = 3
 
@@ -31,7 +31,7 @@ class Suspicion:
 
 def suspicions(variables: list[Variable], y: np.ndarray) -> dict[str, Suspicion]:
     """By column name. `y` holds 0 and 1, one for each of a variable's values."""
-    luck = log(_FALSE_ALARMS / max(len(variables), 1))
+    luck = log(FALSE_ALARMS / max(len(variables), 1))
     found = {each.name: why for each in variables if (why := _suspect(each, y, luck))}
     # Where many measurements are strong, the best of them overshoots further in a small sample.
     if sum(not why.stops for why in found.values()) < _MANY_STRONG:
@@ -52,10 +52,12 @@ def _suspect(variable: Variable, y: np.ndarray, luck: float) -> Suspicion | None
         return Suspicion(evidence, stops=True)
     if variable.levels is not None:
         return None
+    if not coded and (evidence := _by_one_value(variable, y, luck)):
+        return Suspicion(evidence, stops=True)
     return _by_rank(values[~gap], y[~gap], luck) if variable.gaps else _by_rank(values, y, luck)
 
 
-def _log_chance(flagged: np.ndarray, y: np.ndarray) -> float:
+def log_chance(flagged: np.ndarray, y: np.ndarray) -> float:
     """Chernoff's bound on the chance of so strong a link between two yes/no columns."""
     counts = np.bincount(2 * flagged + y, minlength=4).reshape(2, 2)
     expected = np.outer(counts.sum(1), counts.sum(0)) / len(y)
@@ -70,7 +72,7 @@ def _by_gaps(gap: np.ndarray, y: np.ndarray, luck: float) -> str | None:
         agreement = (caught / events + 1 - (marked - caught) / (len(y) - events)) / 2
         strays = (marked - caught) / max(1, min(marked, len(y) - events))
         only_in_events = caught >= events / 2 and strays <= 0.02
-        if (agreement >= LEAKING_AGREEMENT or only_in_events) and _log_chance(flagged, y) < luck:
+        if (agreement >= LEAKING_AGREEMENT or only_in_events) and log_chance(flagged, y) < luck:
             return (
                 f"it is {state} in {caught:,} of {events:,} events and "
                 f"{marked - caught:,} of {len(y) - events:,} other rows"
@@ -84,12 +86,22 @@ def _by_levels(codes: np.ndarray, y: np.ndarray, luck: float) -> str | None:
     risky = of_events > of_others
     agreement = (of_events[risky].sum() + of_others[~risky].sum()) / 2
     # Any subset of the levels could have been the risky one.
-    if agreement < LEAKING_AGREEMENT or _log_chance(risky[codes], y) + len(sizes) * log(2) > luck:
+    if agreement < LEAKING_AGREEMENT or log_chance(risky[codes], y) + len(sizes) * log(2) > luck:
         return None
     return (
         f"its values pick out {of_events[risky].sum():.0%} of events and "
         f"{of_others[~risky].sum():.0%} of other rows"
     )
+
+
+def _by_one_value(variable: Variable, y: np.ndarray, luck: float) -> str | None:
+    """Among many numeric codes, such as those of discharge, the one for death may rank anywhere."""
+    events = np.sort(variable.values[y == 1])
+    # A value that most events share is their median.
+    usual = events[len(events) // 2]
+    if np.count_nonzero(events == usual) <= len(events) / 2:
+        return None
+    return _by_levels((variable.values == usual).astype(np.int64), y, luck)
 
 
 def _by_rank(values: np.ndarray, y: np.ndarray, luck: float) -> Suspicion | None:

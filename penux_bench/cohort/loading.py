@@ -22,6 +22,7 @@ from penux_bench.cohort.roles import (
 )
 from penux_bench.cohort.settings import CohortSettings
 from penux_bench.cohort.spelling import counted, listing
+from penux_bench.cohort.unnamed_keys import check_unnamed_keys
 from penux_bench.errors import InputError
 
 
@@ -64,6 +65,9 @@ def load_cohort(
         patient = key_codes(keys)
         group_notes = _group_notes(declared, identifiers, roles["group"], patient, rows)
     patient, copies = join_copies(patient, X, y)
+    group_notes += check_unnamed_keys(
+        declared, rows, patient, group_is_named=settings.group is not None
+    )
 
     row_notes = _row_notes(outcome, len(y), copies)
     audit = Audit(

@@ -41,7 +41,10 @@ def read_table(
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each format's library has its own errors for a damaged file.
-        raise InputError(f"{source.name} could not be read. {describe(error)}") from error
+        raise InputError(
+            f"{source.name} could not be read ({describe(error)}). It may be damaged, or in "
+            "another format than its extension says: open it and save it again."
+        ) from error
 
 
 def _from_file(path: Path, settings: CohortSettings, expected: list[str]) -> Table:

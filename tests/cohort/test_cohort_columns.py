@@ -87,6 +87,8 @@ def test_keys_text_and_dates_are_not_predictors_and_not_in_the_audit():
         "x": random.permutation(ROWS) + 1,
         "chart": random.integers(10**8, 10**9, ROWS),
         "Surname": [f"Smith{chr(97 + row % 26)}" for row in range(ROWS)],
+        "mother_first_name": [f"Ann{chr(97 + row % 26)}" for row in range(ROWS)],
+        "Folio": random.choice(10**5, ROWS, replace=False),
         "comment": [f"seen by Dr Who on day {row}" for row in range(ROWS)],
         "admitted": days,
         "born": days.strftime("%d.%m.%Y"),
@@ -110,6 +112,7 @@ def test_measurements_that_resemble_keys_are_predictors():
         "PT": random.integers(10, 40, ROWS),
         "PID": cycled(0, 1),
         "Charlson index": random.integers(0, 15, ROWS),
+        "primary dx": [f"K{800 + code}" for code in random.integers(0, 30, ROWS)],
         "No. of stones": random.integers(0, 25, ROWS),
     }
     assert set(extra) <= set(names(read(clinic().assign(**extra))))

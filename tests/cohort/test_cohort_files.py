@@ -1,10 +1,12 @@
 """However a table is saved, it gives the clean table's cohort or a message with the cause."""
 
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from cohort_samples import assert_same, clinic, names, notes, read, refusal, values
+from cohort_samples import assert_same, clinic, levels, names, notes, read, refusal, values
 
 from penux_bench.cohort import limits
 
@@ -58,6 +60,11 @@ def test_usual_encodings_keep_names(tmp_path, encoding, name):
     assert names(read(saved(tmp_path, CSV.replace("age", name), encoding)))[0] == name
 
 
+def test_utf_8_stays_utf_8_however_odd_its_cells(tmp_path):
+    text = CSV.replace("age", "Größe").replace("Biliary", "\x1b[32mCO₂-CP")
+    assert names(read(saved(tmp_path, text)))[0] == "Größe"
+
+
 def test_another_encoding_can_be_named(tmp_path):
     path = saved(tmp_path, CSV.replace("age", "возраст"), "cp1251")
     assert names(read(path, encoding="cp1251"))[0] == "возраст"
@@ -76,6 +83,36 @@ def test_every_format_gives_the_same_cohort(tmp_path, suffix):
         writer = "write_xport" if suffix == "xpt" else f"write_{suffix}"
         getattr(pytest.importorskip("pyreadstat"), writer)(table, str(path))
     assert_same(read(path), read(table))
+
+
+def test_an_excel_97_workbook_with_a_title_and_dates():
+    cohort = read(Path(__file__).with_name("excel_97.xls"), time="admitted")
+    assert names(cohort) == ["age", "CRP", "amylase", "BE", "cause"]
+    assert (len(cohort.y), cohort.y.sum()) == (60, 18)
+    assert list(values(cohort, "age")[:3]) == [79, 64, 55]
+    assert cohort.roles["time"][1] == pd.Timestamp("2003-01-06")
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_value_labels_name_categories_and_spare_measurements(tmp_path, suffix):
+    row = np.arange(120)
+    table = TABLE[["age", "severe"]].assign(cause=row % 3 + 1, pain=row % 11, drinks=row % 7 * 5)
+    table.loc[:2, "age"] = 999
+    labels = {
+        "severe": {0: "Mild", 1: "Severe"},
+        "cause": {1: "Alcohol", 2: "Biliary", 3: "None"},
+        "age": {999: "Refused"},
+        "pain": {0: "No pain", 10: "Worst"},
+        "drinks": {0: "None", 30: "30 or more"},
+    }
+    path = tmp_path / f"cohort.{suffix}"
+    write = getattr(pytest.importorskip("pyreadstat"), f"write_{suffix}")
+    write(table, str(path), variable_value_labels=labels)
+    cohort = read(path)
+    assert (cohort.audit["event"], list(cohort.y)) == ("Severe", list(table.severe))
+    assert levels(cohort, "cause") == ("Alcohol", "Biliary", "None")
+    expected = table.assign(age=table.age.replace(999, np.nan), cause=table.cause - 1)
+    np.testing.assert_array_equal(cohort.X, expected.drop(columns="severe"))
 
 
 def test_the_sheet_is_found_or_asked_for(tmp_path):

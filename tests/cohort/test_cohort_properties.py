@@ -1,14 +1,16 @@
-"""Generated tables end in a cohort or a clear error."""
+"""Generated tables end in a cohort, a result or a clear error."""
 
 import json
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from cohort_samples import assert_same, read
+from cohort_samples import assert_same, clinic, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from penux_bench import InputError
+from penux_bench import InputError, check
+from penux_bench.running.inline import run_inline
 
 ROWS = 60
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -72,3 +74,31 @@ def test_numbers_survive_saving(tmp_path_factory, table, style):
     path = tmp_path_factory.getbasetemp() / "numbers.csv"
     table.to_csv(path, index=False, sep=style[0], decimal=style[1])
     assert_same(read(path), read(table))
+
+
+def assert_each_row_is_predicted_once(table, **options):
+    plan = check(table, outcome="severe", preset="quick", trials=1, **options)
+    fitted, combined = run_inline(plan)
+    assert not fitted.failures
+    assert combined.predictions.risk.between(0, 1).all()
+    rows = combined.predictions.groupby("pipeline", observed=True).row.agg(sorted)
+    assert set(plan.pipelines) <= set(rows.index)
+    assert all(each == list(range(len(table))) for each in rows)
+
+
+@settings(seeded, max_examples=30)
+@given(
+    tables(),
+    st.sampled_from([1, 6, 10, 20]),
+    st.sampled_from(["logistic", "naive_bayes", "knn", "decision_tree", "lightgbm"]),
+    st.sampled_from(["none", "smote", "downsample"]),
+)
+def test_any_frame_through_a_whole_run(table, events, model, imbalance):
+    table["severe"] &= table.severe.cumsum() <= events
+    with suppress(InputError):
+        assert_each_row_is_predicted_once(table, models=model, imbalance=imbalance)
+
+
+def test_120_rows_with_17_events_yield_120_predictions():
+    table = clinic(120).assign(severe=np.arange(120) < 17)
+    assert_each_row_is_predicted_once(table, models="logistic", imbalance="smote,downsample")

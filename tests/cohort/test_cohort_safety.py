@@ -78,6 +78,44 @@ def test_a_doubtful_key_is_asked_about():
     assert "'patient' looks like a patient key" in notes(read(two_keys, group="mrn"))
 
 
+def readmitted(patients, most_visits):
+    """Rows in no order, and each row's patient."""
+    random = np.random.default_rng(7)
+    visits = random.integers(1, most_visits + 1, patients)
+    who = random.permutation(np.repeat(np.arange(patients), visits))
+    age = random.integers(20, 90, patients)[who] + random.integers(0, 2, len(who))
+    return clinic(len(who)).assign(age=age, sex=random.choice(["F", "M"], patients)[who]), who
+
+
+@pytest.mark.parametrize("absent", ["age", "sex"])
+@pytest.mark.parametrize(("patients", "most_visits"), [(150, 2), (40, 30)])
+def test_a_key_under_any_name_is_told_by_age_or_sex(patients, most_visits, absent):
+    table, who = readmitted(patients, most_visits)
+    table = table.drop(columns=absent).assign(HN=who * 7919 % 9001)
+    assert "--group 'HN'" in refusal(table)
+    assert "--group 'HN'" in refusal(table.assign(Patient=np.arange(len(table))))
+    assert "--group 'HN'" in notes(read(table, drop="HN"))
+    grouped = read(table, group="HN")
+    assert grouped.audit["patients"] == patients
+    assert "looks like" not in notes(grouped)
+
+
+def test_measurements_that_go_with_age_or_with_a_patient_are_no_keys():
+    table, who = readmitted(300, 4)
+    table = table.assign(mrn=who, peak_pulse=220 - table.age, height=150 + who * 7919 % 45)
+    table["first name"] = table.sex + (who % 15).astype(str)
+    assert {"peak_pulse", "height"} < set(names(read(table)))
+    psa = np.where(table.sex == "F", 999, table.amylase)
+    assert "PSA" in names(read(table.assign(PSA=psa)))
+    by_age = clinic(600).sort_values("age")
+    assert "amylase" in names(read(pd.concat([by_age] * 2)))
+
+
+def test_a_count_that_pauses_is_no_row_number():
+    table = TABLE.drop(columns="age").assign(HN=np.arange(200) * 0.95 // 1)
+    assert "--group 'HN'" in refusal(table)
+
+
 @pytest.mark.parametrize("table", [TABLE, coarse(200)], ids=["measurements", "coarse"])
 def test_copies_under_new_row_ids_stay_together(table):
     tripled = pd.concat([table] * 3).assign(patient_id=np.arange(600))
@@ -107,6 +145,7 @@ LEAKS = {
     "measurement": NOISE - 6 * EVENT,
     "category": np.where(EVENT, np.where(NOISE > 0, "ICU", "died"), "home"),
     "middle code": np.where(EVENT, 2, np.where(NOISE > 0, 1, 3)),
+    "one of many codes": np.where(EVENT, 11, np.arange(200) % 15 * 2),
     "empty in events": np.where(EVENT, np.nan, NOISE),
     "filled in most events": np.where(EVENT & (NOISE > -0.5), NOISE, np.nan),
 }

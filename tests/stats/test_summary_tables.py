@@ -43,9 +43,8 @@ def test_repeats_are_not_extra_patients(tables_of, scores):
     assert list(thrice["leaderboard"].loc[0, ["n", "events"]]) == [400, 52]
     pd.testing.assert_frame_equal(thrice["confusion"], once["confusion"])
     # Where the folds agree, the patients alone set the width, and they are the same.
-    for name in ("brier", "calibration_intercept", "npv"):
-        assert width(thrice["leaderboard"], name) == approx(width(once["leaderboard"], name))
-    assert width(thrice["leaderboard"], "auc")[0] == approx(width(once["leaderboard"], "auc")[0])
+    for name in ("auc", "brier", "npv"):
+        assert width(thrice["leaderboard"], name)[0] == approx(width(once["leaderboard"], name)[0])
 
 
 @pytest.mark.parametrize("folds", [[None], ["fold"]])

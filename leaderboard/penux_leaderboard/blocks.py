@@ -58,6 +58,8 @@ class Table(Block):
     """Offered as a CSV download."""
     sortable: bool = False
     searchable: bool = False
+    unbroken: bool = False
+    """Keeps each cell but the name on one line."""
     first: int | None = None
     """Rows beyond this many wait behind a button."""
     pinned: Sequence[int] = ()

@@ -1,5 +1,6 @@
 """Who is who on a run's leaderboard, and its tables cut up by pipeline."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -50,9 +51,14 @@ class Standings:
         rows = self.records("comparisons")
         return {row["pipeline"]: row for row in rows if row["against"] == baseline}
 
+    @cached_property
+    def echoes(self) -> list[str]:
+        """With one pipeline, `auto` and `ensemble` only repeat it."""
+        alone = len(self.of_kind("model")) == 1
+        return self.of_kind("auto") + self.of_kind("ensemble") if alone else []
+
     @property
     def has_rivals(self) -> bool:
-        """With one pipeline, `auto` and `ensemble` only repeat it."""
         return len(self.of_kind("model") + self.of_kind("score")) > 1
 
     @property
@@ -65,8 +71,8 @@ class Standings:
 
     @property
     def reference_in_words(self) -> str:
-        """Any variant keeps its full name, so that the reader knows which one it was."""
-        return "logistic regression" if self.reference == "logistic+none" else str(self.reference)
+        """A variant, such as one with a selector, is marked as the reference in the table."""
+        return f"{'the reference ' * (self.reference != 'logistic+none')}logistic regression"
 
     @cached_property
     def featured(self) -> list[str]:
@@ -76,15 +82,16 @@ class Standings:
             best_by_features.setdefault(self.rows[name]["features"], name)
         best = list(best_by_features.values())
         names = [AUTO, *best[:1], self.reference, *self.of_kind("score"), *best]
-        return [name for name in dict.fromkeys(names) if name and name in self.finished][
-            :MOST_FEATURED
-        ]
+        return self._shown(names)[:MOST_FEATURED]
 
     @cached_property
     def detailed(self) -> list[str]:
         """The pipelines that get figures: the featured ones, then by rank."""
-        locked = [name for name in self.finished if name == self.locked]
-        return list(dict.fromkeys([*self.featured, *locked, *self.finished]))[:MOST_DETAILED]
+        return self._shown([*self.featured, self.locked, *self.finished])[:MOST_DETAILED]
+
+    def _shown(self, names: Iterable[Any]) -> list[str]:
+        drawn = set(self.finished) - set(self.echoes)
+        return [name for name in dict.fromkeys(names) if name in drawn]
 
     def shortened(self, table: str) -> pd.DataFrame | None:
         """A table's rows for the detailed pipelines."""

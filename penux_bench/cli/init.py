@@ -1,5 +1,6 @@
 """`init`."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -30,12 +31,23 @@ def init(name: str | None, out: str | None) -> None:
     target = Path(out or f"{name}.toml").expanduser()
     if target.suffix.lower() != ".toml":
         raise InputError(f"An experiment file's name ends in .toml, which {target} does not.")
+    # A path in the checkout means nothing here, since those cohorts do not ship.
+    text, needs_data = re.subn(
+        r'(?m)^data = "\.\./.*',
+        '# data = "cohort.csv"  # name your cohort here, or pass --data',
+        protocols[name].read_text("utf-8"),
+    )
     try:
-        with target.open("xb") as copy:
-            copy.write(protocols[name].read_bytes())
+        with target.open("x", encoding="utf-8") as copy:
+            copy.write(text)
     except OSError as error:
         raise InputError(
             f"Cannot write {target}: {error.strerror}. Choose another --out."
         ) from None
-    click.echo(f"Wrote {target}. Put your own column names in it, then:")
-    click.echo(f"  penux-bench run {shlex.quote(str(target))} --data YOUR_COHORT.csv")
+    command = f"  penux-bench run {shlex.quote(str(target))}"
+    if needs_data:
+        click.echo(f"Wrote {target}. It comes with no cohort, so you must pass --data.")
+    else:
+        click.echo(f"Wrote {target}. To try it on its stand-in cohort:\n{command}")
+    click.echo("For your own cohort, change any other columns that the file names, then:")
+    click.echo(f"{command} --data COHORT.csv --outcome COLUMN --positive VALUE")

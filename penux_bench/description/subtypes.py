@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from penux_bench.description.cells import pooled_levels
+from penux_bench.description.cells import merged_name, pooled_levels
 from penux_bench.stats.curves import SMALLEST_GROUP
 from penux_bench.stats.intervals import wilson
 
@@ -12,8 +12,9 @@ def subtype_errors(predictions: pd.DataFrame, subtype: pd.Series) -> pd.DataFram
     """`subtype` is indexed by row. Counts are means over repeats, at the locked thresholds."""
     labels = subtype.loc[np.unique(predictions["row"])].astype("string").fillna("(not recorded)")
     sizes = labels.value_counts()
-    rare = sizes.index[pooled_levels(sizes.to_numpy()[:, None], SMALLEST_GROUP)]
-    labels = labels.mask(labels.isin(rare), "(smaller groups)")
+    rare = sizes[pooled_levels(sizes.to_numpy()[:, None], SMALLEST_GROUP)]
+    merged = merged_name(rare.index.to_numpy(), rare.to_numpy() >= SMALLEST_GROUP)
+    labels = labels.mask(labels.isin(rare.index), merged)
     alert, event = predictions["risk"] >= predictions["threshold"], predictions["outcome"] == 1
     entries = pd.DataFrame(
         {

@@ -78,7 +78,24 @@ def test_a_full_grid_has_no_count_of_trials(awkward_run):
     run = variant(awkward_run)
     run.manifest["plan"]["trials"] = None
     run.manifest["settings"]["search"] = "grid"
-    assert "The whole grid for each pipeline" in words(markup(run))
+    text = words(markup(run))
+    assert "by grid search." in text and "search with up to" not in text
+
+
+def test_one_pipeline_with_fixed_settings_is_shown_once_and_not_called_tuned(awkward_run):
+    board, spaces = awkward_run.leaderboard, awkward_run.tables["spaces"]
+    alone = board[board["pipeline"].isin(["logistic+none", "auto", "ensemble"])]
+    html = markup(variant(awkward_run, leaderboard=alone, spaces=spaces.assign(searched=False)))
+    assert "were fixed in advance" in html and "Repeats the only pipeline" in html
+    for absent in ('<option value="auto"', "How the pipelines rank", "TPE", "tested in pairs"):
+        assert absent not in html and absent in markup(awkward_run)
+
+
+def test_a_subgroup_that_was_merged_whole_is_explained(awkward_run):
+    groups = awkward_run.tables["subgroups"].drop_duplicates(["pipeline", "variable"])
+    said = "By site: no two groups are large enough"
+    assert said in markup(variant(awkward_run, subgroups=groups))
+    assert said not in markup(awkward_run)
 
 
 def test_a_simulated_cohort_is_labelled_and_a_dataset_credited(awkward_run):

@@ -5,13 +5,16 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy.special import expit
 
 import penux_bench
 from penux_bench.cli.group import main
+from penux_bench.description.subtypes import subtype_errors
 from penux_bench.locked.models import Locked
+from penux_plugins.datasets.pancreatitis import simulate
 
 ROOT = Path(__file__).parents[2]
 GUILIN = ROOT.parent / "shared/cohorts/guilin/multiml.csv"
@@ -54,6 +57,19 @@ def test_model_weights_and_equations_are_those_of_the_locked_model(protocol_run)
     assert list(rows["threshold"]) == pytest.approx([weights["threshold"]] * len(rows))
 
 
+def test_penux_sap_inherits_no_setting_that_it_does_not_state(protocol_run):
+    run = protocol_run("penux-sap")
+    used = json.loads(run.tables["hyperparameters"]["params"].iloc[0])
+    assert used == run.manifest["settings"]["spaces"]["xgboost"]
+
+
+def test_a_common_subtype_keeps_its_name_when_a_rare_one_joins_it():
+    subtype = pd.Series(["serous"] * 30 + ["IPMN"] * 20 + ["very rare"] * 2)
+    rows = {"row": subtype.index, "pipeline": "auto", "risk": 0.2, "threshold": 0.5, "outcome": 0}
+    found = subtype_errors(pd.DataFrame(rows), subtype).set_index("subtype")["n"]
+    assert found.to_dict() == {"IPMN + (smaller groups)": 22, "serous": 30}
+
+
 def test_errors_by_subtype_add_up_to_the_confusion_matrix(protocol_run):
     tables = protocol_run("cyst-radiomics").tables
     totals = tables["subtypes"].groupby("pipeline")[["missed", "false_alerts"]].sum()
@@ -72,6 +88,7 @@ def test_penux_sap_on_guilin_ranks_the_published_labs_near_the_top(tables_of):
     file = ROOT / "benchmarks/protocols/penux-sap.toml"
     tables, _ = tables_of(file, data=GUILIN, models="xgboost", imbalance="scale_pos_weight")
     assert {"Ca", "α-HBDH", "CRP"} <= set(tables["gain"]["feature"][:6])
+    assert penux_bench.check(file, data=GUILIN).cohort.audit["group"] == "Patient"
     assert tables["leaderboard"]["sensitivity"].iloc[0] > 0.9
 
 
@@ -85,6 +102,17 @@ def test_init_writes_a_valid_experiment_and_overwrites_nothing(name, tmp_path, m
     file.write_text("mine")
     assert invoke(main, ["init", name]).exit_code == 2
     assert file.read_text() == "mine"
+
+
+def test_a_protocol_with_no_cohort_asks_for_one_and_takes_the_users(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    invoke = CliRunner().invoke
+    assert "you must pass --data" in invoke(main, ["init", "penux-sap"]).output
+    alone = invoke(main, ["check", "penux-sap.toml"])
+    assert (alone.exit_code, "Give one with --data" in alone.output) == (2, True)
+    simulate(200).rename(columns={"event": "severe"}).to_csv("mine.csv", index=False)
+    own = ["--data", "mine.csv", "--outcome", "severe", "--positive", "1"]
+    assert "'severe' = 1, in 25 of 200" in invoke(main, ["check", "penux-sap.toml", *own]).output
 
 
 def test_init_suggests_the_nearest_name():

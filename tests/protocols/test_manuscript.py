@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from penux_bench.cli.group import main
 from penux_leaderboard.manuscript.checklist import checklist_table
 from tests.page.chromium import opened, show_everything
+from tests.page.reading import paragraphs
 from tests.protocols.conftest import ODD_NAME
 
 
@@ -31,6 +32,24 @@ def test_the_methods_say_what_ran_and_nothing_else(protocol_run):
     for said in ("one-standard-error", "folds = 20", "[0, 1]", "temporal (", "we excluded"):
         assert said in pseudocyst
     assert "SHAP" not in pseudocyst
+    assert "test (drawn at random; " in pseudocyst and "(the latest by year; " in pseudocyst
+    assert "CatBoost, XGBoost and LightGBM" in necrosis
+
+
+def test_the_answer_gives_the_figure_on_each_holdout(protocol_run):
+    run = protocol_run("pseudocyst")
+    held = run.tables["validation"].query("pipeline == 'auto' and cohort != 'training'")
+    assert len(held) == 2
+    for row in held.itertuples():
+        assert f"{row.auc_high:.3f}) on “{row.cohort}”" in paragraphs(run, "lead")
+
+
+def test_the_checklist_claims_only_what_the_run_did(protocol_run):
+    def answered(name):
+        rows = checklist_table(protocol_run(name)).rows
+        return {row["Item"] for row in rows if row["On the page"]}
+
+    assert answered("pseudocyst") - answered("penux-sap") == {"12d", "12f", "20c", "23b", "24"}
 
 
 def test_word_and_latex_hold_the_tables_with_names_as_text(protocol_run):

@@ -8,11 +8,14 @@ from penux_leaderboard.manuscript.tables import PaperTable, titled
 
 
 def checklist_table(run: Run) -> PaperTable:
-    """An item whose table this run lacks falls wholly to the author."""
+    """An item falls wholly to the author if this run lacks its table, site or subgroup."""
     lines = files(__package__).joinpath("tripod.csv").read_text("utf-8").splitlines()
-    rows = []
+    settings, rows = run.manifest["settings"], []
+    present = {"", *run.tables}
+    if "subgroups" in run.tables:
+        present |= {"site" * bool(settings["site"]), "subgroup" * bool(settings["subgroups"])}
     for item in csv.DictReader(lines, delimiter="|"):
-        answered = bool(item["where"]) and (not item["table"] or item["table"] in run.tables)
+        answered = bool(item["where"]) and item["needs"] in present
         rows.append(
             {
                 "Item": item["item"],
@@ -22,7 +25,7 @@ def checklist_table(run: Run) -> PaperTable:
             }
         )
     note = (
-        "The numbers follow TRIPOD+AI (2024), and the wording is ours. "
+        "The numbers follow TRIPOD+AI (Collins GS et al., BMJ, 2024), and the wording is ours. "
         "Journals ask for the official form, with page numbers from your manuscript."
     )
     return PaperTable(titled(run, "TRIPOD+AI checklist"), rows, note)

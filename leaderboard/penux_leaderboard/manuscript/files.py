@@ -9,7 +9,7 @@ from penux_bench import Run
 from penux_bench.store.files import replacing, write_json, write_text
 from penux_leaderboard.manuscript.checklist import checklist_table
 from penux_leaderboard.manuscript.formats import latex, word
-from penux_leaderboard.manuscript.methods import methods_paragraph
+from penux_leaderboard.manuscript.methods import methods_paragraphs
 from penux_leaderboard.manuscript.tables import (
     PaperTable,
     baseline_table,
@@ -26,7 +26,7 @@ def write_files(run: Run) -> None:
     if "validation" in run.manifest:
         return
     files = {
-        "methods.txt": f"{methods_paragraph(run)}\n".encode(),
+        "methods.txt": ("\n\n".join(methods_paragraphs(run)) + "\n").encode(),
         "tripod-ai.docx": word(checklist_table(run)),
         **_both_formats("performance", performance_table(run)),
     }

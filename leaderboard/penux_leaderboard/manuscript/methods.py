@@ -1,10 +1,12 @@
 """A methods paragraph, written from the manifest and tables of what really ran."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from penux_bench import Run
 from penux_leaderboard.manuscript.tables import is_simulated
-from penux_leaderboard.wording import count, listed, percent
+from penux_leaderboard.standings import Standings
+from penux_leaderboard.wording import Row, count, listed, percent
 
 SCALINGS = {
     None: "scaled as each model requires",
@@ -17,9 +19,10 @@ SCALINGS = {
 SEARCHES = {"tpe": "Optuna's TPE sampler", "random": "random search", "grid": "grid search"}
 
 
-def methods_paragraph(run: Run) -> str:
-    parts = (_cohort, _validation, _preparation, _models, _decision, _statistics)
-    return " ".join(sentence for part in parts for sentence in part(run))
+def methods_paragraphs(run: Run) -> list[str]:
+    """The design, the models, and the statistics."""
+    topics = ((_cohort, _validation), (_preparation, _models, _decision), (_statistics,))
+    return [" ".join(sentence for part in parts for sentence in part(run)) for parts in topics]
 
 
 def _all(names: Iterable[str]) -> str:
@@ -29,7 +32,7 @@ def _all(names: Iterable[str]) -> str:
 
 def _phrase(name: str, about: str) -> str:
     """A plugin's own description, fit for the middle of a sentence."""
-    if about[1:2].islower() and not about.startswith("Gaussian"):
+    if re.match(r"(?!Gaussian)[A-Z][a-z]+\b", about):
         return about[0].lower() + about[1:]
     return about or name
 
@@ -43,6 +46,19 @@ def _finished(run: Run, column: str) -> list[str]:
     return sorted(set(board[column][(board["status"] == "ok") & (board["kind"] == "model")]))
 
 
+def _rule(settings: Row, name: str) -> str:
+    """How a named hold-out was chosen."""
+    if not (rule := settings["holdouts"].get(name)):
+        return ""
+    column = rule["column"] or settings["time"]
+    if rule["fraction"] and not rule["column"]:
+        return "drawn at random; "
+    if rule["fraction"] or rule["last"]:
+        return f"the latest by {column}; "
+    span = (f"{end} {str(rule[end]).removesuffix('.0')}" for end in ("from", "until") if rule[end])
+    return f"{column} {_all(rule['values']) or ' '.join(span)}; "
+
+
 def _cohort(run: Run) -> Iterator[str]:
     audit, settings = run.manifest["audit"], run.manifest["settings"]
     if is_simulated(run):
@@ -52,16 +68,18 @@ def _cohort(run: Run) -> Iterator[str]:
         yield f"Of {count(flow[0], 'record')}, we excluded {left_out:,} as incomplete."
     if (sets := run.tables.get("validation")) is not None:
         held = (
-            f"{row['cohort']} ({count(row['n'], 'record')}, {count(row['events'], 'event')})"
+            f"{row['cohort']} ({_rule(settings, row['cohort'])}{count(row['n'], 'record')}, "
+            f"{count(row['events'], 'event')})"
             for row in sets.drop_duplicates("cohort").to_dict("records")
         )
         yield (
             f"Before any fitting, the records were divided into these sets: {_all(held)}. Models "
             "were locked on the training set and then scored once on each other set."
         )
+    patients = f"of {count(audit['patients'], 'patient')}"
     yield (
         f"{'The training set had' if settings.get('holdouts') else 'We analysed'} "
-        f"{count(audit['rows'], 'record')} of {count(audit['patients'], 'patient')} "
+        f"{count(audit['rows'], 'record')} {patients if audit['group'] else '(no patient key)'} "
         f"with {count(audit['predictors'], 'candidate predictor')}; the outcome "
         f"({audit['outcome']} = {audit['event']}) occurred in {audit['events']:,} "
         f"({percent(audit['events'] / audit['rows'], 1)})."
@@ -74,7 +92,7 @@ def _cohort(run: Run) -> Iterator[str]:
 
 def _validation(run: Run) -> Iterator[str]:
     plan, first = run.manifest["plan"], run.manifest["plan"]["folds"][0]
-    scheme = _phrase(plan["splitter"], plan["splitter_about"])
+    scheme = _phrase(plan["splitter"], plan["splitter_about"].removeprefix("K folds, "))
     if plan["holdout"]:
         yield (
             f"Models were developed on {count(first['training_rows'], 'record')} "
@@ -98,10 +116,17 @@ def _selector(run: Run, name: str) -> str:
     return _phrase(name, run.manifest["plan"]["selectors"][name]) + f" ({stated})" * bool(stated)
 
 
+def has_gaps(run: Run) -> bool:
+    return any(c["missing"] for c in run.manifest["audit"]["columns"] if c["role"] == "predictor")
+
+
 def _preparation(run: Run) -> Iterator[str]:
     plan, settings = run.manifest["plan"], run.manifest["settings"]
     columns = run.manifest["audit"]["columns"]
-    if any(column["missing"] for column in columns if column["role"] == "predictor"):
+    if images := plan.get("images"):
+        extractors = _all(_glossed(name, facts["about"]) for name, facts in images.items())
+        yield f"Images were used through {extractors}."
+    if has_gaps(run):
         imputer = _glossed(settings["imputer"], plan["imputer_about"])
         yield f"Missing values were handled by the method {imputer}."
     coded = any(c["kind"] == "category" for c in columns if c["role"] == "predictor")
@@ -130,46 +155,64 @@ def _preparation(run: Run) -> Iterator[str]:
     yield "Every such step was fitted on the training rows of each fold alone."
 
 
-def _models(run: Run) -> Iterator[str]:
-    plan, settings, board = run.manifest["plan"], run.manifest["settings"], run.leaderboard
-    models, pipelines = _finished(run, "model"), len(_finished(run, "pipeline"))
+def _labels(run: Run) -> dict[str, str]:
+    models, stated = _finished(run, "model"), run.manifest["settings"]["spaces"]
     # What follows "with" describes default settings, which a stated space may have replaced.
-    labels = {
-        name: _phrase(name, about.partition(" with ")[0] if name in settings["spaces"] else about)
-        for name, about in plan["models"].items()
+    return {
+        name: _phrase(name, about.partition(" with ")[0] if name in stated else about)
+        for name, about in run.manifest["plan"]["models"].items()
         if name in models
     }
+
+
+def _models(run: Run) -> Iterator[str]:
+    board, labels, pipelines = run.leaderboard, _labels(run), len(_finished(run, "pipeline"))
     yield f"We fitted {count(pipelines, 'pipeline')}, using {_all(labels.values())}."
     if unranked := int((board["status"] != "ok").sum()):
         yield f"A further {unranked} failed or could not run, and went unranked."
-    spaces = run.tables.get("spaces")
-    tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]])
-    fixed = [label for name, label in labels.items() if name not in tuned]
-    if fixed:
-        yield f"The hyperparameters of {_all(fixed)} were fixed in advance."
-    if len(fixed) < len(models):
-        budget = f" with up to {count(plan['trials'], 'trial')}" if plan["trials"] else ""
-        how = f"{SEARCHES[settings['search']]}{budget}"
-        if plan["trials"] == 1:
-            how = "varying at most one parameter, such as the penalty or the number of trees"
-        stopped = "; a trial that fell behind was stopped early" * (
-            settings["prune"] and plan["trials"] != 1
-        )
-        subject = "The others" if fixed else "Hyperparameters"
-        yield f"{subject} were tuned on the inner folds by {how}{stopped}."
+    yield from tuning(run)
     if pipelines > 1:
         yield (
-            "To avoid the optimism of picking a winner, we also scored the pipeline that the inner "
-            f"folds ranked first (auto){' and a blend of models (ensemble)' * (len(models) > 1)}."
+            "To avoid the optimism of picking a winner, we also scored the pipeline with the best "
+            "inner AUC in each training set (auto)"
+            f"{' and a weighted mean of several models (ensemble)' * (len(labels) > 1)}."
         )
+    if scores := list(board["pipeline"][(board["kind"] == "score") & (board["status"] == "ok")]):
+        names = _all(name.removeprefix("score:") for name in scores)
+        yield f"For comparison, {names} stood as an existing clinical score on the same folds."
+
+
+def tuning(run: Run) -> Iterator[str]:
+    plan, settings, labels = run.manifest["plan"], run.manifest["settings"], _labels(run)
+    spaces, trials = run.tables.get("spaces"), plan["trials"]
+    tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]])
+    if fixed := [label for name, label in labels.items() if name not in tuned]:
+        yield f"The hyperparameters of {_all(fixed)} were fixed in advance."
+    if len(fixed) == len(labels):
+        return
+    how = SEARCHES[settings["search"]] + (f" with up to {trials:,} trials" if trials else "")
+    if trials == 1:
+        how = "varying at most one parameter, such as the penalty or the number of trees"
+    subject = "The others" if fixed else "Hyperparameters"
+    yield f"{subject} were tuned on the inner folds, chiefly for AUC, by {how}."
+    if trials != 1 and settings["search"] != "grid":
+        yield "A model kept its default settings unless a trial was clearly ahead of them."
+    if trials != 1 and settings["prune"]:
+        yield "A trial that fell behind was stopped early."
+
+
+def recalibration(settings: Row) -> str:
+    how = "by logistic regression on inner out-of-fold predictions, at the natural prevalence"
+    if settings["calibrate"]:
+        return f"Risks were recalibrated {how}."
+    return f"Probabilities were not recalibrated; any model's score was made a risk {how}."
 
 
 def _decision(run: Run) -> Iterator[str]:
     settings = run.manifest["settings"]
     rule, _, target = settings["threshold"].partition(":")
     source = "inner out-of-fold predictions"
-    if settings["calibrate"]:
-        yield f"Risks were recalibrated by Platt scaling on {source}, at the natural prevalence."
+    yield recalibration(settings)
     if rule == "youden":
         yield f"The alert threshold maximised Youden's index on {source}."
     elif target:
@@ -181,10 +224,14 @@ def _decision(run: Run) -> Iterator[str]:
 def _statistics(run: Run) -> Iterator[str]:
     overview, versions = run.tables["overview"].iloc[0], run.manifest["versions"]
     yield (
-        "We report discrimination, calibration, net benefit and accuracy at that threshold, with "
-        f"95% confidence intervals ({overview['method']})."
+        "We report discrimination, calibration, net benefit, and accuracy at the alert threshold. "
+        f"We computed 95% confidence intervals by {overview['method']}."
     )
-    if len(_finished(run, "pipeline")) > 1:
+    if not run.manifest["plan"]["holdout"]:
+        yield "The cross-validated AUC is the mean over the outer folds."
+    if (groups := run.tables.get("subgroups")) is not None and "variable" in groups:
+        yield f"Performance was also examined by {_all(groups['variable'].unique())}."
+    if Standings(run).has_rivals:
         yield "Differences in AUC were tested in pairs, with Holm's correction."
     if (baseline := run.tables.get("baseline")) is not None and len(
         tests := baseline["test"].dropna()

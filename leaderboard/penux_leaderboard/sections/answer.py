@@ -35,6 +35,7 @@ def sections(run: Run) -> Iterator[Section]:
     paragraphs = [
         [_cohort(run.manifest, standings)],
         [_honest_figure(standings), _reference(standings)],
+        [_holdouts(standings)],
         [_winner(standings), *_scores(standings)],
     ]
     blocks: list[Block] = [Text(warning, "warning") for warning in _warnings(run, standings)]
@@ -80,8 +81,21 @@ def _cohort(manifest: dict[str, Any], standings: Standings) -> str:
             f" with {count(held_out['test_events'], 'event')}."
         )
     if has_holdouts:
-        text += " The hold-outs were set aside first, and have their own figures below."
+        text += " The hold-outs were set aside first."
     return text
+
+
+def _holdouts(standings: Standings) -> str:
+    # The first set is the training set.
+    held = [row for row in standings.records("validation") if row["pipeline"] == AUTO][1:]
+    figures = [
+        Markup("<b>{}</b> on “{}” ({})").format(
+            in_words(estimate(row, "auc")), row["cohort"], count(row["events"], "event")
+        )
+        for row in held
+    ]
+    opening = Markup("Locked and then tested on the hold-outs, it had an AUC of {}.")
+    return opening.format(Markup("; ").join(figures)) if figures else ""
 
 
 def _honest_figure(standings: Standings) -> str:
@@ -89,8 +103,9 @@ def _honest_figure(standings: Standings) -> str:
         return "AUC is undefined, so nothing is ranked: no test set holds both outcomes."
     auto, models = standings.rows[AUTO], standings.of_kind("model")
     chance = ", which is not clearly better than chance" if auto["auc_low"] <= 0.5 else ""
-    reached = Markup("reached an <b>AUC of {}</b>{}.").format(
-        in_words(estimate(auto, "auc")), chance
+    where = " within the training cohort" * ("validation" in standings.tables)
+    reached = Markup("reached an <b>AUC of {}</b>{}{}.").format(
+        in_words(estimate(auto, "auc")), where, chance
     )
     if len(models) == 1:
         return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
@@ -169,9 +184,10 @@ def _headline(standings: Standings) -> list[Block]:
     for name in (name for name in HEADLINE if name in auto):
         cell = estimate(auto, name) if name == "auc" else share(auto, name)
         facts[MEANINGS[name]] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
+    row = Markup("the row <b>auto</b>, the one to quote for “the best model”, ")
     note = Markup(
-        "These figures are the row <b>auto</b>, the one to quote for “the best model”, at an alert "
-        "threshold that was locked before testing. AUC is the chance that a patient with the "
-        "event gets a higher risk than one without: 0.5 is a coin toss, 1 is perfect."
-    )
+        "These {}figures are {}at an alert threshold that was locked before testing. AUC is the "
+        "chance that a patient with the event gets a higher risk than one without: 0.5 is a coin "
+        "toss, 1 is perfect."
+    ).format("training cohort " * ("validation" in standings.tables), row * (not standings.echoes))
     return [Facts(facts), Text(note, "note")]

@@ -35,7 +35,7 @@ VERDICTS = {
 
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
-    if not standings.ranked:
+    if not standings.has_rivals:
         return
     yield Section("How the pipelines rank", [_aucs(standings)], TAB, 100)
     if (comparisons := standings.shortened("comparisons")) is None:

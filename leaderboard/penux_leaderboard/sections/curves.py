@@ -44,7 +44,7 @@ def sections(run: Run) -> Iterator[Section]:
             + (
                 "Risks were recalibrated on training rows alone."
                 if recalibrated
-                else "Recalibration was switched off, so these are the models’ own probabilities."
+                else "Recalibration was switched off, so probabilities are the models’ own."
             )
         )
         yield Section("Can the risks be taken at face value?", [about, Picker(options)], TAB, 210)

@@ -40,6 +40,7 @@ def sections(run: Run) -> Iterator[Section]:
         caption=paper.note,
         data=tables["baseline"],
         searchable=long,
+        unbroken=True,
         first=15 if long else None,
     )
     yield Section("Baseline table", [shown], TAB, 650)
@@ -57,7 +58,7 @@ def sections(run: Run) -> Iterator[Section]:
         caption = f"Where the two differ, results may not hold for the excluded. {SUPPRESSION}"
         variables = excluded.drop_duplicates("variable")
         differing = f"{variables['significant'].eq(True).sum()} of {len(variables)} predictors"
-        table = Table(compared, caption=caption, data=excluded)
+        table = Table(compared, caption=caption, data=excluded, unbroken=True)
         folded = Folded(f"{differing} differ at P < 0.05", [table])
         yield Section("Analysed against excluded rows", [folded], TAB, 680)
 

@@ -6,20 +6,25 @@ from typing import Any, cast
 from penux_bench import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
 from penux_leaderboard.manuscript.checklist import checklist_table
-from penux_leaderboard.manuscript.methods import methods_paragraph
+from penux_leaderboard.manuscript.methods import methods_paragraphs
 
 TAB = "Manuscript"
 
 
 def sections(run: Run) -> Iterator[Section]:
     files = (
-        "The run folder's manuscript/ holds this paragraph, the checklist, and the baseline and "
+        "The run folder's manuscript/ holds this text, the checklist, and the baseline and "
         "performance tables for Word and LaTeX."
     )
-    paragraph: list[Block] = [Text(methods_paragraph(run)), Text(files, "note")]
+    paragraph: list[Block] = [*map(Text, methods_paragraphs(run)), Text(files, "note")]
     if (spaces := run.tables.get("spaces")) is not None:
         rows = spaces.drop(columns="searched").rename(columns=str.capitalize).to_dict("records")
-        paragraph.append(Folded("Search spaces", [Table(cast(Any, rows), data=spaces)]))
+        refit = (
+            "Unless the experiment states its space, a built-in forest or booster is refitted "
+            "with more trees than it was tuned with."
+        ) * bool((spaces["parameter"] == "n_estimators").any())
+        table = Table(cast(Any, rows), data=spaces, caption=refit)
+        paragraph.append(Folded("Search spaces", [table]))
     yield Section("Methods paragraph", paragraph, TAB, 850)
     checklist = checklist_table(run)
     answered = [row for row in checklist.rows if row["On the page"]]

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from penux_bench import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
+from penux_leaderboard.manuscript.methods import has_gaps, recalibration, tuning
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import count, design, figure_cell, threshold_rule
 
@@ -24,9 +25,7 @@ STAGES = {
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     plan = standings.plan
-    steps = Bullets(
-        [_with_bold_label(step) for step in _steps(run.manifest["settings"], standings)]
-    )
+    steps = Bullets([_with_bold_label(step) for step in _steps(run, standings)])
     blocks: list[Block] = [steps, _parts(plan)]
     if not plan["holdout"]:
         blocks.append(_folds(plan["folds"]))
@@ -53,36 +52,35 @@ def _with_bold_label(step: str) -> str:
     return Markup("<b>{}.</b> {}{}").format(label, text[0].upper(), text[1:])
 
 
-def _steps(settings: dict[str, Any], standings: Standings) -> Iterator[str]:
-    plan, overview = standings.plan, standings.overview
+def _steps(run: Run, standings: Standings) -> Iterator[str]:
+    settings, plan, overview = run.manifest["settings"], standings.plan, standings.overview
     yield (
-        f"Design: {design(plan)} ({plan['splitter_about'] or plan['splitter']}). Every pipeline "
-        "got the same splits, and no patient was on both sides of one."
+        f"Design: {design(plan)}, with {count(plan['inner_folds'], 'inner fold')}. "
+        f"{plan['splitter_about'] or plan['splitter']}. Every pipeline got the same splits, and no "
+        "patient was on both sides of one."
     )
-    budget = f"up to {count(plan['trials'], 'trial')}" if plan["trials"] else "the whole grid"
+    if tuned := " ".join(tuning(run)):
+        yield f"Tuning: {tuned}"
     yield (
-        f"Tuning: {budget} for each pipeline and training set "
-        f"(Optuna, {settings['search'].replace('tpe', 'TPE')} search), judged by AUC over "
-        f"{count(plan['inner_folds'], 'inner fold')}. Imputing, scaling, selecting and resampling "
-        "were learned from training rows alone, and synthetic rows were never scored."
+        "Training: any imputing, scaling, selecting and resampling was learned from training rows "
+        "alone, and no synthetic row was scored."
     )
-    yield f"Gaps: {plan['imputer_about'] or settings['imputer']}."
+    if has_gaps(run):
+        yield f"Gaps: {plan['imputer_about'] or settings['imputer']}."
     for model, columns in plan["screened_to"].items():
         yield f"Screening: only a training set’s {columns:,} strongest columns went to {model}."
-    recalibration = (
-        "recalibrated on inner predictions" if settings["calibrate"] else "not recalibrated"
-    )
-    yield f"Risks: the models’ probabilities were {recalibration}."
+    yield f"Calibration: {recalibration(settings)}"
     yield f"Alerts: {threshold_rule(settings['threshold'])}"
     if overview:
         averaged = "" if plan["holdout"] else " AUC is the mean over the test folds."
         if lacking := overview["folds_without_auc"]:
             averaged += f" {count(lacking, 'fold')} held only one outcome, and so gave no AUC."
         yield f"Intervals: two-sided 95%, by {overview['method']}.{averaged}"
-    yield (
-        "Comparisons: paired differences in AUC, with Holm’s correction. Any row could have come "
-        "top, so comparisons with the top row are corrected for every pair of rows."
-    )
+    if standings.has_rivals:
+        yield (
+            "Comparisons: paired differences in AUC, with Holm’s correction. Any row could have "
+            "come top, so comparisons with the top row are corrected for every pair of rows."
+        )
     if standings.of_kind("score"):
         yield (
             "Clinical scores: training rows set each score’s direction, its stand-in for a gap, "

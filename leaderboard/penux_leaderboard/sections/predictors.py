@@ -53,7 +53,7 @@ def _detail(run: Run, pipeline: str) -> Iterator[Block]:
         yield Columns(figures[:2])
         if rest := figures[2:]:
             pairs = [Columns(rest[start : start + 2]) for start in range(0, len(rest), 2)]
-            yield Folded(f"{len(rest)} more", pairs)
+            yield Folded(f"More predictors ({len(rest)})", pairs)
     if len(ranks := own("shap_ranks")):
         yield Folded("Stability of the ranking across folds", [_ranks(ranks)])
 

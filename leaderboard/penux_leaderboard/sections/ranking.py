@@ -61,7 +61,7 @@ def sections(run: Run) -> Iterator[Section]:
     summary = " ".join(filter(None, [_ties(standings), _unranked(standings)]))
     blocks: list[Block] = [Text(summary)] if summary else []
     blocks.append(table)
-    if len(standings.detailed) < len(standings.finished):
+    if len(standings.detailed) + len(standings.echoes) < len(standings.finished):
         cut = (
             f"To keep this file small, the rest of the page covers {len(standings.detailed)} of "
             "these rows: the best, the reference and any clinical scores."
@@ -80,6 +80,8 @@ def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
         and len({standings.rows[n]["model"] for n in standings.of_kind("model")}) < 2
     ):
         role = "Only one model to blend"
+    if name in standings.echoes:
+        role = "Repeats the only pipeline"
     return {
         "Rank": figure_cell(row["rank"]) if name in standings.ranked else "–",
         "Pipeline": Cell(name, role),

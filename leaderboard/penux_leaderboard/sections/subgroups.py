@@ -31,7 +31,7 @@ def sections(run: Run) -> Iterator[Section]:
             "The same predictions and the same locked threshold, within each group. A group with "
             f"fewer than {FEWEST_EVENTS} patients of either outcome is exploratory, and a figure "
             "that needs an outcome which the group lacks is undefined. Some groups will differ by "
-            "chance alone."
+            "chance alone. The smallest are merged, to protect their patients."
         )
         yield Section("Does it work for everyone?", [about, Picker(options)], "Subgroups", 400)
 
@@ -39,6 +39,8 @@ def sections(run: Run) -> Iterator[Section]:
 def _variable(
     name: str, levels: pd.DataFrame, labels: dict[str, str], overall: float
 ) -> list[Block]:
+    if len(levels) < 2:
+        return [Text(f"By {name}: no two groups are large enough to show apart.")]
     rows = [
         {
             "Group": Cell(row["level"], "exploratory" if row["exploratory"] else ""),

@@ -26,9 +26,9 @@ def sections(run: Run) -> Iterator[Section]:
         for name in sorted(tuned, key=lambda name: name != standings.locked)
     }
     blocks: list[Block] = [Picker(options)] if options else []
-    if (choices := run.tables.get("choices")) is not None:
+    if (choices := run.tables.get("choices")) is not None and not standings.echoes:
         blocks.append(Folded("What auto and ensemble chose", [_choices(choices, holdout)]))
-    yield Section("What tuning chose", blocks, "Methods", 710)
+    yield Section("The models’ settings", blocks, "Methods", 710)
 
 
 def _text(value: Any) -> str:

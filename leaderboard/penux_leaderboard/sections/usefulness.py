@@ -16,7 +16,9 @@ TAB = "Clinical use"
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     if (targets := standings.shortened("target_sensitivity")) is not None:
-        yield Section("Was the target sensitivity met?", _target(targets), TAB, 310)
+        yield Section(
+            "Was the target sensitivity met?", _target(targets, standings.plan["holdout"]), TAB, 310
+        )
     if (curves := standings.shortened("decision")) is not None:
         about = Text(
             "Net benefit counts the events caught, less the false alarms, weighed by the risk at "
@@ -47,7 +49,7 @@ def _decision(curves: pd.DataFrame, featured: list[str]) -> Figure:
     return Figure("Decision curves", curves, traces, layout, height=420)
 
 
-def _target(targets: pd.DataFrame) -> list[Block]:
+def _target(targets: pd.DataFrame, holdout: bool) -> list[Block]:
     rows = records(targets)
     place = next((index for index, row in enumerate(rows) if row["pipeline"] == AUTO), 0)
     cells = [
@@ -55,12 +57,9 @@ def _target(targets: pd.DataFrame) -> list[Block]:
             "Pipeline": row["pipeline"],
             "Achieved": share(row, "achieved", 1),
             "Events missed": figure_cell(row["missed"], int(round(row["missed"], 6) % 1 > 0)),
-            "Worst fold": share(row, "worst_fold", 1),
-            "Folds on target": Cell(
-                f"{row['folds_met']} of {row['folds']}", value=row["folds_met"]
-            ),
             "Certified at least": share(row, "certified", 1),
         }
+        | ({} if holdout else _by_fold(row))
         for row in rows
     ]
     table = Table(
@@ -74,6 +73,11 @@ def _target(targets: pd.DataFrame) -> list[Block]:
         caption="The certified figure is a one-sided 95% lower bound, counting each patient once.",
     )
     return [Text(_verdict(rows[place])), table]
+
+
+def _by_fold(row: Row) -> dict[str, Cell]:
+    met = Cell(f"{row['folds_met']} of {row['folds']}", value=row["folds_met"])
+    return {"Worst fold": share(row, "worst_fold", 1), "Folds on target": met}
 
 
 def _verdict(row: Row) -> str:

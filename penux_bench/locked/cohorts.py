@@ -15,6 +15,7 @@ from penux_bench.cohort.spelling import counted, fold
 from penux_bench.cohort.table import Table
 from penux_bench.cohort.variables import read_variable
 from penux_bench.errors import InputError
+from penux_bench.locked.companions import read_companions
 from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked
 from penux_bench.locked.overlap import find_overlap, known_keys, with_known_images
@@ -42,6 +43,8 @@ class NewCohort:
     name: str
     rows: Rows
     sites: np.ndarray | None
+    scores: pd.DataFrame
+    subgroups: pd.DataFrame
     counts: dict[str, int]
     unseen: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -95,12 +98,15 @@ def read_cohort(
         )
     if choices.unrelated_keys or not (group and recipe.group):
         notes.append(
-            "No patient key links it to development, so only identical rows could be found. "
+            "No patient key links it to development, so only copied rows could be found. "
             "Another admission of a development patient would make its figures too good."
         )
     site = table.find(choices.site, "--site") if choices.site else table.lookup(recipe.site or "")
     sites = read_labels(table.columns[site]).texts(MISSING).to_numpy()[kept] if site else None
-    return NewCohort(name, rows, sites, counts, new.unseen, [*notes, *new.notes])
+    outcome = choices.outcome or recipe.outcome
+    scores, subgroups, more = read_companions(table, recipe, mapping, outcome)
+    notes += [*new.notes, *more]
+    return NewCohort(name, rows, sites, scores[kept], subgroups[kept], counts, new.unseen, notes)
 
 
 def _key_column(table: Table, locked: Locked, choices: Choices) -> str | None:
@@ -135,7 +141,7 @@ def _outcome(table: Table, locked: Locked, choices: Choices) -> np.ndarray:
 def _left_out(counts: dict[str, int], group: str | None) -> list[str]:
     reasons = {
         "known_by_key": f"of patients who were in development, going by {group!r}.{KEYS_HINT}",
-        "known_by_values": "of patients with a row identical to one in development.",
+        "known_by_values": "of patients with a row that is a copy of one in development.",
         "without_outcome": "with no outcome.",
     }
     return [

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from penux_bench.errors import InputError
 from penux_bench.locked.mapping import MappingLike, read_mapping
-from penux_bench.locked.models import Locked
-from penux_bench.locked.prediction import Predictor
+from penux_bench.locked.models import Locked, notify
+from penux_bench.locked.prediction import APPROXIMATE, Predictor
 from penux_bench.locked.reading import open_table
 from penux_bench.store.run import Run
 
@@ -64,11 +65,16 @@ class LockedModel(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
         """1 where the risk is at or above the locked threshold."""
-        return (self.predict_proba(X)[:, 1] >= self.threshold_).astype(int)
+        risk = self.predict_proba(X)[:, 1]
+        if (blank := np.flatnonzero(np.isnan(risk))).size:
+            raise InputError(f"Row {blank[0]} has no class: every predictor is empty. Drop it.")
+        return (risk >= self.threshold_).astype(int)
 
     def contributions(self, X: pd.DataFrame, exact: bool = False) -> pd.DataFrame:
         """Each predictor's SHAP value and the `(base)`. A row adds up to its risk's log-odds."""
         found = self.predictor_.explain(self._rows(X), exact)
+        if found.method == "additive":
+            notify([APPROXIMATE.format("exact=True")])
         columns = [*self.feature_names_in_, "(base)"]
         return pd.DataFrame(np.column_stack([found.values, found.base]), X.index, columns)
 

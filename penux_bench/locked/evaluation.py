@@ -21,6 +21,7 @@ COMPARED = {
     "roc": "validation_roc",
     "calibration": "validation_calibration",
     "confusion": "validation_confusion",
+    "subgroups": "validation_subgroups",
 }
 RECALIBRATION_FOLDS = 5
 
@@ -29,12 +30,20 @@ class Evaluation:
     """Collects cohorts one at a time, after the development figures of the run's `tables`."""
 
     def __init__(
-        self, locked: Locked, tables: Tables, name: str, target_sensitivity: float | None
+        self,
+        locked: Locked,
+        tables: Tables,
+        name: str,
+        target_sensitivity: float | None,
+        scores: list[str],
     ) -> None:
+        """`scores` are the leaderboard rows of the clinical scores that every cohort has."""
         self.locked, self.target_sensitivity = locked, target_sensitivity
+        self.names, recipe = [*locked.names, *scores], locked.recipe
+        self.decisions = recipe.decisions | {n: recipe.scores[n].decision for n in scores}
         board = tables["leaderboard"]
         described = ["pipeline", "model", "imbalance", "selector", "features", "kind", "seconds"]
-        known = board.loc[board["pipeline"].isin(list(locked.recipe.decisions)), described]
+        known = board.loc[board["pipeline"].isin(list(self.decisions)), described]
         reasons = [locked.failures.get(name, "") for name in known["pipeline"]]
         statuses = ["failed" if reason else "ok" for reason in reasons]
         self.pipelines = known.assign(status=statuses, reason=reasons)
@@ -43,13 +52,13 @@ class Evaluation:
 
     def predictions(self, rows: Rows, risks: Risks) -> pd.DataFrame:
         shared = {"row": rows.row, "repeat": 0, "fold": 0, "outcome": rows.y, "raw_risk": np.nan}
-        decisions = self.locked.recipe.decisions
+        decisions = self.decisions
         return pd.concat(
             pd.DataFrame(shared | {"pipeline": n, "risk": r, "threshold": decisions[n].threshold})
             for n, r in risks.items()
         )
 
-    def summary(self, rows: Rows, risks: Risks) -> Tables:
+    def summary(self, rows: Rows, risks: Risks, subgroups: pd.DataFrame | None = None) -> Tables:
         """Every table that a run has for its predictions."""
         return summarise(
             self.predictions(rows, risks),
@@ -58,17 +67,26 @@ class Evaluation:
             metrics=self.locked.registry.all(Metric),
             reference=self.locked.recipe.reference,
             test_share=0.0,
-            subgroups=pd.DataFrame(),
+            subgroups=pd.DataFrame() if subgroups is None else subgroups.set_axis(rows.row),
             target_sensitivity=self.target_sensitivity,
             predictors=0,
             seed=self.locked.recipe.seed,
         )
 
-    def add(self, name: str, rows: Rows, risks: Risks, role: str = "cohort") -> Tables:
+    def add(
+        self,
+        name: str,
+        rows: Rows,
+        risks: Risks,
+        subgroups: pd.DataFrame | None,
+        role: str = "cohort",
+    ) -> Tables:
         """`role` is `cohort`, or `site` for one part of a cohort that is added too."""
-        tables = self.summary(rows, risks)
+        tables = self.summary(rows, risks, subgroups)
         self._compare(name, role, tables)
-        self.keep("shift", name, shift_table(self.locked, rows.X, self.locked.used(risks)))
+        self.keep(
+            "shift", name, shift_table(self.locked, rows.X, self.locked.used(self.locked.names))
+        )
         self.keep("recalibration", name, _recalibration(rows, risks))
         return tables
 
@@ -83,7 +101,7 @@ class Evaluation:
     def _compare(self, name: str, role: str, tables: Tables) -> None:
         for source, kind in COMPARED.items():
             if (table := tables.get(source)) is not None and len(table):
-                self.keep(kind, name, table[table["pipeline"].isin(self.locked.names)])
+                self.keep(kind, name, table[table["pipeline"].isin(self.names)])
         counts = tables["overview"][["n", "patients", "events", "frozen", "exploratory"]]
         about = counts.assign(role=role, prevalence=counts["events"] / counts["n"])
         self.keep("cohorts", name, about)

@@ -82,7 +82,8 @@ def read_mapping(source: MappingLike, recipe: Recipe) -> Mapping:
             f"{first['msg']}. Its tables are {', '.join(Mapping.model_fields)}."
         ) from None
     numeric = [column.name for column in recipe.columns if column.levels is None]
-    known = [column.name for column in recipe.columns]
+    numeric += [score.column for score in recipe.scores.values()]
+    known = [*(column.name for column in recipe.columns), *numeric, *recipe.subgroups]
     mask = recipe.imaging.mask if recipe.imaging else None
     known += filter(None, [recipe.outcome, recipe.group, recipe.site, mask])
     sections = {"columns": known, "labels": known, "convert": numeric, "limits": numeric}

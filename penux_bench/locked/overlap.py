@@ -9,9 +9,11 @@ from penux_bench.cohort.cohort import derived_by
 from penux_bench.cohort.images import Image
 from penux_bench.cohort.patients import join_alike, join_copies, key_codes
 from penux_bench.locked.models import Locked
+from penux_bench.locked.near_copies import unchanged_columns
 from penux_bench.locked.recipe import NO_KEY, Rows
 
 DRAWS = 2000
+NEAR_COPY_ROUNDS = 3
 FEWEST_TELLING_COLUMNS = 20
 MOST_DRAWN_CELLS = 4_000_000
 LEAST_EXCESS = 3.0
@@ -34,6 +36,8 @@ def known_keys(development: Rows, key: np.ndarray) -> np.ndarray:
 def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: bool) -> Overlap:
     """Rows are compared even where both have keys, since an export may have been re-keyed."""
     by_key = known_keys(development, new.key) & keys_match
+    # A column that the new table left empty would hide every copy.
+    columns = [at for at in columns if not np.isnan(new.X[:, at]).all()]
     if not columns:
         return Overlap(by_key, np.zeros(len(new), bool), new.patient)
     both, split = Rows.joined([development, new]), len(development)
@@ -44,9 +48,15 @@ def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: b
     linked = np.isin(patient, np.intersect1d(patient[:split], patient[split:]))
     linked[split:] |= by_key
     linked[:split] |= known_keys(new.take(by_key), development.key)
-    rest = np.flatnonzero(~linked)
-    cells = pd.Series([row.tobytes() for row in np.column_stack([X, both.y])[rest]], dtype=object)
-    linked[rest] = _excess_twins(key_codes(cells), is_new[rest])
+    linked |= _twins(X, both.y, is_new, ~linked)
+    # A development patient with one row found may have another that was changed.
+    cell = _cells(X)
+    free = np.where(is_new, ~linked, ~np.isin(cell, cell[linked & is_new]))
+    for _ in range(NEAR_COPY_ROUNDS):
+        kept = unchanged_columns(X, free & ~is_new, free & is_new)
+        if kept is None or not (found := _twins(X[:, kept], both.y, is_new, free)).any():
+            break
+        linked, free = linked | found, free & ~found
     copied = np.isin(patient[split:], patient[split:][linked[split:]])
     return Overlap(by_key, copied & ~by_key, pd.factorize(patient[split:])[0])
 
@@ -74,12 +84,22 @@ def _rounded(X: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(X), np.nan, X.astype(np.float32) + 0.0).astype(float)
 
 
+def _cells(X: np.ndarray) -> np.ndarray:
+    return key_codes(pd.Series([row.tobytes() for row in X], dtype=object))
+
+
+def _twins(X: np.ndarray, y: np.ndarray, is_new: np.ndarray, among: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(X), bool)
+    found[among] = _excess_twins(_cells(np.column_stack([X, y])[among]), is_new[among])
+    return found
+
+
 def _excess_twins(cell: np.ndarray, is_new: np.ndarray) -> np.ndarray:
     """In a coarse table different patients share rows, so the twins are counted against chance.
 
     Chance is the pooled rows dealt at random to the two cohorts. Copies pair off better than
     any deal does; a cohort from another population pairs off worse. If there are too many,
-    one new row is marked for each development row that it could be.
+    new rows are paired off with the development rows that they could be, and both are marked.
     """
     total = np.bincount(cell)
     new = np.bincount(cell[is_new], minlength=len(total))
@@ -94,5 +114,5 @@ def _excess_twins(cell: np.ndarray, is_new: np.ndarray) -> np.ndarray:
     same = len(total) > 1 and (2 * new == total).all()
     if not same and pairs.sum() <= max(chance.max(), chance.mean() + LEAST_EXCESS * chance.std()):
         return np.zeros(len(cell), bool)
-    turn = pd.Series(is_new).groupby(cell).cumsum().to_numpy()
-    return is_new & (turn <= pairs[cell])
+    turn = pd.Series(cell).groupby([cell, is_new]).cumcount().to_numpy()
+    return turn < pairs[cell]

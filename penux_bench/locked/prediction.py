@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from penux_bench.cohort.labels import EMPTY_LEVEL
 from penux_bench.cohort.spelling import counted
 from penux_bench.cohort.table import Table
 from penux_bench.errors import InputError
@@ -16,6 +17,11 @@ from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked, notify
 from penux_bench.locked.reading import encode
 from penux_bench.locked.shift import outside_range, stop_at_unit_change
+
+APPROXIMATE = (
+    "The risks are exact, but with this many rows the contributions are approximate: they leave "
+    "out interactions, and a row's largest can differ from SHAP's. For SHAP's own, use {}."
+)
 
 
 @dataclass(frozen=True)
@@ -40,20 +46,32 @@ class Predictor:
         new = encode(table, self.locked, [self.name], self.mapping)
         stop_at_unit_change(self.locked, new.X, self.used, accept_shift, "the table")
         notify(new.notes)
+        if blank := int(self.blank(new.X).sum()):
+            notify([f"No risk is given for {counted(blank, 'row')} with every predictor empty."])
         return new.X
 
+    def blank(self, X: np.ndarray) -> np.ndarray:
+        """Rows that say nothing. An empty tick box means no, so a table of them has none."""
+        offered, columns = self.locked.offered([self.name]), self.locked.recipe.columns
+        boxes = np.array([EMPTY_LEVEL in (columns[at].levels or ()) for at in offered], bool)
+        return (np.isnan(X[:, offered]) | (boxes & (X[:, offered] == 0))).all(axis=1) & ~boxes.all()
+
     def risk(self, X: np.ndarray) -> np.ndarray:
-        return self.locked.risks(X, [self.name])[self.name]
+        return np.where(self.blank(X), np.nan, self.locked.risks(X, [self.name])[self.name])
 
     def explain(self, X: np.ndarray, exact: bool = False) -> Contributions:
         """With one column of values for each of `features`."""
         self._refuse_networks("SHAP contributions")
         found = contributions(self.locked, self.name, X, exact)
-        return Contributions(found.values[:, self.used], found.base, found.risk, found.method)
+        blank = self.blank(X)
+        values = np.where(blank[:, None], np.nan, found.values[:, self.used])
+        return Contributions(values, found.base, np.where(blank, np.nan, found.risk), found.method)
 
     def interval(self, X: np.ndarray) -> pd.DataFrame:
         self._refuse_networks("an interval, which takes 100 refits")
-        return percentiles(self.locked, self.name, X)
+        ends = percentiles(self.locked, self.name, X)
+        ends.loc[self.blank(X)] = np.nan
+        return ends
 
     def _refuse_networks(self, asked: str) -> None:
         if self.locked.trains_on_images(self.name):
@@ -72,14 +90,15 @@ class Predictor:
         explained = self.explain(X, exact) if most and self.used else None
         risk = explained.risk if explained else self.risk(X)
         table = pd.DataFrame({"row": np.arange(len(X)), "risk": risk})
-        table["alert"] = (risk >= self.threshold).astype(int)
+        alert = pd.Series(risk >= self.threshold, dtype=int)
+        table["alert"] = (
+            alert.astype("Int64").mask(np.isnan(risk)) if np.isnan(risk).any() else alert
+        )
         table["threshold"] = self.threshold
         if interval:
             table = table.join(self.interval(X))
         table["missing_predictors"] = np.isnan(X[:, self.used]).sum(axis=1)
         table["outside_range"] = outside_range(self.locked, X)[:, self.used].sum(axis=1)
-        if empty := int((table["missing_predictors"] == len(self.used)).sum()):
-            notify([f"No predictor is filled in for {counted(empty, 'row')}: ignore those risks."])
         if beyond := int((table["outside_range"] > 0).sum()):
             notify([f"Values outside the development range in {counted(beyond, 'row')}."])
         return table.join(self._largest(explained, most)) if explained else table
@@ -89,8 +108,9 @@ class Predictor:
         values = np.take_along_axis(explained.values, order, axis=1).round(4) + 0.0
         names, columns = np.array(self.features, object), {}
         for place in range(order.shape[1]):
-            columns[f"feature_{place + 1}"] = np.where(values[:, place], names[order[:, place]], "")
+            moved = np.abs(values[:, place]) > 0
+            columns[f"feature_{place + 1}"] = np.where(moved, names[order[:, place]], "")
             columns[f"shap_{place + 1}"] = values[:, place]
         if explained.method == "additive":
-            notify(["The risks are exact; for speed, the contributions are not. See --exact-shap."])
+            notify([APPROXIMATE.format("--exact-shap")])
         return pd.DataFrame(columns).assign(shap_method=explained.method)

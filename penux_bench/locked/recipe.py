@@ -51,6 +51,23 @@ class Imaging(BaseModel):
     """The hashes of development's images."""
 
 
+class Score(BaseModel):
+    """A clinical score, with the calibrator and threshold that development gave it."""
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    column: str
+    graded: bool
+    """Its values are the ranks of grades such as 4a, which another table may rank otherwise."""
+    fill: float
+    sign: int
+    decision: Decision
+
+    def risk(self, values: pd.Series) -> np.ndarray:
+        output = self.sign * values.fillna(self.fill).to_numpy(float)
+        return self.decision.risk(dict.fromkeys(self.decision.members, output))
+
+
 class Recipe(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
@@ -71,7 +88,14 @@ class Recipe(BaseModel):
     members: dict[str, Member]
     decisions: dict[str, Decision]
     """By leaderboard row: the members, their calibrators and the threshold."""
+    scores: dict[str, Score] = {}
+    subgroups: dict[str, dict[str, float]] = {}
+    """For a column that was cut into thirds, each label's upper end."""
+    missing: tuple[tuple[str, str], ...] = ()
     imaging: Imaging | None = None
+
+    def score_risks(self, values: pd.DataFrame) -> dict[str, np.ndarray]:
+        return {n: s.risk(values[s.column]) for n, s in self.scores.items() if s.column in values}
 
     def hashed(self, keys: pd.Series) -> np.ndarray:
         """Keys are only ever compared, so the run need not hold a name or a hospital number."""

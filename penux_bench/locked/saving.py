@@ -6,6 +6,7 @@ import pandas as pd
 
 from penux_bench.cohort.cohort import Cohort
 from penux_bench.cohort.spelling import fold
+from penux_bench.locked.companions import lock_scores, lock_subgroups
 from penux_bench.locked.images import save_images
 from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, Member, Recipe, Rows
 from penux_bench.locked.settings import TRAINING
@@ -40,14 +41,16 @@ def holdout_tables(
     from penux_bench.locked.models import Locked
 
     locked = Locked(folder.path, registry=plan.registry)
-    evaluation = Evaluation(locked, tables, TRAINING, plan.experiment.target_sensitivity)
+    evaluation = Evaluation(
+        locked, tables, TRAINING, plan.experiment.target_sensitivity, list(locked.recipe.scores)
+    )
     predictions = []
     for name, cohort in plan.holdouts.items():
         rows = _rows(cohort, locked.recipe)
         if plan.albums:
             locked.images.show(list(cohort.images), locked.members(locked.names))
-        risks = locked.risks(rows.X, locked.names)
-        evaluation.add(name, rows, risks)
+        risks = locked.risks(rows.X, locked.names) | locked.recipe.score_risks(cohort.scores)
+        evaluation.add(name, rows, risks, cohort.subgroups)
         predictions.append(evaluation.predictions(rows, risks).assign(cohort=name))
     folder.write_private("holdout_predictions", pd.concat(predictions))
     return evaluation.tables()
@@ -93,4 +96,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         reference=plan.reference,
         members=members,
         decisions=decisions,
+        scores=lock_scores(plan),
+        subgroups=lock_subgroups(plan),
+        missing=settings.missing,
     )

@@ -38,10 +38,14 @@ def write_validation(
     out: str | Path | None,
     title: str | None,
 ) -> Run:
-    rows, file = _joined(cohorts)
+    rows, file = _joined(cohorts, choices.unrelated_keys)
     notes = [f"{cohort.name}: {note}" for cohort in cohorts for note in cohort.notes]
+    if shared := int((pd.Series(file).groupby(rows.patient).nunique() > 1).sum()):
+        notes.append(f"The files share {counted(shared, 'patient')}, so they are not independent.")
     parts = _parts(cohorts, rows, file, notes)
-    risks = locked.risks(rows.X, locked.names)
+    scores = pd.concat([cohort.scores for cohort in cohorts], join="inner")
+    subgroups = pd.concat([cohort.subgroups for cohort in cohorts])
+    risks = locked.risks(rows.X, locked.names) | locked.recipe.score_risks(scores)
     whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)
@@ -57,7 +61,7 @@ def write_validation(
     notify(notes)
 
     name = cohorts[0].name if len(cohorts) == 1 else EVERYONE
-    evaluation, tables = _evaluated(run, locked, name, rows, risks, parts)
+    evaluation, tables = _evaluated(run, locked, name, rows, risks, subgroups, parts)
     counts = [{"cohort": cohort.name, **cohort.counts} for cohort in cohorts]
     unseen = [(c.name, column, count) for c in cohorts for column, count in c.unseen.items()]
     tables["choices"] = run.tables["choices"]
@@ -83,13 +87,14 @@ def write_validation(
         return draw_pages(folder)
 
 
-def _joined(cohorts: list[NewCohort]) -> tuple[Rows, np.ndarray]:
+def _joined(cohorts: list[NewCohort], unrelated_keys: bool) -> tuple[Rows, np.ndarray]:
     """All the rows, and each one's file. A patient in two files is still one patient."""
     rows = Rows.joined([cohort.rows for cohort in cohorts])
     file = np.repeat(np.arange(len(cohorts)), [len(cohort.rows) for cohort in cohorts])
     patient = rows.patient
     if len(cohorts) > 1:
-        keys = pd.Series(rows.key).where(rows.key != NO_KEY, pd.Series(patient).astype(str))
+        shared = (rows.key != NO_KEY) & (not unrelated_keys)
+        keys = pd.Series(rows.key).where(shared, pd.Series(patient).astype(str))
         patient = join_copies(key_codes(keys), rows.X, np.zeros(len(rows)))[0]
     return replace(rows, patient=patient, row=np.arange(len(rows))), file
 
@@ -129,14 +134,22 @@ def _inversion(before: np.ndarray, y: np.ndarray, risk: np.ndarray) -> str | Non
 
 
 def _evaluated(
-    run: Run, locked: Locked, name: str, rows: Rows, risks: Risks, parts: dict[str, np.ndarray]
+    run: Run,
+    locked: Locked,
+    name: str,
+    rows: Rows,
+    risks: Risks,
+    subgroups: pd.DataFrame,
+    parts: dict[str, np.ndarray],
 ) -> tuple[Evaluation, Tables]:
     rule, _, target = run.manifest["settings"]["threshold"].partition(":")
     sensitivity = float(target) if rule == "sensitivity" else None
-    evaluation = Evaluation(locked, run.tables, DEVELOPMENT, sensitivity)
-    tables = evaluation.add(name, rows, risks)
+    scores = [score for score in locked.recipe.scores if score in risks]
+    evaluation = Evaluation(locked, run.tables, DEVELOPMENT, sensitivity, scores)
+    tables = evaluation.add(name, rows, risks, subgroups)
     for part, inside in parts.items():
-        evaluation.add(part, rows.take(inside), {n: r[inside] for n, r in risks.items()}, "site")
+        own = {n: risk[inside] for n, risk in risks.items()}
+        evaluation.add(part, rows.take(inside), own, None, "site")
     if len(parts) > 1:
         leave_one_out(evaluation, rows, parts)
     tables = {kind: tables[kind] for kind in tables.keys() - {"riley", "handlers", "fold_metrics"}}

@@ -124,6 +124,9 @@ def answer(predictor: Predictor, fields: list[Field], values: dict[str, Any], fe
             f"Fill in any {count(fewest, 'predictor')} to see the risk ({len(entered)} so far)."
         )
         return
+    if predictor.blank(X)[0]:
+        st.info("Answers of no are not enough: fill in one other predictor to see the risk.")
+        return
     for field in filled:
         if text := field.caution(values[field.name]):
             st.warning(plain(text))

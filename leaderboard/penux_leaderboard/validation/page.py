@@ -8,7 +8,7 @@ from penux_bench import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Bullets, Cell, Facts, Section, Table, Text
 from penux_leaderboard.document import render
-from penux_leaderboard.sections import alerts, comparisons, ranking, usefulness
+from penux_leaderboard.sections import alerts, comparisons, ranking, subgroups, usefulness
 from penux_leaderboard.standings import AUTO, records
 from penux_leaderboard.validation import differences, sites
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details
@@ -24,7 +24,7 @@ from penux_leaderboard.wording import (
 LEFT_OUT = {
     "rows_in_table": "Rows in the table",
     "known_by_key": "In development, by key",
-    "known_by_values": "In development, by identical rows",
+    "known_by_values": "In development, by copied rows",
     "without_outcome": "No outcome",
 }
 
@@ -45,7 +45,11 @@ def validation_html(run: Run) -> str:
         *sites.sections(cohorts),
         *differences.sections(cohorts, "Shift", 70),
         *board,
-        *(s for module in (comparisons, alerts, usefulness) for s in module.sections(run)),
+        *(
+            s
+            for module in (comparisons, alerts, usefulness, subgroups)
+            for s in module.sections(run)
+        ),
         Section("Who was analysed", _rows(run), "Methods", 700),
         Section("What was done", [Bullets(_methods(run))], "Methods", 710),
     ]
@@ -132,7 +136,7 @@ def _methods(run: Run) -> list[str]:
         f"{listed(members['ensemble'], 20)}.",
         threshold_rule(run.manifest["settings"]["threshold"]),
         f"Intervals: {run.tables['overview']['method'].item()}.",
-        "Patients who were in development were found by patient key and by identical rows.",
+        "Patients who were in development were found by patient key and by copied rows.",
         "Gaps were filled as in development. A label that development never saw counts as a gap "
         "or, where development had no gap in that column, as its commonest label.",
     ]

@@ -113,8 +113,26 @@ def details(cohorts: Cohorts) -> Picker:
             for metric in order
         ]
         table = Table([*rows, *_alerts(cohorts, pipeline)], caption="With 95% intervals.")
-        options[pipeline] = [Columns(list(_curves(cohorts, pipeline))), table]
+        curves = Columns(list(_curves(cohorts, pipeline)))
+        options[pipeline] = [curves, table, *_subgroups(cohorts, pipeline)]
     return Picker(options, label="Locked model")
+
+
+def _subgroups(cohorts: Cohorts, pipeline: str) -> Iterator[Table]:
+    if (later := cohorts.part("validation_subgroups", pipeline, cohorts.names[1:])) is None:
+        return
+    table = cohorts.tables["validation_subgroups"]
+    part = table[(table["pipeline"] == pipeline) & table["variable"].isin(later["variable"])]
+    rows: dict[str, dict[str, Cell | str]] = {}
+    for row in records(part):
+        group, cell = f"{row['variable']}: {row['level']}", estimate(row, "auc")
+        detail = f"{cell.detail}; {count(row['events'], 'event')}".removeprefix("; ")
+        cells = rows.setdefault(
+            group, {"Subgroup": group} | dict.fromkeys(cohorts.names, Cell("–"))
+        )
+        cells[row["cohort"]] = Cell(cell.text, detail, cell.value)
+    caption = "With 95% intervals. Some groups will differ by chance alone."
+    yield Table(list(rows.values()), title="AUC within subgroups", data=part, caption=caption)
 
 
 def _alerts(cohorts: Cohorts, pipeline: str) -> list[Row]:

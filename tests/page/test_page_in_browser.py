@@ -98,6 +98,18 @@ def test_a_figure_downloads_in_each_format_with_the_curves_chosen(page, awkward_
     assert mine == pytest.approx(stored, abs=1e-6)
 
 
+def test_a_tall_figure_repeats_its_scale_and_gains_no_legend(page):
+    importance = figure(page, "Explanations", "SHAP importance")
+    importance.evaluate(
+        """figure => {
+            payload.figures[figure.dataset.figure].height = 900;
+            return Plotly.react(figure.querySelector(".plot"), plotOf(figure, 500));
+        }"""
+    )
+    expect(importance.locator(".x2tick").first).to_be_attached()
+    assert "trace 0" not in importance.text_content()
+
+
 def test_names_stay_text_in_figures_and_spreadsheets(page):
     importance = figure(page, "Explanations", "SHAP importance")
     labels = importance.locator(".ytick text").all_text_contents()

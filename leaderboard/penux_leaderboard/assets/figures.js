@@ -102,6 +102,8 @@ function plotOf(figure, width) {
     // The foot of a tall figure is off the screen, so its scale is repeated on top.
     const { title, ...scale } = layout.xaxis;
     layout.xaxis2 = { ...scale, overlaying: "x", matches: "x", side: "top", showgrid: false };
+    // A second trace would bring up a legend for a lone, unnamed one.
+    if (data.length === 1) layout.showlegend ??= data[0].showlegend === true;
     data.push({ xaxis: "x2", x: [null], y: [null], showlegend: false });
   }
   return { data, layout, config: { displayModeBar: false } };

@@ -35,8 +35,8 @@ def sections(run: Run) -> Iterator[Section]:
     paragraphs = [
         [_cohort(run.manifest, standings)],
         [_honest_figure(standings), _reference(standings)],
-        [_holdouts(standings)],
         [_winner(standings), *_scores(standings)],
+        [_holdouts(standings)],
     ]
     blocks: list[Block] = [Text(warning, "warning") for warning in _warnings(run, standings)]
     blocks += [
@@ -94,7 +94,9 @@ def _holdouts(standings: Standings) -> str:
         )
         for row in held
     ]
-    opening = Markup("Locked and then tested on the hold-outs, it had an AUC of {}.")
+    opening = Markup(
+        "Locked and then tested on held-out patients, the final model had an AUC of {}."
+    )
     return opening.format(Markup("; ").join(figures)) if figures else ""
 
 

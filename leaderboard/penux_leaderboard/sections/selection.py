@@ -48,7 +48,7 @@ def _selector(run: Run, row: Row) -> Iterator[Block]:
     span = row["most"] if row["most"] == row["fewest"] else f"{row['fewest']} to {row['most']}"
     yield Text(
         f"Of {row['offered']:,} predictors, {row['training_sets']} training sets kept {span} each. "
-        f"The locked models, trained on all development rows, use {row['locked']}."
+        f"On all development rows, as for a final model, it keeps {row['locked']}."
     )
     if not row["fewest"]:
         yield Text("Where nothing was kept, every patient got the same risk.", "warning")
@@ -58,7 +58,7 @@ def _selector(run: Run, row: Row) -> Iterator[Block]:
             {
                 "Predictor": r["feature"],
                 "Chosen in": percent(r["share"]),
-                "Locked": "yes" * r["locked"],
+                "Kept on all rows": "yes" * r["locked"],
             }
             for r in chosen.to_dict("records")
         ]
@@ -77,7 +77,7 @@ def _shares(title: str, table: pd.DataFrame, flag: str, among: str) -> Figure:
     top = table.head(MOST_DRAWN)
     traces = [
         bars("feature", "share", colour, where={flag: value}, name=name)
-        for value, colour, name in ((True, BLUE, "In the locked models"), (False, GREY, "Left out"))
+        for value, colour, name in ((True, BLUE, "Kept on all rows"), (False, GREY, "Left out"))
         if (top[flag] == value).any()
     ]
     across = axis(f"Share of {among}", range=[0, 1.04], tickformat=".0%")

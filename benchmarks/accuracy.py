@@ -20,6 +20,7 @@ COHORTS = [
     "lung-radiomics",
     "simulated-small",
     "simulated-medium",
+    "simulated-extremes",
 ]
 
 

@@ -27,6 +27,15 @@ def simulated(rows: int, columns: int, seed: int) -> pd.DataFrame:
     return table.assign(y=(rng.random(rows) < expit(log_odds)).astype(int))
 
 
+def extremes(rows: int, seed: int) -> pd.DataFrame:
+    """The risk jumps when any of four labs is in its top 2%, and is otherwise nearly flat."""
+    rng = np.random.default_rng(seed)
+    labs = rng.normal(size=(rows, 10))
+    log_odds = 3.5 * (labs[:, :4] > 2.05).any(axis=1) + 0.4 * labs[:, 4] - 3
+    table = pd.DataFrame(np.exp(labs).round(3)).add_prefix("lab_")
+    return table.assign(y=(rng.random(rows) < expit(log_odds)).astype(int))
+
+
 def _real(table: pd.DataFrame, outcome: str, event: object, drop: list[str]) -> pd.DataFrame:
     y = (table[outcome] == event).astype(int)
     return pd.concat([table.drop(columns=[outcome, *drop]), y.rename("y")], axis=1)
@@ -54,6 +63,8 @@ def load(name: str, shared: Path = SHARED) -> pd.DataFrame:
             table = simulated(400, 20, seed=1)
         case "simulated-medium":
             table = simulated(3000, 30, seed=2)
+        case "simulated-extremes":
+            table = extremes(2500, seed=4)
         case _:
             raise ValueError(f"no benchmark cohort is called {name!r}")
     splitter = StratifiedGroupKFold(5, shuffle=True, random_state=0)

@@ -12,7 +12,7 @@ import numpy as np
 import cohorts
 from measure import OUTCOME, PENUX_BENCH, YARDSTICKS, grouping, heading, penux, saved, show, timed
 
-COHORTS = ["guilin", "post-ercp", "breast-cancer", "simulated-small"]
+COHORTS = ["guilin", "post-ercp", "simulated-small", "simulated-extremes"]
 MODELS = "logistic,random_forest,xgboost,lightgbm,catboost"
 THROUGH_PYTHON = f"""
 import sys, pandas, penux_bench

@@ -42,6 +42,8 @@ def _as_names(value: Any) -> Any:
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 Value = bool | int | float | str | None
+# A choice may itself be a list, such as the sizes of a network's layers.
+Choices = Annotated[list[Value | tuple[int, ...]], Field(min_length=1)]
 
 
 class Range(BaseModel):
@@ -87,7 +89,7 @@ class Experiment(CohortSettings):
     search: Literal["tpe", "random", "grid"] = "tpe"
     trials: int | None = Field(None, ge=1, le=10_000)
     prune: bool = True
-    spaces: dict[str, dict[str, Value | Annotated[list[Value], Field(min_length=1)] | Range]] = {}
+    spaces: dict[str, dict[str, Value | Choices | Range]] = {}
 
     threshold: str = "youden"
     calibrate: bool = True
@@ -122,7 +124,11 @@ class Experiment(CohortSettings):
 
     @property
     def trial_count(self) -> int:
-        return self.trials or PRESETS[self.preset].trials
+        changes = [change for space in self.spaces.values() for change in space.values()]
+        # One trial would leave a stated space unsearched.
+        searches = any(isinstance(change, list | Range) for change in changes)
+        preset = "standard" if searches and self.preset == "quick" else self.preset
+        return self.trials or PRESETS[preset].trials
 
 
 def validated(settings: dict[str, Any]) -> Experiment:
@@ -134,8 +140,12 @@ def validated(settings: dict[str, Any]) -> Experiment:
 
 def _problem(detail: Any) -> str:
     key = ".".join(map(str, detail["loc"]))
-    if detail["type"] == "extra_forbidden":
+    if detail["type"] == "extra_forbidden" and detail["loc"][0] != "spaces":
         return f"There is no setting called {key!r}.{suggestion(key, Experiment.model_fields)}"
+    if detail["loc"][:1] == ("spaces",) and len(detail["loc"]) > 3:
+        return (
+            f"{'.'.join(detail['loc'][:3])} must be a value, a list of choices, or {{low, high}}."
+        )
     reason = detail["msg"].removeprefix("Value error, ")
     return f"{key} cannot be {detail['input']!r}: {reason}." if key else f"{reason}."
 

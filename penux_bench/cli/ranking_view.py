@@ -29,7 +29,7 @@ def show_ranking(run: Run) -> None:
     console, ranking = Console(), run.ranking()
     ranked, metrics = ranking[ranking.note == ""], [name for name in HEADLINE if name in ranking]
     roomy = console.width >= WIDTH_OF_METRICS + ranked.pipeline.str.len().max()
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
     table.add_column("#", justify="right")
     table.add_column("Pipeline", overflow="fold")
     for name in metrics:
@@ -38,7 +38,7 @@ def show_ranking(run: Run) -> None:
         cells = [row[name] if roomy or name == "auc" else row[name].split()[0] for name in metrics]
         style = "bold" if row["pipeline"] == "auto" else None
         table.add_row(row["rank"], plain(row["pipeline"]), *cells, style=style)
-    console.print(table)
+    console.print("", table, "")
     _show_side_by_side(console, run)
     lines = [f"{row.pipeline} {row.note}" for row in ranking[ranking.note != ""].itertuples()]
     if (problems := run.tables.get("problems")) is not None:

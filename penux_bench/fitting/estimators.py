@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from penux_bench.fitting.params import restored
 from penux_bench.fitting.preparation import Preparation
 from penux_bench.hooks.model import Model, Params, Training
 
@@ -22,7 +23,7 @@ class NoPredictors:
 def fit_estimator(model: Model, params: Params, training: Training, seed: int) -> Any:
     if not training.X.shape[1]:
         return NoPredictors(training.y)
-    estimator = model.build(dict(params), seed)
+    estimator = model.build(restored(model, params), seed)
     weights = {} if training.weights is None else {"sample_weight": training.weights.copy()}
     # Copies, since a classifier may write to its input and these rows serve other fits.
     estimator.fit(training.X.copy(), training.y.copy(), **weights)

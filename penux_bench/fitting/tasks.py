@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from joblib.externals.loky.backend.reduction import dumps
+from cloudpickle import dumps
 
 from penux_bench.fitting.estimators import (
     FittedPipeline,
@@ -12,6 +12,7 @@ from penux_bench.fitting.estimators import (
     output,
 )
 from penux_bench.fitting.odds import odds_ratios
+from penux_bench.fitting.params import restored, stored
 from penux_bench.fitting.pipeline import Fit, Pipeline
 from penux_bench.fitting.tuning import tune
 from penux_bench.fitting.workspace import Workspace
@@ -36,15 +37,15 @@ def evaluate(
     `only` names the one trial to run, and `keep` returns the fitted pipeline too.
     """
     chosen, rows = workspace.job.pipelines[pipeline], workspace.job.splits[split]
-    choice = tune(workspace, chosen, rows, only)
+    choice = tune(workspace, chosen, rows, only and restored(chosen.model, only))
     params = final_params(chosen.model, choice.params)
     if chosen.model.images:
         fitted, epochs = workspace.watched(chosen, rows.outer, params)
     else:
         fitted, epochs = workspace.fitted(chosen, rows.outer, params), []
     result = {
-        "trial": choice.trial,
-        "params": params,
+        "trial": stored(choice.trial),
+        "params": stored(params),
         "inner_auc": float(choice.fold_aucs.mean()),
         "inner_output": choice.inner_output,
         "output": output(fitted.estimator, workspace.prepared(chosen, rows.outer).scored),

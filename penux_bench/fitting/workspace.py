@@ -10,6 +10,7 @@ from penux_bench.fitting.cache import Cache
 from penux_bench.fitting.estimators import FittedPipeline, fit_estimator, path_outputs
 from penux_bench.fitting.images import WithImage
 from penux_bench.fitting.imputation import Imputation
+from penux_bench.fitting.params import restored
 from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline, Split
 from penux_bench.fitting.preparation import Preparation, strongest
 from penux_bench.fitting.search import Search
@@ -131,7 +132,9 @@ class Workspace:
     ) -> tuple[FittedPipeline, list[dict[str, Any]]]:
         """As `fitted`, for a model of images, with its record of each epoch."""
         prepared, y = self.prepared(pipeline, fit), self.job.y[fit.scored]
-        estimator = pipeline.model.build(dict(params), self.seed(pipeline.name, fit.name))
+        estimator = pipeline.model.build(
+            restored(pipeline.model, params), self.seed(pipeline.name, fit.name)
+        )
         epochs = estimator.watched(prepared.training, prepared.scored, y)
         return FittedPipeline(prepared.preparation, estimator), epochs
 

@@ -14,10 +14,11 @@ from penux_bench.digests import digest, source_digest
 from penux_bench.hooks.registry import Entry, discover
 
 NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "optuna")
+FITTING_SOURCE = ("fitting", "description", "stats/auc.py", "planning/spaces.py", "digests.py")
 
 
 @cache
-def library_versions(package: str = "penux-bench") -> dict[str, str]:
+def library_versions(package: str) -> dict[str, str]:
     """The installed version of a distribution and of each one that it requires."""
     required = (line for line in metadata.requires(package) or [] if "extra ==" not in line)
     names = [package, *(re.split(r"[^\w.-]", line)[0] for line in required)]
@@ -32,8 +33,8 @@ def versions_of(libraries: Iterable[str]) -> dict[str, str]:
 
 def core_fingerprint() -> str:
     core = Path(__file__).parents[1]
-    sources = [source_digest(core / part) for part in ("fitting", "description", "stats/auc.py")]
-    return digest(sources, [library_versions()[name] for name in NUMERIC_LIBRARIES])
+    sources = [source_digest(core / part) for part in FITTING_SOURCE]
+    return digest(sources, [library_versions("penux-bench")[name] for name in NUMERIC_LIBRARIES])
 
 
 def _package_digest(module: str) -> str | None:
@@ -51,7 +52,9 @@ def fingerprint(entry: Entry) -> str:
         getattr(part, "__module__", "") for part in vars(entry.plugin).values() if callable(part)
     ]
     pickled = hashlib.sha256(dumps(entry.plugin)).hexdigest()
-    return digest(pickled, [_package_digest(name) for name in modules], library_versions())
+    return digest(
+        pickled, [_package_digest(name) for name in modules], library_versions("penux-bench")
+    )
 
 
 def environment(packages: list[str], libraries: Iterable[str] = ()) -> dict[str, str]:

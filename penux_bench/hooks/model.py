@@ -71,6 +71,10 @@ class Model:
     space: Mapping[str, BaseDistribution] = field(default_factory=dict)
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """The first trial. Keys that are not in `space` stay fixed."""
+    for_rows: Callable[[int], Params] | None = None
+    """Further defaults for a cohort of this many rows."""
+    other_parameters: tuple[str, ...] | None = None
+    """What `spaces` may set besides `space`, `defaults` and the path. None allows any name."""
     scaling: Scaling = "standard"
     takes_weights: bool = False
     most_rows: int | None = None

@@ -14,7 +14,7 @@ from penux_bench.hooks.model import Model
 from penux_bench.hooks.registry import Registry
 from penux_bench.hooks.steps import Imbalance, Selector
 from penux_bench.planning.extractors import default_sets
-from penux_bench.planning.spaces import with_space
+from penux_bench.planning.spaces import sized, with_space
 
 
 def is_plain(handler: Imbalance) -> bool:
@@ -33,6 +33,7 @@ def list_pipelines(
         for feature_set, columns in _feature_sets(cohort, experiment).items()
         for chain in experiment.selectors or ["none"]
     ]
+    models = [sized(m, len(cohort.y), experiment.spaces.get(m.name, {})) for m in models]
     pipelines = [
         Pipeline(model, handler, each)
         for model in models

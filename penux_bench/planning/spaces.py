@@ -1,7 +1,6 @@
 """Apply an experiment's `spaces` to a model's description."""
 
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 from optuna.distributions import (
@@ -11,7 +10,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from penux_bench.errors import InputError
+from penux_bench.errors import InputError, suggestion
 from penux_bench.experiment import Range
 from penux_bench.hooks.model import Model
 
@@ -26,11 +25,22 @@ def _distribution(span: Range) -> BaseDistribution:
     return FloatDistribution(span.low, span.high, log=span.log, step=span.step)
 
 
-def _refuse_misspelling(model: Model, name: str) -> None:
-    """Any parameter of the library may be set, but some libraries ignore an unknown one."""
-    known = [*model.space, *model.defaults, *([model.path.name] if model.path else [])]
-    if name not in known and (near := get_close_matches(name, known, n=1, cutoff=0.88)):
-        raise InputError(f"{model.name} has no parameter {name!r}. Did you mean {near[0]!r}?")
+def _refuse_unknown(model: Model, name: str) -> None:
+    """Some libraries ignore a parameter that they do not know, or read it as another's alias."""
+    path = [model.path.name] if model.path else []
+    known = sorted({*model.space, *model.defaults, *path, *(model.other_parameters or ())})
+    if model.other_parameters is not None and name not in known:
+        raise InputError(
+            f"{model.name} has no parameter {name!r}.{suggestion(name, known)} "
+            f"Parameters: {', '.join(known)}."
+        )
+
+
+def sized(model: Model, rows: int, stated: dict[str, Any]) -> Model:
+    """With the defaults for a cohort of this size, where the experiment states none."""
+    found = model.for_rows(rows) if model.for_rows else {}
+    unstated = {name: value for name, value in found.items() if name not in stated}
+    return replace(model, defaults={**model.defaults, **unstated})
 
 
 def with_space(model: Model, changes: dict[str, Any]) -> Model:
@@ -39,7 +49,7 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
         return model
     space, defaults, path = dict(model.space), dict(model.defaults), model.path
     for name, change in changes.items():
-        _refuse_misspelling(model, name)
+        _refuse_unknown(model, name)
         space.pop(name, None)
         defaults.pop(name, None)
         on_path = path is not None and name == path.name

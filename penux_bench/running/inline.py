@@ -17,4 +17,5 @@ def run_inline(plan: Plan) -> tuple[Fitted, Combined]:
         fitted = Stages(
             plan, lambda tasks: [perform(workspace, task) for task in tasks], describe=False
         ).run()
+    fitted.require_a_result()
     return fitted, combine(plan, fitted)

@@ -27,14 +27,16 @@ def identity(plan: Plan) -> Identity:
         mode="json", exclude=NOT_IDENTITY | RESOLVED, exclude_defaults=True
     )
     fixed = {"cohort": plan.data_hash, "folds in use": plan.splits_hash, **settings}
-    return Identity({**fixed, "trials": plan.job.search.trials}, sorted(plan.pipelines))
+    passed = [name for (_, name), entry in plan.registry.entries.items() if entry.module is None]
+    asked = digest([getattr(plan.experiment, name) for name in (*AXES, "preset")], passed)
+    return Identity({**fixed, "trials": plan.job.search.trials}, sorted(plan.pipelines), asked)
 
 
 def default_folder(plan: Plan) -> Path:
     """Another experiment gets another folder."""
     stem = re.sub(r"[^\w-]+", "-", Path(plan.source.name).stem)[:60]
-    asked = [getattr(plan.experiment, name) for name in (*AXES, "preset")]
-    return Path("penux-runs") / f"{stem}-{digest(identity(plan).fixed, asked)[:8]}"
+    fixed, _, asked = identity(plan)
+    return Path("penux-runs") / f"{stem}-{digest(fixed, asked)[:8]}"
 
 
 def outline(plan: Plan) -> dict[str, Any]:

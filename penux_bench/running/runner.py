@@ -5,7 +5,6 @@ from contextlib import closing
 
 from rich.console import Console
 
-from penux_bench.errors import RunFailed
 from penux_bench.locked.saving import holdout_tables, save_locked
 from penux_bench.planning import costs
 from penux_bench.planning.plan import Plan
@@ -39,9 +38,7 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
             console.print(
                 f"Reused {dispatcher.reused} stored results; computed {dispatcher.performed}."
             )
-        if not fitted.evaluations:
-            reasons = "".join(f"\n  {name}: {why}" for (name, _), why in fitted.failures.items())
-            raise RunFailed(f"Every pipeline failed.{reasons}")
+        fitted.require_a_result()
         combined = combine(plan, fitted)
         folder.write_private("predictions", combined.predictions)
         folder.write_private("inner_predictions", combined.inner_predictions)

@@ -7,6 +7,7 @@ import numpy as np
 
 from penux_bench.description.task import describe
 from penux_bench.digests import digest
+from penux_bench.errors import RunFailed
 from penux_bench.fitting.explaining import explain
 from penux_bench.fitting.pipeline import Pipeline, Split
 from penux_bench.fitting.tasks import evaluate, select_columns
@@ -18,7 +19,7 @@ from penux_bench.running.decisions import best_of_each_model
 from penux_bench.running.task import Failure, Perform, Result, Task
 from penux_bench.stats.auc import auc
 
-EXPLAINED_ROWS = 400
+EXPLAINED_ROWS = 300
 
 
 @dataclass
@@ -35,6 +36,11 @@ class Fitted:
     description: Result = field(default_factory=dict)
     failures: dict[tuple[str, str], str] = field(default_factory=dict)
     """By pipeline and stage: `evaluate`, `lock` or `explain`; and `cohort`, `describe`."""
+
+    def require_a_result(self) -> None:
+        if not self.evaluations:
+            reasons = "".join(f"\n  {name}: {why}" for (name, _), why in self.failures.items())
+            raise RunFailed(f"Every pipeline failed.{reasons}")
 
 
 class Stages:
@@ -149,10 +155,8 @@ class Stages:
             ]
             if plan.experiment.explain and name in explained:
                 first = [split for split in plan.splits.outer if split.repeat == 0]
-                cost, rows = (
-                    costs.explanation_seconds(plan, pipeline),
-                    -(-EXPLAINED_ROWS // len(first)),
-                )
+                cost = costs.explanation_seconds(plan, pipeline)
+                rows = -(-EXPLAINED_ROWS // len(first))
                 groups[name, "explain"] = [
                     self._task(
                         pipeline,

@@ -15,6 +15,11 @@ PARTIAL = ".partial"
 FORMULA = re.compile(r"(?![+-]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
 
 
+def is_partial(path: Path) -> bool:
+    """Whether `replacing` left this file, when its process was killed."""
+    return bool(re.fullmatch(rf"\..+\.\d+\{PARTIAL}", path.name))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """The old file stays until the new one is on the disk."""

@@ -12,7 +12,7 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from penux_bench.errors import InputError
-from penux_bench.store.files import PARTIAL, write_csv, write_json, write_parquet, write_text
+from penux_bench.store.files import is_partial, write_csv, write_json, write_parquet, write_text
 from penux_bench.store.results import Results
 from penux_bench.store.run import Run, refuse_newer_format
 
@@ -25,6 +25,9 @@ class Identity(NamedTuple):
     """What makes an experiment this one."""
     pipelines: list[str]
     """These may grow in number."""
+    asked: str = ""
+    """A hash of how they were asked for. Where it is the same, one that is gone was uninstalled
+    or has broken, and the others still run."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def claim(path: Path, identity: Identity, manifest: dict[str, Any]) -> Iterator[
     with lock:
         # Another run may have come and gone since the first look.
         _refuse_if_taken(path, identity)
-        for leftover in path.rglob(f".*{PARTIAL}"):
+        for leftover in filter(is_partial, path.rglob(".*")):
             leftover.unlink()
         write_text("*\n", path / "private" / ".gitignore")
         write_json({"identity": identity._asdict()}, path / IDENTITY)
@@ -105,7 +108,7 @@ def _stored_identity(path: Path) -> Identity | None:
 def _is_blank(path: Path) -> bool:
     """Empty, but for what a run that was killed at its very start leaves."""
     ours = {path / "private", path / LOCK, path / "private" / ".gitignore"}
-    return all(entry in ours or entry.suffix == PARTIAL for entry in path.rglob("*"))
+    return all(entry in ours or is_partial(entry) for entry in path.rglob("*"))
 
 
 def _refuse_if_taken(path: Path, identity: Identity) -> None:
@@ -126,7 +129,7 @@ def _refuse_if_taken(path: Path, identity: Identity) -> None:
             "Choose another --out."
         )
     lost = sorted(set(stored.pipelines) - set(identity.pipelines))
-    if lost and (path / "leaderboard.csv").exists():
+    if lost and stored.asked != identity.asked and (path / "leaderboard.csv").exists():
         raise InputError(
             f"{path} holds a different experiment: its leaderboard also has {', '.join(lost[:4])}"
             f"{' and more' * (len(lost) > 4)}, which this run would remove. Choose another --out."

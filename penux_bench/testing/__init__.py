@@ -42,10 +42,14 @@ def check_plugin(plugin: Plugin) -> None:
 def installed_plugins(package: str) -> list[Plugin]:
     """Everything that one installed distribution registers."""
     registry = discover()
+
+    def is_ours(name: str) -> bool:
+        return name.lower().replace("_", "-") == package.lower().replace("_", "-")
+
     for source, reason in registry.broken.items():
-        if source.split()[0] == package:
+        if is_ours(source.split()[0]):
             raise BrokenContract(f"{source} failed to load: {reason}")
-    plugins = [entry.plugin for entry in registry.entries.values() if entry.package == package]
+    plugins = [entry.plugin for entry in registry.entries.values() if is_ours(entry.package)]
     if not plugins:
         raise BrokenContract(f"{package} registers no plugin: is it installed?")
     return plugins

@@ -6,6 +6,7 @@ import pandas as pd
 from penux_bench import InputError, SplitRequest, Splitter, deal, hookimpl
 
 TRAINING_ONLY = -1
+TRAINING_LABELS = r"(?:train|dev|deriv)\w*(?: (?:set|cohort))?"
 
 
 def stratified(request: SplitRequest) -> np.ndarray:
@@ -49,9 +50,17 @@ def from_column(request: SplitRequest) -> np.ndarray:
             f"{request.column.name!r} puts rows of one patient, or copies of one row, in different "
             f"folds ({split} cases). Give each patient one fold, or leave out --folds-from."
         )
+    trained = request.column.astype(str).str.strip().str.fullmatch(TRAINING_LABELS, case=False)
+    if trained.any():
+        if folds.max() > 1:
+            raise InputError(
+                f"{request.column.name!r} marks training rows and several other sets. Name each "
+                "set under [holdouts] in an experiment file, or number the folds."
+            )
+        return np.where(trained, TRAINING_ONLY, 0)
     # The user's own fold numbers are kept, so that stored predictions match their table.
     numbers = pd.to_numeric(request.column, errors="coerce").to_numpy(float)
-    usable = (numbers == numbers.round()) & (numbers >= 0) & (numbers < 2**31)
+    usable = (numbers == numbers.round()) & (numbers >= TRAINING_ONLY) & (numbers < 2**31)
     return numbers.astype(int) if usable.all() else folds
 
 

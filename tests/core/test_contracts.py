@@ -106,6 +106,12 @@ def test_forest_equals_scikit_learn_up_to_random_draws(plain):
     assert np.abs(outputs(ours) - outputs(theirs)).mean() < 0.01
 
 
+@pytest.mark.parametrize("name", ["random_forest", "extra_trees"])
+def test_a_forest_that_caps_its_rows_keeps_the_prevalence(name):
+    forest = MODELS[name].build({**MODELS[name].defaults, "most_per_class": 30}, 0)
+    assert outputs(forest).mean() == pytest.approx(0.25, abs=0.06)
+
+
 @pytest.mark.parametrize("name", ["xgboost", "lightgbm", "catboost", "random_forest", "knn"])
 def test_paths_without_a_solver_are_exact(name, monkeypatch):
     monkeypatch.setattr("penux_bench.testing.models.PATH_TOLERANCE", 1e-6)

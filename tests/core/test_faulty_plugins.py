@@ -1,7 +1,16 @@
 """A plugin that fails is shown as failed, and the others finish."""
 
-import pytest
+import re
 
+import numpy as np
+import pytest
+from optuna.distributions import CategoricalDistribution
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+
+import penux_bench
+from penux_bench import Model
 from support import cli, cohort, install, leaderboard, predictions
 
 FAULTY = """
@@ -15,7 +24,7 @@ class Faulty:
 
     def fit(self, X, y):
         if self.fault == "raises":
-            raise RuntimeError("=1+1 [bold]no licence")
+            raise RuntimeError(f"=1+1 [bold]no licence {X[:2].tolist()}")
         if self.fault == "crashes":
             os.kill(os.getpid(), signal.SIGKILL)
         if self.fault == "exits":
@@ -72,6 +81,7 @@ def test_failures_are_unranked_with_their_reasons(command, tmp_path, jobs):
         row = board.loc[f"{model}+none"]
         assert row.status == "failed" and reason in row.reason and reason in done.stdout
         assert row[["rank", "auc", "auc_low", "sensitivity", "brier"]].isna().all()
+    assert not re.search(r"\d\.\d", board.reason["raises+none"])
     finished = {"logistic+none", "knn+none", "auto", "ensemble"}
     assert set(board.index[board.status == "ok"]) == finished
     assert set(predictions(tmp_path / "run").pipeline) == finished
@@ -119,3 +129,31 @@ def register_models():
     site = install(tmp_path / "site", "hungry", hungry)
     done = cli(*command, "--models", "hungry", "--jobs", 1, path=[site])
     assert done.returncode == 0 and "Could not" not in done.stdout
+
+
+def test_the_same_command_runs_on_after_a_plugin_breaks(command, tmp_path):
+    site = install(tmp_path / "site", "fragile", TWIN.replace('"xgboost"', '"fragile"'))
+    assert cli(*command, "--no-explain", path=[site]).returncode == 0
+    (site / "fragile.py").write_text("import gone")
+    done = cli(*command, "--no-explain", path=[site])
+    assert done.returncode == 0 and "fragile (fragile) failed to load" in done.stdout
+    assert "computed 0." in done.stderr
+
+
+def test_settings_that_are_not_json_survive_a_resumed_run(tmp_path):
+    ada = Model(
+        "ada",
+        lambda params, seed: AdaBoostClassifier(random_state=seed, **params),
+        space={"n_estimators": CategoricalDistribution(np.arange(3, 6))},
+        defaults={"estimator": DecisionTreeClassifier(max_depth=1)},
+    )
+    weighted = Model(
+        "weighted",
+        lambda params, seed: LogisticRegression(**params),
+        defaults={"class_weight": {0: 1, 1: 4}},
+    )
+    settings = {"outcome": "severe", "models": [ada, weighted], "imbalance": "none", "trials": 2}
+    for explain in (False, True):
+        run = penux_bench.run(cohort(), explain=explain, jobs=1, out=tmp_path, **settings)
+        assert "problems" not in run.tables
+    assert run.tables["shap_importance"].pipeline.nunique() == 2

@@ -84,9 +84,24 @@ def test_given_folds_keep_their_numbers_and_may_not_split_a_patient():
         plan(table, folds_from="fold", group="patient")
 
 
+@pytest.mark.parametrize("labels", [("Train", "test"), (-1, 0), ("derivation", "validation")])
+def test_a_column_that_marks_training_rows_is_a_holdout(labels):
+    table = cohort().drop(columns="patient").assign(part=np.repeat(labels, [150, 50]))
+    (split,) = plan(table, folds_from="part").splits.outer
+    assert list(split.outer.scored) == list(range(150, 200))
+
+
+def test_quick_searches_a_space_that_the_user_states():
+    layers = {"mlp": {"hidden_layer_sizes": [[8, 4], [16]]}}
+    assert plan(preset="quick", models="mlp", spaces=layers).job.search.trials == 20
+    assert plan(preset="quick", spaces={"xgboost": {"max_depth": 2}}).job.search.trials == 1
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
+        ({"spaces": {"lightgbm": {"num_iterations": 500}}}, "no parameter .* n_estimators"),
+        ({"spaces": {"svm": {"C": {"from": 1}}}}, "^spaces.svm.C must be a value[^\n]*$"),
         ({"folds": 60}, r"Too few events for the folds: \d+ patients .* 60 folds"),
         ({"trails": 3}, "no setting called 'trails'. Did you mean 'trials'"),
         ({"models": "xgbost"}, "Did you mean 'xgboost'"),

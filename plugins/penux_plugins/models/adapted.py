@@ -10,8 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 
-# Up to here the kernel is one matrix product, several times quicker than libsvm's own loop.
-MOST_ROWS_PRECOMPUTED = 4000
+from penux_plugins.models.sampling import draw_by_class
+
+# The kernel grows with the square of the rows.
+MOST_PER_CLASS = 1500
 ROWS_AT_ONCE = 2000
 
 
@@ -25,13 +27,12 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         self.C, self.width, self.gamma = C, width, gamma
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        X = np.asarray(X, float)
+        rows, weights = draw_by_class(y, sample_weight, 1, MOST_PER_CLASS, np.random.default_rng(0))
+        X = np.asarray(X[rows], float)
         self.gamma_ = self.gamma or 1 / (self.width * (X.var(axis=0).sum() or 1))
-        if len(X) <= MOST_ROWS_PRECOMPUTED:
-            machine = SVC(C=self.C, kernel="precomputed")
-            machine.fit(rbf_kernel(X, gamma=self.gamma_), y, sample_weight)
-        else:
-            machine = SVC(C=self.C, gamma=self.gamma_).fit(X, y, sample_weight)
+        # One matrix product is several times quicker than libsvm's own kernel loop.
+        machine = SVC(C=self.C, kernel="precomputed")
+        machine.fit(rbf_kernel(X, gamma=self.gamma_), y[rows], weights)
         self.classes_, self.vectors_ = machine.classes_, X[machine.support_]
         self.dual_coef_, self.intercept_ = machine.dual_coef_[0], machine.intercept_[0]
         return self

@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
-from optuna.distributions import FloatDistribution, IntDistribution
+from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from penux_bench import Model, Path, Shap, Training
 from penux_plugins.models.weights import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
 
-BINS = 32
+BINS, MOST_BINS = 32, 128
 LENGTHS = (15, 25, 40, 60, 100)
 SMALLER_STEPS = 3
+SMALL, LARGE = 2000, 8000
 
 
 def smaller_steps(params: dict[str, Any]) -> dict[str, Any]:
@@ -20,6 +21,27 @@ def smaller_steps(params: dict[str, Any]) -> dict[str, Any]:
         "n_estimators": params["n_estimators"] * SMALLER_STEPS,
         "learning_rate": params["learning_rate"] / SMALLER_STEPS,
     }
+
+
+def _bins(rows: int) -> int:
+    """Risk often lies in the extreme 1% of a lab value. Larger cohorts can show that."""
+    return min(MOST_BINS, max(BINS, rows // 24))
+
+
+def _xgboost_for(rows: int) -> dict[str, Any]:
+    deeper = {"max_depth": 6, "learning_rate": 0.2} if rows > LARGE else {}
+    return {"max_bin": _bins(rows), **deeper}
+
+
+def _lightgbm_for(rows: int) -> dict[str, Any]:
+    """Random split points steady a small cohort's trees, but miss a large one's sharp edges."""
+    deeper = {"num_leaves": 24, "min_child_samples": 20} if rows > LARGE else {}
+    return {"max_bin": _bins(rows), "extra_trees": rows <= SMALL, **deeper}
+
+
+def _catboost_for(rows: int) -> dict[str, Any]:
+    deeper = {"depth": 5, "learning_rate": 0.25} if rows > LARGE else {}
+    return {"border_count": _bins(rows), **deeper}
 
 
 def _sigmoid(margins: Any) -> np.ndarray:
@@ -163,6 +185,8 @@ MODELS = [
             "subsample": 0.7,
             "reg_lambda": 25.0,
         },
+        for_rows=_xgboost_for,
+        other_parameters=("colsample_bylevel", "gamma", "max_bin", "max_delta_step", "reg_alpha"),
         path=Path("n_estimators", LENGTHS, xgboost_path),
         shap=Shap(xgboost_shap, "log-odds"),
         gains=XGBOOST_GAINS,
@@ -179,6 +203,7 @@ MODELS = [
             "min_child_samples": IntDistribution(3, 30, log=True),
             "colsample_bytree": FloatDistribution(0.1, 0.6, log=True),
             "reg_lambda": FloatDistribution(0.3, 30, log=True),
+            "extra_trees": CategoricalDistribution((True, False)),
         },
         defaults={
             "learning_rate": 0.12,
@@ -189,6 +214,14 @@ MODELS = [
             "reg_lambda": 5.0,
             "extra_trees": True,
         },
+        for_rows=_lightgbm_for,
+        other_parameters=(
+            "max_bin",
+            "max_depth",
+            "min_child_weight",
+            "min_split_gain",
+            "reg_alpha",
+        ),
         path=Path("n_estimators", LENGTHS, lightgbm_path),
         shap=Shap(lightgbm_shap, "log-odds"),
         gains=LIGHTGBM_GAINS,
@@ -206,6 +239,13 @@ MODELS = [
             "rsm": FloatDistribution(0.1, 0.4, log=True),
         },
         defaults={"learning_rate": 0.12, "depth": 4, "l2_leaf_reg": 5.0, "rsm": 0.2},
+        for_rows=_catboost_for,
+        other_parameters=(
+            "border_count",
+            "leaf_estimation_iterations",
+            "random_strength",
+            "subsample",
+        ),
         path=Path("n_estimators", LENGTHS, catboost_path),
         shap=Shap(catboost_shap, "log-odds"),
         gains=CATBOOST_GAINS,

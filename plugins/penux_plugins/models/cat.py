@@ -33,7 +33,8 @@ class CatBoost(ClassifierMixin, BaseEstimator):
 
     def fit_binned(self, pool: catboost.Pool) -> Self:
         self.classes_ = np.array([0, 1])
-        self.booster_ = catboost.CatBoost({**FIXED, **self.params}).fit(pool)
+        sampling = {"bootstrap_type": "Bernoulli"} if "subsample" in self.params else {}
+        self.booster_ = catboost.CatBoost({**FIXED, **sampling, **self.params}).fit(pool)
         return self
 
     def margins(self, X: np.ndarray, segments: list[tuple[int, int]]) -> np.ndarray:

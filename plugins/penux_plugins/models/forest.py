@@ -8,11 +8,12 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
+from penux_plugins.models.sampling import draw_by_class
+
 
 class Forest(ClassifierMixin, BaseEstimator):
     """For a 0/1 outcome, squared error picks the same splits as Gini impurity, and costs less.
 
-    Each tree gets a sample drawn without replacement, which needs no weights.
     `shrinkage` damps each split's effect by 1 + shrinkage / rows in the node (hierarchical
     shrinkage). It acts after the trees are grown, so one forest scores every value.
     """
@@ -25,7 +26,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         min_samples_split: int = 2,
         max_depth: int | None = None,
         max_samples: float = 0.5,
-        most_rows_per_tree: int = 5000,
+        most_per_class: int = 1000,
         shrinkage: float = 0,
         extra: bool = False,
         random_state: int = 0,
@@ -36,14 +37,13 @@ class Forest(ClassifierMixin, BaseEstimator):
         self.min_samples_split = min_samples_split
         self.max_depth = max_depth
         self.max_samples = max_samples
-        self.most_rows_per_tree = most_rows_per_tree
+        self.most_per_class = most_per_class
         self.shrinkage = shrinkage
         self.extra = extra
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         X, target = np.asarray(X, np.float32), np.asarray(y, float)
-        drawn = max(1, min(round(self.max_samples * len(y)), self.most_rows_per_tree))
         rng = np.random.default_rng(self.random_state)
         grower = (ExtraTreeRegressor if self.extra else DecisionTreeRegressor)(
             max_features=self.max_features,
@@ -54,8 +54,9 @@ class Forest(ClassifierMixin, BaseEstimator):
         )
         self.classes_, self.trees_ = np.array([0, 1]), []
         for index in range(self.n_estimators):
-            rows = rng.choice(len(y), drawn, replace=False, shuffle=False)
-            weights = None if sample_weight is None else sample_weight[rows]
+            rows, weights = draw_by_class(
+                y, sample_weight, self.max_samples, self.most_per_class, rng
+            )
             with config_context(skip_parameter_validation=index > 0):
                 grower.fit(X[rows], target[rows], weights, check_input=False)
             self.trees_.append(grower.tree_)

@@ -7,7 +7,7 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution
 
 from penux_bench import Model, Path, Training
 
-MOST_COLUMNS = 2000
+SOLVING = ("l1_ratio", "max_iter", "solver", "tol")
 
 
 def logistic(params: dict[str, Any], seed: int) -> Any:
@@ -56,6 +56,7 @@ MODELS = [
         path=_penalty_path(logistic, (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0)),
         takes_weights=True,
         quick=True,
+        other_parameters=SOLVING,
         reference=True,
         cost=15,
         about="Logistic regression with a tuned ridge penalty",
@@ -70,6 +71,7 @@ MODELS = [
         takes_weights=True,
         most_columns=1000,
         quick=True,
+        other_parameters=SOLVING,
         cost=30,
         about="Logistic regression with lasso and ridge penalties",
     ),
@@ -80,7 +82,8 @@ MODELS = [
         defaults={"C": 0.003},
         scaling="robust",
         takes_weights=True,
-        most_columns=MOST_COLUMNS,
+        most_columns=2000,
+        other_parameters=("max_iter", "penalty", "tol"),
         cost=5,
         about="Linear support vector machine",
     ),

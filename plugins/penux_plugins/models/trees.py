@@ -9,7 +9,7 @@ from penux_bench import Model, Path, Shap, Training
 
 MOST_COLUMNS = 1000
 TREES_TO_TUNE = 60
-TREES_TO_SCORE = 240
+TREES_TO_SCORE = 200
 
 
 def decision_tree(params: dict[str, Any], seed: int) -> Any:
@@ -34,6 +34,10 @@ def more_trees(params: dict[str, Any]) -> dict[str, Any]:
     return {**params, "n_estimators": TREES_TO_SCORE}
 
 
+def larger_leaves(rows: int) -> dict[str, Any]:
+    return {"min_samples_leaf": 10} if rows > 2500 else {}
+
+
 def forest_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
     import shap
 
@@ -42,6 +46,8 @@ def forest_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarra
 
 FOREST: dict[str, Any] = {
     "path": Path("shrinkage", (1000, 200, 50, 10, 0), shrinkage_path),
+    "other_parameters": ("max_depth", "max_samples", "min_samples_split", "most_per_class"),
+    "for_rows": larger_leaves,
     "refit": more_trees,
     "shap": Shap(forest_shap, "probability"),
     "takes_weights": True,
@@ -61,6 +67,13 @@ MODELS = [
         scaling="none",
         takes_weights=True,
         most_columns=MOST_COLUMNS,
+        other_parameters=(
+            "ccp_alpha",
+            "criterion",
+            "max_features",
+            "max_leaf_nodes",
+            "min_samples_split",
+        ),
         cost=8,
         about="One classification tree",
     ),
@@ -69,7 +82,7 @@ MODELS = [
         forest,
         space={
             "max_features": CategoricalDistribution(("sqrt", 0.05)),
-            "min_samples_leaf": CategoricalDistribution((1, 4, 12)),
+            "min_samples_leaf": CategoricalDistribution((1, 4, 10)),
         },
         defaults={
             "max_features": "sqrt",

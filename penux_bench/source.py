@@ -39,6 +39,9 @@ def resolve(
         settings = {"data": source}
     if "data" in given:
         folder = Path()
+    if "outcome" in settings and given.get("outcome", settings["outcome"]) != settings["outcome"]:
+        # The file's event value belongs to the file's outcome, and could invert another.
+        settings.pop("positive", None)
     settings |= given
     found = _find(settings.pop("data", None), folder, registry, settings.get("dataset_options", {}))
     defaults = found.dataset.settings if found.dataset else {}

@@ -118,3 +118,9 @@ def test_a_protocol_with_no_cohort_asks_for_one_and_takes_the_users(tmp_path, mo
 def test_init_suggests_the_nearest_name():
     result = CliRunner().invoke(main, ["init", "necrosys"])
     assert (result.exit_code, "Did you mean 'necrosis'" in result.output) == (2, True)
+
+
+def test_another_outcome_does_not_inherit_the_files_event_value():
+    file, table = ROOT / "benchmarks/protocols/penux-sap.toml", simulate(200)
+    audit = penux_bench.check(file, data=table, outcome="event", drop=["death"]).cohort.audit
+    assert (audit["event"], audit["events"]) == ("1", 25)

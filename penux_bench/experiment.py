@@ -154,4 +154,4 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the experiment {path}: {error}") from None
+        raise InputError(f"Cannot read {path}: {error}") from None

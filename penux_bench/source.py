@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from penux_bench.experiment import Experiment, read_toml, validated
 from penux_bench.hooks.registry import Registry
 from penux_bench.hooks.steps import Dataset
 
-SourceLike = str | Path | pd.DataFrame | Experiment
+SourceLike: TypeAlias = str | Path | pd.DataFrame | Experiment
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ def show_ranking(run: Run) -> None:
     if (problems := run.tables.get("problems")) is not None:
         later = problems[problems.stage.isin(["lock", "explain"])]
         lines += [f"Could not {stage} {name}: {why}" for name, stage, why in later.to_numpy()]
-    lines.append("The top row is partly lucky: auto is the honest figure for the best model.")
+    if (run.leaderboard.kind[run.leaderboard.status == "ok"] == "model").sum() > 1:
+        lines.append("The top row is partly lucky: auto is the honest figure for the best model.")
     for line in (*lines, f"Page: {run.page}"):
         console.print(plain(line), soft_wrap=True)

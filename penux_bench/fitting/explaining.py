@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from penux_bench.description.associations import fixed_auc
 from penux_bench.fitting.estimators import output
 from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline
 from penux_bench.fitting.shap_values import Attribution, attribute
 from penux_bench.fitting.tasks import Result
 from penux_bench.fitting.workspace import Workspace
 from penux_bench.hooks.model import Params
-from penux_bench.stats.intervals import UNDEFINED, Estimate
 
 TRAINING_SHARES = (0.15, 0.3, 0.6)
 FEWEST_PER_CLASS = 3
@@ -54,11 +52,13 @@ def explain(
         "scale": attribution.scale,
         "method": attribution.method,
         "training_rows": [len(part.train) for part in (*smaller, fit)],
-        "aucs by training_rows": [
-            held_out_auc(workspace, chosen, part, params) for part in smaller
-        ],
+        "outputs by training_rows": np.array(
+            [held_out(workspace, chosen, part, params) for part in smaller]
+        ),
         "predictors": [*(len(each.inputs.columns) for each in narrower), len(attribution.columns)],
-        "aucs by predictors": [held_out_auc(workspace, each, fit, params) for each in narrower],
+        "outputs by predictors": np.array(
+            [held_out(workspace, each, fit, params) for each in narrower]
+        ),
     }
 
 
@@ -87,11 +87,10 @@ def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:
     )
 
 
-def held_out_auc(workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params) -> Estimate:
+def held_out(workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params) -> np.ndarray:
     """NaN where these rows are too few for the model; that point of the curve is left out."""
     try:
         estimator = workspace.fitted(pipeline, fit, params).estimator
-        scores = output(estimator, workspace.prepared(pipeline, fit).scored)
+        return output(estimator, workspace.prepared(pipeline, fit).scored)
     except ValueError:
-        return UNDEFINED
-    return fixed_auc(workspace.job.y[fit.scored], scores, workspace.job.patient[fit.scored])
+        return np.full(len(fit.scored), np.nan)

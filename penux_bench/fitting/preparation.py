@@ -35,7 +35,7 @@ class Preparation:
         numbers = imputed[:, :count]
         for shift in self.shifts:
             numbers = shift.apply(numbers)
-        table = np.empty(imputed.shape, np.float32)
+        table: np.ndarray = np.empty(imputed.shape, np.float32)
         table[:, count:] = imputed[:, count:]
         np.clip(numbers, -LARGEST, LARGEST, out=table[:, :count], casting="same_kind")
         return table if len(self.kept) == table.shape[1] else table.take(self.kept, axis=1)

@@ -18,7 +18,7 @@ FITTING_SOURCE = ("fitting", "description", "stats/auc.py", "planning/spaces.py"
 
 
 @cache
-def library_versions(package: str) -> dict[str, str]:
+def library_versions(package: str = "penux-bench") -> dict[str, str]:
     """The installed version of a distribution and of each one that it requires."""
     required = (line for line in metadata.requires(package) or [] if "extra ==" not in line)
     names = [package, *(re.split(r"[^\w.-]", line)[0] for line in required)]
@@ -34,7 +34,7 @@ def versions_of(libraries: Iterable[str]) -> dict[str, str]:
 def core_fingerprint() -> str:
     core = Path(__file__).parents[1]
     sources = [source_digest(core / part) for part in FITTING_SOURCE]
-    return digest(sources, [library_versions("penux-bench")[name] for name in NUMERIC_LIBRARIES])
+    return digest(sources, [library_versions()[name] for name in NUMERIC_LIBRARIES])
 
 
 def _package_digest(module: str) -> str | None:
@@ -52,9 +52,7 @@ def fingerprint(entry: Entry) -> str:
         getattr(part, "__module__", "") for part in vars(entry.plugin).values() if callable(part)
     ]
     pickled = hashlib.sha256(dumps(entry.plugin)).hexdigest()
-    return digest(
-        pickled, [_package_digest(name) for name in modules], library_versions("penux-bench")
-    )
+    return digest(pickled, [_package_digest(name) for name in modules], library_versions())
 
 
 def environment(packages: list[str], libraries: Iterable[str] = ()) -> dict[str, str]:

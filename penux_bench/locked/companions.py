@@ -17,8 +17,7 @@ from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.recipe import Recipe, Score
 from penux_bench.planning.plan import Plan
 from penux_bench.running.decisions import Decider
-from penux_bench.running.predictions import score_name
-from penux_bench.stats.auc import auc
+from penux_bench.running.predictions import fill_and_sign, score_name
 
 THIRD = re.compile(r"(\S+) or less|\S+ to (\S+)|over \S+")
 
@@ -28,10 +27,8 @@ def lock_scores(plan: Plan) -> dict[str, Score]:
     cohort, final, settings, scores = plan.cohort, plan.splits.final, plan.experiment, {}
     decider = Decider(cohort.y[final.inner_rows], settings.threshold, settings.calibrate)
     for column in cohort.scores:
-        name, values, train = score_name(column), cohort.scores[column], final.outer.train
-        fill = float(np.nan_to_num(values.iloc[train].median()))
-        filled = values.fillna(fill).to_numpy(float)
-        sign = -1 if auc(cohort.y[train], filled[train]) < 0.5 else 1
+        name, (fill, sign) = score_name(column), fill_and_sign(plan, final, column)
+        filled = cohort.scores[column].fillna(fill).to_numpy(float)
         scores[name] = Score(
             column=column,
             graded=not _is_number(plan, column),

@@ -52,6 +52,8 @@ class Predictor:
 
     def blank(self, X: np.ndarray) -> np.ndarray:
         """Rows that say nothing. An empty tick box means no, so a table of them has none."""
+        if self.locked.trains_on_images(self.name):
+            return np.zeros(len(X), bool)
         offered, columns = self.locked.offered([self.name]), self.locked.recipe.columns
         boxes = np.array([EMPTY_LEVEL in (columns[at].levels or ()) for at in offered], bool)
         return (np.isnan(X[:, offered]) | (boxes & (X[:, offered] == 0))).all(axis=1) & ~boxes.all()

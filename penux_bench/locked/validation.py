@@ -167,7 +167,7 @@ def _manifest(
         "finished": True,
         "date": datetime.now(UTC).date().isoformat(),
         "settings": settings | {"title": title, "data": ", ".join(names)},
-        "versions": library_versions(),
+        "versions": library_versions("penux-bench"),
         "dataset": run.manifest["dataset"],
         # To the page, a new cohort is one more hold-out of the run's plan.
         "plan": run.manifest["plan"] | {"holdout": True},

@@ -1,5 +1,6 @@
 """Apply an experiment's `spaces` to a model's description."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -62,7 +63,9 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
         elif path and on_path:
             path = replace(path, values=tuple(change) if isinstance(change, list) else (change,))
         elif isinstance(change, list):
-            space[name] = CategoricalDistribution(change)
+            # Optuna warns that it could not store a list as a choice; it stores nothing here.
+            with warnings.catch_warnings(action="ignore"):
+                space[name] = CategoricalDistribution(change)
         else:
             defaults[name] = change
     # Stated settings are fitted as stated.

@@ -11,6 +11,7 @@ from penux_bench.experiment import PRESETS, Experiment
 from penux_bench.fitting.pipeline import Fit, Split
 from penux_bench.hooks.steps import SplitRequest, Splitter
 from penux_bench.planning.dealing import deal
+from penux_bench.stats.sample import distinct
 
 INNER_FOLDS = 4
 MOST_FOLDS = 100
@@ -85,9 +86,7 @@ def _labels(cohort: Cohort, splitter: Splitter, experiment: Experiment, repeat: 
 
 def _patients_by_class(cohort: Cohort, rows: np.ndarray) -> tuple[int, int]:
     y, patient = cohort.y[rows], cohort.patient[rows]
-    return np.count_nonzero(np.bincount(patient[y == 1])), np.count_nonzero(
-        np.bincount(patient[y == 0])
-    )
+    return distinct(patient[y == 1]), distinct(patient[y == 0])
 
 
 def _has_both(cohort: Cohort, rows: np.ndarray, fewest: int = 1) -> bool:

@@ -3,22 +3,33 @@
 import numpy as np
 import pandas as pd
 
-from penux_bench.description.associations import fixed_auc
 from penux_bench.planning.plan import Plan
 from penux_bench.running import shap_tables
+from penux_bench.running.decisions import Decision, Link
 from penux_bench.running.stages import Fitted
 from penux_bench.running.task import Result
 from penux_bench.running.weight_tables import Parts, labelled, stacked
-from penux_bench.stats.intervals import auc_interval
+from penux_bench.stats.discrimination import area
+from penux_bench.stats.sample import Sample
 
 
-def explanation_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
+def explanation_tables(
+    plan: Plan, fitted: Fitted, decisions: list[dict[str, Decision]]
+) -> dict[str, pd.DataFrame]:
     parts: Parts = {}
+    sample = _held_out(plan)
     for name, results in fitted.explanations.items():
-        explained, evaluations = shap_tables.Explained.gather(results), fitted.evaluations[name]
+        evaluations = fitted.evaluations[name]
+        folds = zip(results, evaluations, decisions, strict=False)
+        explained = shap_tables.Explained.gather(
+            [
+                _recalibrated(result, fold, chosen[name].members[name])
+                for result, fold, chosen in folds
+            ]
+        )
         tables = {
-            "learning_curve": _curve(plan, results, evaluations, "training_rows"),
-            "predictor_curve": _curve(plan, results, evaluations, "predictors"),
+            "learning_curve": _curve(sample, results, evaluations, "training_rows"),
+            "predictor_curve": _curve(sample, results, evaluations, "predictors"),
             "shap_importance": shap_tables.importance(plan, explained),
             "shap_beeswarm": shap_tables.beeswarm(plan, explained),
             "shap_dependence": shap_tables.dependence(plan, explained),
@@ -29,27 +40,49 @@ def explanation_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
     return stacked(parts)
 
 
+def _recalibrated(result: Result, evaluation: Result, link: Link) -> Result:
+    """Stretch a fold's SHAP values as recalibration stretches its output.
+
+    Without this, a heavily penalised fold would count for far less than the others.
+    """
+    output, scale = evaluation["inner_output"], result["scale"]
+    if link.calibrator is None or not np.ptp(output):
+        return result
+    if scale == "probability":
+        return {**result, "shap": result["shap"] * link(output).std() / output.std()}
+    if scale == "score" and evaluation["probability"]:
+        # The calibrator reads the model's probability, which is on another scale.
+        return result
+    return {**result, "shap": result["shap"] * link.calibrator.slope, "scale": "log-odds"}
+
+
+def _held_out(plan: Plan) -> Sample:
+    """The first repeat's test rows, which are the ones explained."""
+    splits = [split for split in plan.splits.outer if split.repeat == 0]
+    rows = np.concatenate([split.outer.scored for split in splits])
+    fold = np.repeat(np.arange(len(splits)), [len(split.outer.scored) for split in splits])
+    y, patient = plan.cohort.y[rows].astype(int), pd.factorize(plan.cohort.patient[rows])[0]
+    frozen = plan.splits.is_holdout
+    return Sample(rows, np.zeros_like(rows), fold, y, patient, plan.splits.test_share, frozen)
+
+
 def _curve(
-    plan: Plan, results: list[Result], evaluations: list[Result], along: str
+    sample: Sample, results: list[Result], evaluations: list[Result], along: str
 ) -> pd.DataFrame:
     """The points that every fold has, then the whole pipeline's own AUC."""
-    shared = min(len(result[f"aucs by {along}"]) for result in results)
+    shared = min(len(result[f"outputs by {along}"]) for result in results)
     if not shared:
         return pd.DataFrame()
-    sizes, estimates = [], []
-    for split, result, evaluation in zip(plan.splits.outer, results, evaluations, strict=False):
-        test = split.outer.scored
-        whole = fixed_auc(plan.cohort.y[test], evaluation["output"], plan.cohort.patient[test])
-        if not np.isnan(whole.value):
-            sizes.append([*result[along][:shared], result[along][-1]])
-            estimates.append([*result[f"aucs by {along}"][:shared], whole])
+    sizes = np.mean([[*result[along][:shared], result[along][-1]] for result in results], axis=0)
+    outputs = np.hstack(
+        [
+            np.vstack([result[f"outputs by {along}"][:shared], evaluation["output"]])
+            for result, evaluation in zip(results, evaluations, strict=False)
+        ]
+    )
     rows = [
-        # One hold-out has no spread between folds, so its interval is over its patients.
-        (
-            round(size),
-            *(folds[0] if len(folds) == 1 else auc_interval(folds[:, 0], plan.splits.test_share)),
-        )
-        for size, folds in zip(np.mean(sizes, axis=0), np.swapaxes(estimates, 0, 1), strict=True)
-        if not np.isnan(folds[:, 0]).any()
+        (round(size), *area(sample, output).estimate())
+        for size, output in zip(sizes, outputs, strict=True)
+        if not np.isnan(output).any()
     ]
     return pd.DataFrame(rows, columns=[along, "auc", "auc_low", "auc_high"])

@@ -40,14 +40,18 @@ def _candidate(plan: Plan, name: str, result: Result, score: float) -> Candidate
     return Candidate(model, score, result["inner_output"], result["probability"])
 
 
+def fill_and_sign(plan: Plan, split: Split, column: str) -> tuple[float, int]:
+    """An existing score's stand-in for a gap and its direction, from the training rows."""
+    values = plan.cohort.scores[column].iloc[split.outer.train]
+    fill = float(np.nan_to_num(values.median()))
+    rises = auc(plan.cohort.y[split.outer.train], values.fillna(fill).to_numpy(float)) >= 0.5
+    return fill, 1 if rises else -1
+
+
 def _clinical_score(plan: Plan, split: Split, column: str) -> Result:
-    """An existing score, as if a model had given it. Training rows set its direction and its
-    stand-in for a gap."""
-    values, train = plan.cohort.scores[column].to_numpy(float), split.outer.train
-    known = values[train][~np.isnan(values[train])]
-    values = np.nan_to_num(values, nan=float(np.median(known)) if len(known) else 0.0)
-    if auc(plan.cohort.y[train], values[train]) < 0.5:
-        values = -values
+    """An existing score, as if a model had given it."""
+    fill, sign = fill_and_sign(plan, split, column)
+    values = sign * plan.cohort.scores[column].fillna(fill).to_numpy(float)
     inner, test = values[split.inner_rows], values[split.outer.scored]
     return {"inner_output": inner, "output": test, "probability": False}
 

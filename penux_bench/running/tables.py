@@ -43,7 +43,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
 
 
 def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
-    tables = statistics(plan, combined) | explanation_tables(plan, fitted)
+    tables = statistics(plan, combined) | explanation_tables(plan, fitted, combined.decisions)
     tables |= selection_tables(plan, fitted) | weight_tables(plan, fitted, combined)
     tables |= _described(fitted, "shared")
     if (subtype := plan.cohort.subtype) is not None:

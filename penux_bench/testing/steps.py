@@ -64,7 +64,9 @@ def check_imbalance(handler: Imbalance) -> None:
     X, y = easy_cohort()
     if resample := handler.resample:
         categorical = np.arange(X.shape[1]) == X.shape[1] - 1
-        more, labels = repeatable(lambda *arrays: tuple(resample(*arrays, SEED)), X, y, categorical)
+        more, labels = repeatable(
+            lambda X, y, kinds: tuple(resample(X, y, kinds, SEED)), X, y, categorical
+        )
         require(more.shape == (len(labels), X.shape[1]), "it must keep the columns, one y a row")
         require(set(labels) == {0, 1} and np.isfinite(more).all(), "it must keep both classes")
         require(np.isin(more[:, -1], X[:, -1]).all(), "it invented a level of a category")

@@ -140,6 +140,7 @@ def test_the_same_command_runs_on_after_a_plugin_breaks(command, tmp_path):
     assert "computed 0." in done.stderr
 
 
+@pytest.mark.filterwarnings("ignore:Choices for a categorical")
 def test_settings_that_are_not_json_survive_a_resumed_run(tmp_path):
     ada = Model(
         "ada",

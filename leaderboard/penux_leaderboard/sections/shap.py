@@ -53,7 +53,7 @@ def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[B
     if swarm is not None:
         figures.append(_beeswarm(swarm, scale, height))
     note = (
-        f"Values are on the {scale} scale of the model’s own output, before recalibration. They "
+        f"Values are on the {scale} scale, stretched like the risks by any recalibration. They "
         f"are {METHODS.get(stated['method'], stated['method'])}, and were computed on "
         f"{count(stated['rows'], 'held-out record')}."
     )

@@ -38,7 +38,8 @@ def _penalty_path(build: Any, values: tuple[float, ...]) -> Path:
         from scipy.special import expit
         from sklearn import config_context
 
-        model, risks = build({**params, "warm_start": True}, seed), []
+        model = build({**params, "warm_start": True}, seed)
+        risks: list[np.ndarray] = []
         for penalty in penalties:
             model.C = penalty
             with config_context(skip_parameter_validation=bool(risks)):

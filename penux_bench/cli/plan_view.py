@@ -49,8 +49,9 @@ def show_plan(plan: Plan, *, full: bool) -> None:
     trials = _count(facts["trials"], "trial") if facts["trials"] else "a full grid"
     pace = f"about {_duration(wall_seconds(plan))} with {_count(plan.jobs, 'worker')}"
     lines.append(
-        f"Plan: {_count(len(facts['pipelines']), 'pipeline')}, {splits}, {facts['inner_folds']} inner "
-        f"folds, {trials}: at most {_count(facts['most_fits'], 'fit')}, "
+        f"Plan: {_count(len(facts['pipelines']), 'pipeline')}, {splits}, "
+        f"{facts['inner_folds']} inner folds, {trials}: "
+        f"at most {_count(facts['most_fits'], 'fit')}, "
         f"{'on the cluster' if plan.experiment.scheduler else pace}."
     )
     for line in lines:

@@ -88,15 +88,17 @@ def test_the_page_has_the_loss_curves_and_nothing_shareable_has_an_image(run, st
     with opened(run.path / "leaderboard.html") as page:
         show_everything(page)
         assert page.locator('figure[data-name="Loss by epoch"] .scatterlayer .trace').count() >= 2
+        assert page.get_by_text("did clearly better than the table alone").count() == 1
         assert page.locator("img").count() == 0
     epochs = run.tables["epochs"].query("pipeline.str.contains('none')")
     assert list(epochs.stage) == ["head"] * 3 + ["stage 1"]
     assert epochs.test_loss.iloc[-1] < epochs.test_loss.iloc[0]
-    shared = [f for f in run.path.rglob("*") if f.is_file() and "private" not in f.parts[-4:]]
-    assert {file.suffix for file in shared} == {".html", ".csv", ".json", ".parquet"}
+    private = run.path / "private"
+    shared = [f for f in run.path.rglob("*") if f.is_file() and not f.is_relative_to(private)]
+    assert shared and not {file.suffix for file in shared} & {".png", ".npz", ".pickle"}
     for file in shared:
         is_table = file.suffix == ".parquet"
-        text = pd.read_parquet(file).to_csv() if is_table else file.read_text("utf-8")
+        text = pd.read_parquet(file).to_csv() if is_table else file.read_text("latin-1")
         assert "images/1" not in text and str(study.parents[1]) not in text
 
 

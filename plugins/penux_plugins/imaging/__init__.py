@@ -64,7 +64,7 @@ def register_extractors() -> list[Extractor]:
             extra="imaging",
             default=network is RESNET,
             cost=network.cost,
-            about=f"{network.title}, pretrained on ImageNet, on a square around the outline",
+            about=f"{network.title} pretrained on ImageNet, on a square crop",
         )
         for network in NETWORKS
     ]
@@ -80,7 +80,7 @@ def register_models() -> list[Model]:
                 partial(fine_tuned, network),
                 defaults=TUNING,
                 images=network.name,
-                about=f"{network.title}, fine-tuned on the images: the head, then stage by stage",
+                about=f"{network.title} fine-tuned in stages",
                 **shared,
             )
             for network in NETWORKS
@@ -91,7 +91,7 @@ def register_models() -> list[Model]:
             defaults=FUSION,
             images=RESNET.name,
             with_table=True,
-            about="ResNet-50 and a table encoder, pretrained to pair each image with its row",
+            about="Contrastive fusion of ResNet-50 with an encoder of the table",
             **shared,
         ),
     ]

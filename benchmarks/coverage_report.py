@@ -84,6 +84,7 @@ def measure(numbers: range, folder: Path) -> pd.DataFrame:
     return table.assign(
         scenario=pd.Categorical(table["scenario"], list(SCENARIOS)),
         covered=100 * table["truth"].between(table["low"], table["high"]),
+        flattered=100 * (table["truth"] < table["low"]),
         width=table["high"] - table["low"],
         error=table["value"] - table["truth"],
     )
@@ -127,6 +128,8 @@ def report(found: pd.DataFrame) -> list[str]:
     markdown("Cohorts with enough events", cohorts.round({"events": 0, "auc": 2}).astype(object))
     table = coverage(default[default["metric"].isin(PROMISED)], by)
     markdown("Coverage % (width)", table[PROMISED])
+    flattered = default.groupby(["metric", *by, "pipeline"])["flattered"].mean()[PROMISED]
+    markdown("Truth below the interval, worst cell, %", flattered.groupby("metric").max().round(1))
     others = default[~default["metric"].isin([*PROMISED, EQUALS, "top"])]
     markdown("Other metrics", coverage(others, by))
     ruled = found[(found["rule"] != RULES[0]) & found["metric"].isin(PROMISED)]

@@ -37,7 +37,8 @@ def share_of(
         return Share(value, size, True)
     per_patient = np.bincount(sample.patient[trials])
     influence = (hits - value * trials) / count
-    between_patients = Spread(clustered_variance(sample, influence, np.count_nonzero(per_patient)))
+    patients = int(np.count_nonzero(per_patient))
+    between_patients = Spread(clustered_variance(sample, influence, patients))
     if between_patients.vanishes:
         # Nothing shows how alike a patient's rows are, so each patient counts once (Kish).
         return Share(value, min(size, count**2 / np.square(per_patient).sum()), sample.frozen)

@@ -1,6 +1,5 @@
 """The settings of a run: one frozen model for TOML, flags and Python."""
 
-import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -18,6 +17,7 @@ from pydantic import (
 from penux_bench.cohort.settings import CohortSettings, Texts
 from penux_bench.errors import InputError, suggestion
 from penux_bench.locked.settings import Holdouts
+from penux_bench.stats.rules import parse_rule
 
 
 class Preset(NamedTuple):
@@ -103,13 +103,8 @@ class Experiment(CohortSettings):
     @field_validator("threshold", mode="before")
     @classmethod
     def _known_threshold(cls, value: Any) -> str:
-        rule = str(value).strip().lower()
-        parts = re.fullmatch(r"(sensitivity:)?(\d*\.?\d+(?:e-\d+)?)", rule)
-        if parts and (0 < float(parts[2]) < 1 or (parts[1] and float(parts[2]) == 1)):
-            return f"{parts[1] or ''}{float(parts[2])}"
-        if rule != "youden":
-            raise ValueError("use youden, a target such as sensitivity:0.98, or a risk such as 0.2")
-        return rule
+        kind, number = parse_rule(str(value))
+        return {"youden": kind, "sensitivity": f"{kind}:{number}", "fixed": str(number)}[kind]
 
     @model_validator(mode="after")
     def _one_source_of_folds(self) -> Self:

@@ -1,31 +1,10 @@
 """Rules that lock an alert threshold. An alert is a risk at or above it."""
 
-from typing import Literal
-
 import numpy as np
 
 from penux_bench.errors import InputError
 from penux_bench.stats.auc import alerts_at
-
-
-def parse_rule(rule: str) -> tuple[Literal["youden", "sensitivity", "fixed"], float]:
-    """The kind of rule and its number (NaN for Youden's)."""
-    text = rule.strip().lower()
-    if text == "youden":
-        return "youden", np.nan
-    number = text.removeprefix("sensitivity:")
-    try:
-        value = float(number)
-    except ValueError:
-        value = np.nan
-    if number != text and 0 < value <= 1:
-        return "sensitivity", value
-    if number == text and 0 < value < 1:
-        return "fixed", value
-    raise InputError(
-        f"The threshold {rule!r} is not understood. Use youden, a target such as "
-        "sensitivity:0.98, or a risk between 0 and 1 such as 0.2."
-    )
+from penux_bench.stats.rules import parse_rule
 
 
 def choose_threshold(y: np.ndarray, risk: np.ndarray, rule: str) -> float:

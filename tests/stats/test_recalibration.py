@@ -4,7 +4,7 @@ from pytest import approx
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from penux_bench import InputError, auc
+from penux_bench import auc
 from penux_bench.stats.calibration import fit_calibrator
 from penux_bench.stats.thresholds import choose_threshold
 
@@ -68,5 +68,5 @@ def test_thresholds_are_the_best_of_all_cuts(seed):
 
 @pytest.mark.parametrize("rule", ["best", "sensitivity:98", "sensitivity:", "1.5", "nan", ""])
 def test_an_unknown_rule_is_refused(rule):
-    with pytest.raises(InputError, match="Use youden"):
+    with pytest.raises(ValueError, match="use youden"):
         choose_threshold(*cohort(0, 1), rule)

@@ -15,6 +15,7 @@ from penux_bench.cohort.predictors import find_identifiers
 from penux_bench.cohort.reading import read_table
 from penux_bench.cohort.roles import Declared, declare
 from penux_bench.cohort.spelling import counted
+from penux_bench.cohort.unnamed_keys import check_unnamed_keys
 from penux_bench.errors import InputError, suggestion
 from penux_bench.experiment import validated
 from penux_bench.hooks.metric import Metric
@@ -37,15 +38,17 @@ def score(
     *,
     score: str | Sequence[str],
     threshold: Thresholds,
+    independent: bool = False,
     plugins: Iterable[object] = (),
     **settings: Any,
 ) -> pd.DataFrame:
     """One leaderboard row for each `score` column. An alert is a score at or above `threshold`.
 
     `threshold` is one number, or one for each score. `settings` are `outcome`, `positive`,
-    `group`, `missing`, and those that say how a file is saved.
+    `group`, `missing`, and those that say how a file is saved. A patient key that repeats is found
+    and allowed for, unless `independent` is true.
     """
-    scored = score_tables(source, score, threshold, settings, plugins)
+    scored = score_tables(source, score, threshold, settings, plugins, independent=independent)
     for caution in scored.cautions:
         warnings.warn(caution, stacklevel=2)
     return scored.tables["leaderboard"]
@@ -57,6 +60,8 @@ def score_tables(
     threshold: Thresholds,
     settings: dict[str, Any],
     plugins: Iterable[object] = (),
+    *,
+    independent: bool = False,
 ) -> Scored:
     declared, positive = _read(source, columns, settings)
     names, outcome = declared.scores, declared.outcome
@@ -66,7 +71,7 @@ def score_tables(
     rows = np.flatnonzero(~np.isnan(y) & ~np.isnan(values).any(axis=0))
     if len(np.unique(y[rows])) < 2:
         raise InputError("The rows that have a score must hold both an event and a non-event.")
-    patient, cautions = _patients(declared, rows)
+    patient, cautions = _patients(declared, rows, independent)
     if left_out := len(y) - len(rows):
         cautions.append(f"Left out {counted(left_out, 'row')} with no outcome or no score.")
     shared = {"row": rows, "repeat": 0, "fold": 0, "outcome": y[rows], "raw_risk": np.nan}
@@ -128,19 +133,36 @@ def _numbers(declared: Declared, name: str) -> np.ndarray:
     return variable.values
 
 
-def _patients(declared: Declared, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    if group := declared.splitting.get("group"):
-        return key_codes(patient_keys(declared.table, group, declared.codes(group)).iloc[rows]), []
+def _patients(
+    declared: Declared, rows: np.ndarray, independent: bool
+) -> tuple[np.ndarray, list[str]]:
+    def codes(key: str | None) -> np.ndarray:
+        if key is None:
+            return np.arange(len(rows))
+        return key_codes(patient_keys(declared.table, key, declared.codes(key)).iloc[rows])
+
+    group = declared.splitting.get("group")
+    if group and independent:
+        raise InputError("--group and --independent contradict each other. Give one of them.")
+    if group or independent:
+        return codes(group), []
     try:
-        key = find_group(declared.table, find_identifiers(declared), ())
-    except InputError:
-        return rows, ["A key seems to repeat. If patients do, name their column with --group."]
-    if key and key_codes(patient_keys(declared.table, key).iloc[rows]).max() + 1 < len(rows):
-        return rows, [
-            f"{key!r} looks like a patient key and it repeats, but rows were counted as "
-            f"independent, which makes the intervals too narrow. Use --group {key!r}."
-        ]
-    return rows, []
+        group = find_group(declared.table, find_identifiers(declared), ())
+        patient = codes(group)
+        check_unnamed_keys(declared, rows, patient, group_is_named=False)
+    except InputError as error:
+        # The audit's other way out, --drop or --keep, is about predictors, and there are none.
+        doubt = str(error).partition(" If not, ")[0]
+        raise InputError(
+            f"{doubt} If each row is a different patient, use --independent."
+        ) from None
+    if (patients := patient.max() + 1) == len(rows):
+        return patient, []
+    return patient, [
+        f"Took {group!r} as the patient key: {len(rows):,} rows come from "
+        f"{counted(patients, 'patient')}, and the intervals allow for that. Name another key with "
+        "--group, or use --independent if each row is a different patient."
+    ]
 
 
 def _doubts(tables: dict[str, pd.DataFrame]) -> list[str]:

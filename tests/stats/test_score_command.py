@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from pytest import approx
+from scipy.special import expit, logit, ndtri
 
 import penux_bench
 from penux_bench.cli import main
@@ -46,11 +47,28 @@ def test_the_command_and_python_agree(scores_file, scores, tmp_path):
     )
 
 
-def test_an_unnamed_patient_key_is_pointed_out(scores_file, from_r):
-    with pytest.warns(UserWarning, match="Use --group 'patient'"):
+def test_a_repeated_patient_key_is_found_and_used(scores_file, from_r):
+    with pytest.warns(UserWarning, match="Took 'patient' as the patient key"):
         board = penux_bench.score(scores_file, outcome="y", score="p_good", threshold=0.2)
+    expected = from_r["scores"]["models"]["p_good"]["auc"]
+    auc, error = expected["estimate"], np.sqrt(expected["obuchowski_clustered_variance"])
+    ends = expit(logit(auc) + ndtri([0.025, 0.975]) * error / (auc * (1 - auc)))
+    assert list(board.loc[0, ["auc_low", "auc_high"]]) == approx(ends, abs=1e-9)
+
+
+def test_rows_can_be_declared_independent(scores_file, from_r, tmp_path):
+    for _ in range(2):
+        result = run(scores_file, *FLAGS, "--independent", "--out", tmp_path / "out.csv")
+        assert (result.exit_code, result.stderr) == (0, "")
     expected = from_r["scores"]["models"]["p_good"]["auc"]["delong_logit_ci"]
-    assert list(board.loc[0, ["auc_low", "auc_high"]]) == approx(expected, abs=1e-9)
+    found = pd.read_csv(tmp_path / "out.csv").loc[0, ["auc_low", "auc_high"]]
+    assert list(found) == approx(expected, abs=1e-9)
+
+
+def test_a_doubtful_key_must_be_settled(scores):
+    table = scores[["y", "p_good"]].assign(code=[f"K{row // 2:05}" for row in scores.index])
+    with pytest.raises(penux_bench.InputError, match=r"--group 'code'\. If each .* --independent"):
+        penux_bench.score(table, outcome="y", score="p_good", threshold=0.2)
 
 
 def test_a_score_in_points_has_no_calibration(scores):
@@ -84,12 +102,15 @@ def test_gaps_and_likely_slips_are_reported(scores, tmp_path):
         (["--threshold", "youden"], "fixed beforehand"),
         (["--threshold", "nan"], "fixed beforehand"),
         (["--threshold", "0.3"], "one for each --score"),
+        (["--group", "patient", "--independent"], "contradict"),
         (["--out", "in.csv"], "would overwrite"),
+        (["--out", "notes.csv"], "holds something else"),
         (["--out", "in.csv/out.csv"], "cannot write"),
     ],
 )
 def test_bad_input_is_explained(scores, tmp_path, monkeypatch, flags, message):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.csv").write_text("mine")
     only_in_events = scores["p_good"].where(scores["y"] == 1)
     scores.assign(words="high", only_in_events=only_in_events).to_csv("in.csv", index=False)
     result = run("in.csv", *FLAGS, *flags)

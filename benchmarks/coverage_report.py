@@ -8,6 +8,7 @@ It prints the tables in docs/statistics.md, and exits with 1 if a target is miss
 import argparse
 import sys
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,7 @@ def measure(numbers: range, folder: Path) -> pd.DataFrame:
         scenario=pd.Categorical(table["scenario"], list(SCENARIOS)),
         covered=100 * table["truth"].between(table["low"], table["high"]),
         flattered=100 * (table["truth"] < table["low"]),
-        width=table["high"] - table["low"],
+        width=(table["high"] - table["low"]).where(table["high"] < inf),
         error=table["value"] - table["truth"],
     )
 
@@ -97,7 +98,7 @@ def markdown(title: str, table: pd.DataFrame) -> None:
 
 
 def coverage(found: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """The worst and best pipeline's coverage, and the mean width."""
+    """The worst and best pipeline's coverage, and the mean width of the finite intervals."""
     each = found.groupby([*by, "metric", "pipeline"])[["covered", "width"]].mean()
     cells = each.groupby([*by, "metric"]).apply(
         lambda c: f"{c.covered.min():.1f}–{c.covered.max():.1f} ({c.width.mean():.2f})"
@@ -132,6 +133,9 @@ def report(found: pd.DataFrame) -> list[str]:
     markdown("Truth below the interval, worst cell, %", flattered.groupby("metric").max().round(1))
     others = default[~default["metric"].isin([*PROMISED, EQUALS, "top"])]
     markdown("Other metrics", coverage(others, by))
+    slopes = default[default["metric"] == "calibration_slope"]
+    unlimited = (100 * (slopes["high"] == inf)).groupby(slopes["scenario"]).mean()
+    markdown("Slopes with no upper limit, %", unlimited.round())
     ruled = found[(found["rule"] != RULES[0]) & found["metric"].isin(PROMISED)]
     markdown("Other threshold rules", coverage(ruled, ["rule", *by])[PROMISED[2:]])
     picked = default.query("metric == 'top' or (metric == 'auc' and pipeline == 'auto')")

@@ -36,6 +36,8 @@ class Metric:
     """An increasing function from the share of hits to the metric."""
     per_row: PerRow | None = None
     """`per_row(y, risk, alert)`: the metric plus each row's influence on it."""
+    quotient: bool = False
+    """It divides by the strength that the model gives its signal, as the calibration slope does."""
     about: str = ""
 
     @classmethod

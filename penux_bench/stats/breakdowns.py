@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from penux_bench.description.cells import SMALLEST_CELL, merged_name, pooled_levels
 from penux_bench.hooks.metric import Metric
 from penux_bench.stats.auc import auc
 from penux_bench.stats.comparisons import difference
@@ -18,7 +19,6 @@ from penux_bench.stats.variance import is_exploratory
 NO_HANDLER = "none"
 MOST_LEVELS = 30
 MISSING = "(missing)"
-MERGED = "(smaller groups)"
 
 
 def fold_table(
@@ -37,17 +37,21 @@ def fold_table(
 
 
 def _levels(sample: Sample, labels: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
-    """Each level and its entries. A level of a few patients could identify them, so it merges."""
+    """Each level and its entries. Levels merge as in the baseline table, whose small cells
+    would otherwise show here. So does a level of a few patients, which could identify them."""
     codes, names = pd.factorize(labels.loc[sample.row].astype("string").fillna(MISSING), sort=True)
     pairs = np.unique(codes * sample.patients + sample.patient)
     sizes = np.bincount(pairs // sample.patients)
-    largest = np.argsort(-sizes, kind="stable")[:MOST_LEVELS]
-    shown = np.sort(largest[sizes[largest] >= SMALLEST_GROUP])
-    for code in shown:
+    once = np.unique(sample.row, return_index=True)[1]
+    counts = np.bincount((2 * codes + sample.event)[once], minlength=2 * len(names)).reshape(-1, 2)
+    merged, known = sizes < SMALLEST_GROUP, names.to_numpy() != MISSING
+    merged[known] = pooled_levels(counts[known], SMALLEST_CELL, merged[known], MOST_LEVELS)
+    merged = pooled_levels(counts, SMALLEST_CELL, merged, len(names))
+    for code in np.flatnonzero(~merged):
         yield names[code], np.flatnonzero(codes == code)
-    rest = np.flatnonzero(~np.isin(codes, shown))
+    rest = np.flatnonzero(merged[codes])
     if distinct(sample.patient[rest]) >= SMALLEST_GROUP:
-        yield MERGED, rest
+        yield merged_name(names.to_numpy()[merged], sizes[merged] >= SMALLEST_GROUP), rest
 
 
 def subgroup_table(

@@ -21,6 +21,14 @@ T = TypeVar("T")
 JACKKNIFE_GROUPS = 20
 
 
+def _interval(metric: Metric, sample: Sample, value: float, spread: Spread) -> Estimate:
+    found = around(value, spread, metric.bounds, min(sample.class_patients))
+    if metric.quotient and not sample.frozen and found.low <= 0:
+        # A refit may find next to no signal, and a quotient by that has no limit (Fieller).
+        return found._replace(high=metric.bounds[1])
+    return found
+
+
 def _from_rows(metric: Metric, sample: Sample, values: np.ndarray) -> Estimate:
     value = float(values.mean())
     if not np.isfinite(value):
@@ -29,7 +37,7 @@ def _from_rows(metric: Metric, sample: Sample, values: np.ndarray) -> Estimate:
     between_patients = Spread(clustered_variance(sample, influence, sample.patients))
     by_fold = influence_by_fold(sample, influence)
     spread = total_spread(sample, between_patients, full_overlap(sample), by_fold)
-    return around(value, spread, metric.bounds, min(sample.class_patients))
+    return _interval(metric, sample, value, spread)
 
 
 def _score_part(
@@ -66,7 +74,7 @@ def _jackknife(metric: Metric, sample: Sample, predicted: Predicted, seed: int) 
     by_fold = fold_scores(metric, sample, predicted)
     defined = (values[np.isfinite(values)] for values in (by_fold, by_threshold))
     spread = total_spread(sample, between_patients, full_overlap(sample), *defined)
-    return around(value, spread, metric.bounds, min(sample.class_patients))
+    return _interval(metric, sample, value, spread)
 
 
 def _estimate(metric: Metric, sample: Sample, predicted: Predicted, seed: int) -> Estimate:

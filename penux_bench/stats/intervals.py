@@ -72,14 +72,3 @@ def around(value: float, spread: Spread, bounds: tuple[float, float], size: floa
         margin = spread.margin() / (span * share * (1 - share))
         low, high = expit(logit(share) + np.array([-margin, margin]))
     return Estimate(value, float(floor + span * low), float(floor + span * high))
-
-
-def auc_interval(fold_aucs: np.ndarray, test_share: float) -> Estimate:
-    """The mean AUC with Nadeau and Bengio's corrected t, which needs only the folds' scores."""
-    values = np.asarray(fold_aucs, dtype=float)
-    values = values[np.isfinite(values)]
-    if len(values) < 2:
-        return Estimate(float(values[0]), np.nan, np.nan) if len(values) else UNDEFINED
-    folds = len(values)
-    spread = Spread(float(values.var(ddof=1)) * (1 / folds + test_share), folds - 1)
-    return around(float(values.mean()), spread, (0, 1), folds)

@@ -19,11 +19,15 @@ class Share(NamedTuple):
     size: float
     """The number of independent trials that would be as informative."""
     frozen: bool
+    possible: tuple[float, ...] = ()
+    """Values that the interval must reach."""
 
     def estimate(self) -> Estimate:
         if not self.size:
             return UNDEFINED
-        return (wilson if self.frozen else clopper_pearson)(self.value, self.size)
+        _, *ends = (wilson if self.frozen else clopper_pearson)(self.value, self.size)
+        ends += self.possible
+        return Estimate(self.value, min(ends), max(ends))
 
 
 def share_of(
@@ -48,11 +52,22 @@ def share_of(
     return Share(value, min(size, value * (1 - value) * (Z / spread.margin()) ** 2), sample.frozen)
 
 
-def alert_share(counts: Counts, sample: Sample, predicted: Predicted) -> Share:
-    """A share at the locked thresholds, allowing for how much they differ between folds."""
-    true, false = alerts_at(sample.y, predicted.risk, predicted.locked(sample))
+def _at_thresholds(
+    counts: Counts, sample: Sample, risk: np.ndarray, cuts: np.ndarray
+) -> np.ndarray:
+    """The share over all rows, at each cut where it is defined."""
+    true, false = alerts_at(sample.y, risk, cuts)
     events = np.count_nonzero(sample.event)
     cells = np.array([true, false, events - true, len(sample.y) - events - false])
     hits, trials = (cells[chosen].sum(axis=0) for chosen in counts(*CELLS))
-    by_threshold = hits[trials > 0] / trials[trials > 0]
-    return share_of(sample, *counts(sample.event, predicted.alert), by_threshold)
+    return hits[trials > 0] / trials[trials > 0]
+
+
+def alert_share(counts: Counts, sample: Sample, predicted: Predicted) -> Share:
+    """A share at the locked thresholds, allowing for how much they differ between folds."""
+    by_threshold = _at_thresholds(counts, sample, predicted.risk, predicted.locked(sample))
+    share = share_of(sample, *counts(sample.event, predicted.alert), by_threshold)
+    if not predicted.extremes:
+        return share
+    possible = _at_thresholds(counts, sample, predicted.risk, np.array(predicted.extremes))
+    return share._replace(possible=tuple(possible.tolist()))

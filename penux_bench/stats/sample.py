@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+
+# A small site can be all on one side of a threshold by chance, so fewer rows do not count.
+ONE_SIDED_SHARE = 0.1
 
 
 def _runs(labels: np.ndarray) -> list[slice]:
@@ -93,10 +96,13 @@ class Predicted:
     risk: np.ndarray
     threshold: np.ndarray
     raw_risk: np.ndarray
+    extremes: tuple[float, ...] = ()
+    """Infinite thresholds that a refitted model may act as if it had: see `_extremes`."""
 
     def subset(self, chosen: np.ndarray) -> Predicted:
         outputs = self.risk, self.threshold, self.raw_risk
-        return Predicted(*(_read_only(values[chosen]) for values in outputs))
+        risk, threshold, raw_risk = (_read_only(values[chosen]) for values in outputs)
+        return Predicted(risk, threshold, raw_risk, self.extremes)
 
     def locked(self, sample: Sample) -> np.ndarray:
         """Each fold's threshold."""
@@ -121,6 +127,17 @@ def _read_only(values: np.ndarray) -> np.ndarray:
     return values
 
 
+def _extremes(sample: Sample, one: Predicted) -> tuple[float, ...]:
+    """A fold's model that alerts no one, or everyone, at a fixed threshold shows that the final
+    model may too. A threshold chosen from the data always lies among the risks."""
+    if sample.frozen or np.ptp(one.threshold):
+        return ()
+    alerts, sizes = np.bincount(sample.split, one.alert), np.bincount(sample.split)
+    sides = {np.inf: alerts == 0, -np.inf: alerts == sizes}
+    least = ONE_SIDED_SHARE * sizes.sum()
+    return tuple(cut for cut, folds in sides.items() if sizes[folds].sum() >= least)
+
+
 def unpack(
     predictions: pd.DataFrame, patient: pd.Series, test_share: float
 ) -> tuple[Sample, dict[str, Predicted]]:
@@ -137,9 +154,10 @@ def unpack(
         first = first if code else entries
         if not np.array_equal(key[entries], key[first]):
             raise ValueError(f"{name} was not scored on the same rows and folds as {names[0]}")
-        predicted[str(name)] = Predicted(*(_read_only(values[entries]) for values in outputs))
+        risk, threshold, raw_risk = (_read_only(values[entries]) for values in outputs)
+        predicted[str(name)] = Predicted(risk, threshold, raw_risk)
     patients = pd.factorize(patient.loc[row[first]])[0]
     frozen = len(first) > 0 and not np.ptp(repeat[first]) and not np.ptp(fold[first])
     outcome = _read_only(y[first])
     sample = Sample(row[first], repeat[first], fold[first], outcome, patients, test_share, frozen)
-    return sample, predicted
+    return sample, {n: replace(p, extremes=_extremes(sample, p)) for n, p in predicted.items()}

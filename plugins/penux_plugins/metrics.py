@@ -144,7 +144,9 @@ def register_metrics() -> list[Metric]:
             label="Calibration slope",
             ideal=1,
             reads="risks",
-            about="Below 1, the risks are too extreme; above 1, too cautious.",
+            quotient=True,
+            about="Below 1, the risks are too extreme; above 1, too cautious. After "
+            "cross-validation, an interval that reaches 0 has no upper limit.",
         ),
         Metric.mean(
             "calibration_intercept",

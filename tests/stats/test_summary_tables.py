@@ -4,11 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
 from scipy.special import expit, logit
 
 from penux_bench import InputError, Metric
-from penux_bench.stats.intervals import auc_interval
 from penux_plugins.metrics import register_metrics
 
 MODELS = ["p_weak", "p_good", "p_tied"]
@@ -87,7 +85,10 @@ def test_awkward_cohorts_get_sound_intervals(tables_of, seed):
     assert (tables["comparisons"]["high"] > tables["comparisons"]["low"]).all()
     assert board.set_index("pipeline")["ppv"].isna()["constant"]
     for name, stored in tables.items():
-        assert not np.isinf(stored.select_dtypes(float)).any(axis=None) or name == "metrics"
+        numbers = stored.select_dtypes(float).drop(
+            columns="calibration_slope_high", errors="ignore"
+        )
+        assert not np.isinf(numbers).any(axis=None) or name == "metrics"
 
 
 def test_every_table_can_be_stored_and_holds_no_patients_risk(tables_of, scores, tmp_path):
@@ -183,6 +184,15 @@ def test_subgroups_match_their_own_rows(tables_of, scores):
     assert list(found["exploratory"]) == list(found["events"] < 25)
 
 
+def test_a_subgroup_with_few_events_merges_beyond_subtraction(tables_of, scores):
+    place = scores.groupby("y").cumcount()
+    few = place < np.where(scores["y"] == 1, 2, 20)
+    labels = pd.Series(np.select([few, place % 3 == 0], ["rare", "middle"], "common"), name="hiv")
+    found = tables_of(scores, ["p_good"], subgroups=labels.to_frame())["subgroups"]
+    assert list(found["level"]) == ["common", "middle + rare"]
+    assert found["events"].sum() == scores["y"].sum()
+
+
 def test_handlers_are_shown_before_recalibration(tables_of, scores):
     scores = scores.assign(raw_p_good=scores["p_good"], raw_p_tied=expit(logit(scores.p_tied) + 2))
     about = {"p_tied": {"imbalance": "smote"}, "p_weak": {"model": "other", "imbalance": "smote"}}
@@ -212,10 +222,34 @@ def test_few_events_are_exploratory(tables_of, scores, events, exploratory):
     assert tables_of(scores, ["p_good"])["overview"]["exploratory"].item() == exploratory
 
 
-def test_learning_curves_get_the_corrected_t():
-    folds = np.array([0.78, 0.84, 0.8, 0.75, 0.83])
-    margin = stats.t.ppf(0.975, 4) * folds.std(ddof=1) * np.sqrt(1 / 5 + 0.25) / (0.8 * 0.2)
-    expected = expit(logit(0.8) + np.array([0, -margin, margin]))
-    assert auc_interval(np.append(folds, np.nan), 0.25) == approx(expected)
-    assert auc_interval(np.ones(5), 0.25).low < 1
-    assert np.isnan(auc_interval(folds[:1], 0.25).low)
+def test_a_slope_that_may_be_zero_has_no_upper_limit_after_refitting(tables_of, scores):
+    scores["noise"] = np.random.default_rng(0).permutation(scores["p_good"])
+    folded, frozen = (
+        tables_of(scores, ["p_good", "noise"], **how)["leaderboard"].set_index("pipeline")
+        for how in (FOLDED, {})
+    )
+    assert folded.loc["noise", "calibration_slope_low"] < 0
+    assert list(np.isinf(folded["calibration_slope_high"])) == [False, True]
+    assert np.isfinite(frozen["calibration_slope_high"]).all()
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift", "ends"),
+    [
+        (0.1, 0, ("sensitivity_low", "specificity_high")),
+        (0.5, 0.5, ("specificity_low", "sensitivity_high")),
+    ],
+)
+def test_a_refit_may_leave_everyone_on_one_side_of_a_fixed_threshold(
+    tables_of, scores, scale, shift, ends
+):
+    risk, first = scores["p_good"], scores["fold"] == scores["fold"].min()
+    scores["flat"] = risk.mask(first, shift + scale * risk)
+    # This group is on one side in a fold only because of who is in it.
+    labels = pd.DataFrame({"group": (first & (risk < 0.2)) | (~first & (scores.index % 2 == 0))})
+    about = {"flat": {"kind": "score"}}
+    tables = tables_of(scores, ["p_good", "flat"], subgroups=labels, about=about, **FOLDED)
+    board, groups = (tables[name].set_index("pipeline") for name in ("leaderboard", "subgroups"))
+    assert list(board.loc["flat", list(ends)]) == [0, 1]
+    assert board.loc["p_good", ends[0]] > 0 and board.loc["p_good", ends[1]] < 1
+    assert (groups.loc["p_good", ends[0]] > 0).all()

@@ -1,12 +1,15 @@
 """A table's image columns as files, each known by its content."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from penux_bench.cohort.cohort import IMAGE_KEY, PIXEL_SIZE, Cohort, Column
 from penux_bench.cohort.labels import spellings
@@ -17,7 +20,7 @@ from penux_bench.cohort.spelling import counted
 from penux_bench.cohort.table import Table
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
-from penux_bench.hooks.images import ImageFiles
+from penux_bench.hooks.images import Extractor, ImageFiles
 
 MOST_REPORTED = 20
 KEY_DIGITS = 13
@@ -29,21 +32,28 @@ class Image:
     files: ImageFiles
     row: int
     content: str
-    """A hash of the image's file. Rows that share it show one patient."""
+    """A hash of the pixels or, failing that, the file. Rows that share it show one patient."""
+    file_hash: str
     key: float
     """Stands for the image, its mask and its pixel size in a matrix of numbers."""
     problem: str | None = None
 
 
-def with_images(cohort: Cohort, declared: Declared, settings: CohortSettings) -> Cohort:
+def with_images(
+    cohort: Cohort, declared: Declared, settings: CohortSettings, readers: Sequence[Extractor]
+) -> Cohort:
     named, sizes = declared.imaging, pixel_sizes(declared, settings.pixel_size)
     images = find_images(declared.table, named["image"], named.get("mask"), sizes, cohort.rows)
+    images = identified(images, readers)
     added = {Column(named["image"], derived_by=IMAGE_KEY): np.array([i.key for i in images])}
     if name := named.get("pixel size"):
         added[Column(name, None, declared.codes(name), PIXEL_SIZE)] = sizes[cohort.rows]
     patient, audit = join_alike(cohort.patient, [i.content for i in images]), dict(cohort.audit)
     if joined := audit["patients"] - int(patient.max()) - 1:
-        note = f"Found {counted(joined, 'patient')} with another's image; each stays in its fold."
+        note = (
+            f"Found {counted(joined, 'patient key')} with the same image as another key. Rows with "
+            "one image count as one patient, so no split parts them."
+        )
         audit |= {"patients": audit["patients"] - joined, "notes": [*audit["notes"], note]}
     return replace(
         cohort,
@@ -73,12 +83,27 @@ def find_images(
             if size is not None and size <= 0:
                 raise ValueError(f"the pixel size is {size:g}")
         except ValueError as error:
-            found.append(Image(files, row, f"row {row}", np.nan, str(error)))
+            found.append(Image(files, row, f"row {row}", f"row {row}", np.nan, str(error)))
             continue
         # Saving a table again can change a number's last digits.
         key = digest(hashes, size and f"{size:.9g}")[:KEY_DIGITS]
-        found.append(Image(files, row, hashes[0][:32], float(int(key, 16))))
+        found.append(Image(files, row, hashes[0][:32], hashes[0][:32], float(int(key, 16))))
     return found
+
+
+def identified(images: Sequence[Image], readers: Sequence[Extractor]) -> list[Image]:
+    """Known by their pixels, since an image that is exported twice gives two different files."""
+    ways = list(dict.fromkeys(reader.identify for reader in readers if reader.identify))
+
+    def known(image: Image) -> Image:
+        for identify in [] if image.problem else ways:
+            # The file may be of another plugin's format. If not, reading it will name the fault.
+            with suppress(ValueError):
+                return replace(image, content=identify(image.files.image)[:32])
+        return image
+
+    with ThreadPoolExecutor(cpu_count()) as threads:
+        return list(threads.map(known, images))
 
 
 def _path(folder: Path, text: str) -> Path:

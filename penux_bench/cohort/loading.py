@@ -1,5 +1,6 @@
 """From a file or DataFrame to a `Cohort`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from penux_bench.cohort.settings import CohortSettings
 from penux_bench.cohort.spelling import counted, listing
 from penux_bench.cohort.unnamed_keys import check_unnamed_keys
 from penux_bench.errors import InputError
+from penux_bench.hooks.images import Extractor
 
 
 def load_cohort(
@@ -32,6 +34,7 @@ def load_cohort(
     *,
     name: str,
     complete_cases: bool = False,
+    readers: Sequence[Extractor] = (),
 ) -> Cohort:
     """Read, type and audit a table. Raises `InputError` where the user must decide something."""
     table = read_table(source, settings)
@@ -107,7 +110,7 @@ def load_cohort(
         subtype=_subtype(declared, rows),
         excluded=every_row[~analysed],
     )
-    return with_images(cohort, declared, settings) if declared.imaging else cohort
+    return with_images(cohort, declared, settings, readers) if declared.imaging else cohort
 
 
 def _analysed_rows(

@@ -41,6 +41,8 @@ class Extractor:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Defaults, which an experiment's `extractor_options` can change."""
     needs_mask: bool = False
+    identify: Callable[[Path], str] | None = None
+    """`identify(path)` hashes an image's decoded pixels, or raises ValueError if it cannot."""
     weights: Callable[[Path | None], Path] | None = None
     """`weights(folder)` finds its file in the user's folder or, with no folder, downloads it."""
     libraries: tuple[str, ...] = ()

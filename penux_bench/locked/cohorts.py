@@ -73,8 +73,8 @@ def read_cohort(
     coded = np.nan_to_num(y, nan=-1).astype(np.int64)
     rows = Rows(new.X, coded, key_codes(keys), key, np.arange(table.rows))
     overlap = find_overlap(development, rows, new.read, not choices.unrelated_keys)
-    if new.images:
-        overlap = with_known_images(overlap, locked, rows, new.images)
+    if images := locked.images.shown_in(table) if recipe.imaging else []:
+        overlap = with_known_images(overlap, locked, rows, images)
     fresh = ~overlap.by_key & ~overlap.by_values
     kept = fresh & (coded >= 0)
     counts = {
@@ -83,7 +83,11 @@ def read_cohort(
         "known_by_values": int(overlap.by_values.sum()),
         "without_outcome": int((fresh & ~kept).sum()),
     }
-    notes = _left_out(counts, group)
+    notes = _left_out(counts, group, "an image or a row" if images else "a row")
+    if unread := sum(bool(image.problem) for image in images):
+        notes.append(
+            f"No image was found to compare with development's in {counted(unread, 'row')}."
+        )
     if not fresh.any():
         raise InputError(
             f"Every row of {name} belongs to a patient in the development cohort, so it cannot "
@@ -138,10 +142,10 @@ def _outcome(table: Table, locked: Locked, choices: Choices) -> np.ndarray:
     ).y
 
 
-def _left_out(counts: dict[str, int], group: str | None) -> list[str]:
+def _left_out(counts: dict[str, int], group: str | None, copied: str) -> list[str]:
     reasons = {
         "known_by_key": f"of patients who were in development, going by {group!r}.{KEYS_HINT}",
-        "known_by_values": "of patients with a row that is a copy of one in development.",
+        "known_by_values": f"of patients with {copied} that is a copy of one in development.",
         "without_outcome": "with no outcome.",
     }
     return [

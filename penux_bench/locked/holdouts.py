@@ -1,5 +1,6 @@
 """Take the named hold-outs out of a cohort, before any split sees it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -14,6 +15,7 @@ from penux_bench.cohort.spelling import counted, fold, listing
 from penux_bench.digests import seed_from
 from penux_bench.errors import InputError
 from penux_bench.experiment import Experiment
+from penux_bench.hooks.images import Extractor
 from penux_bench.locked.settings import Holdout
 from penux_bench.planning.dealing import deal
 from penux_bench.source import Source
@@ -21,13 +23,15 @@ from penux_bench.stats.curves import SMALLEST_GROUP
 
 
 def load_parts(
-    source: Source, experiment: Experiment, complete_cases: bool
+    source: Source, experiment: Experiment, complete_cases: bool, readers: Sequence[Extractor] = ()
 ) -> tuple[Cohort, dict[str, Cohort]]:
     """The cohort to develop on, and each hold-out. No patient is in two of them."""
     columns = _defining_columns(source, experiment)
     defining = tuple(declared.splitting["time"] for declared in columns.values())
     settings = experiment.model_copy(update={"drop": (*experiment.drop, *defining)})
-    cohort = load_cohort(source.table, settings, name=source.name, complete_cases=complete_cases)
+    cohort = load_cohort(
+        source.table, settings, name=source.name, complete_cases=complete_cases, readers=readers
+    )
     if not experiment.holdouts:
         return cohort, {}
     free, held = np.ones(len(cohort.y), bool), {}

@@ -8,7 +8,7 @@ import numpy as np
 from joblib import cpu_count
 
 from penux_bench.cohort.cohort import IMAGE_KEY, PIXEL_SIZE, derived_by
-from penux_bench.cohort.images import Image, find_images
+from penux_bench.cohort.images import Image, find_images, identified
 from penux_bench.cohort.spelling import listing
 from penux_bench.cohort.table import Table
 from penux_bench.errors import InputError
@@ -41,7 +41,7 @@ def save_images(path: Path, plan: Plan, locked: Iterable[str]) -> Imaging:
         pixel_size=development[0].files.pixel_size if stated else None,
         options={name: dict(plan.extractors[name].options) for name in needed},
         weights={name: found.digest for name, found in weights.items()},
-        contents=sorted({image.content for image in development}),
+        contents=sorted({h for image in development for h in (image.content, image.file_hash)}),
     )
 
 
@@ -70,9 +70,7 @@ class LockedImages:
         for name in self._trained_on(members):
             self.album(name).images.update(read_all(self._extractor(name), images))
 
-    def fill(
-        self, table: Table, X: np.ndarray, members: list[str], before: np.ndarray
-    ) -> list[Image]:
+    def fill(self, table: Table, X: np.ndarray, members: list[str], before: np.ndarray) -> None:
         """Write the derived columns into X, which has the table's. `before` is development's X."""
         columns = self.recipe.columns
         origins = {columns[at].derived_by for m in members for at in self.recipe.members[m].columns}
@@ -92,7 +90,14 @@ class LockedImages:
                     "as every image in development did. Do their files state a pixel size?"
                 )
         self.show(images, members)
-        return images
+
+    def shown_in(self, table: Table) -> list[Image]:
+        """The table's images, if it names any, whether or not a locked model reads them."""
+        (key,) = derived_by(self.recipe.columns, IMAGE_KEY)
+        if (column := table.lookup(self.recipe.columns[key].name)) is None:
+            return []
+        images = find_images(table, column, None, np.full(table.rows, np.nan), range(table.rows))
+        return identified(images, self.registry.all(Extractor))
 
     def _found(self, table: Table, X: np.ndarray) -> list[Image]:
         (key,), mask = derived_by(self.recipe.columns, IMAGE_KEY), self.stored.mask

@@ -62,15 +62,16 @@ def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: b
 
 
 def with_known_images(overlap: Overlap, locked: Locked, new: Rows, images: list[Image]) -> Overlap:
-    """An image is known by its file or, if it was saved again, by all that is derived from it."""
+    """An image is known by its pixels, by its file, or by all that is derived from it."""
     contents = [image.content for image in images]
     known = np.isin(contents, locked.images.stored.contents)
+    known |= np.isin([image.file_hash for image in images], locked.images.stored.contents)
     for name in locked.images.stored.options:
         before, now = (
             _rounded(r.X[:, derived_by(locked.recipe.columns, name)])
             for r in (locked.development, new)
         )
-        if before.shape[1] >= FEWEST_TELLING_COLUMNS:
+        if before.shape[1] >= FEWEST_TELLING_COLUMNS and not np.isnan(now).all():
             seen = {row.tobytes() for row in before}
             known |= [row.tobytes() in seen for row in now]
     patient = join_alike(overlap.patient, contents)

@@ -9,7 +9,6 @@ import pandas as pd
 
 from penux_bench.cohort.cohort import PIXEL_SIZE, derived_by
 from penux_bench.cohort.encoding import encode_table
-from penux_bench.cohort.images import Image
 from penux_bench.cohort.missing_codes import declared_codes
 from penux_bench.cohort.reading import read_table
 from penux_bench.cohort.settings import CohortSettings
@@ -32,7 +31,6 @@ class NewRows:
     """The predictors that came from the table itself."""
     unseen: dict[str, int]
     notes: list[str]
-    images: list[Image]
 
 
 def open_table(
@@ -75,11 +73,11 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     for at in read:
         if columns[at].name in mapping.convert:
             X[:, at] = mapping.converted(columns[at].name, X[:, at])
-    notes, images = list(encoded.notes), []
+    notes = list(encoded.notes)
     if reads_images:
-        images = locked.images.fill(table, X, locked.members(names), locked.development.X)
+        locked.images.fill(table, X, locked.members(names), locked.development.X)
         if size := locked.images.stored.pixel_size:
             notes.append(f"Every pixel is taken to be {size:g} mm, as was stated in development.")
     if empty := [columns[at].name for at in sorted(used) if np.isnan(X[:, at]).all()]:
         notes.append(f"Empty in every row, and filled in from development: {listing(empty)}.")
-    return NewRows(X, own, encoded.unseen, notes, images)
+    return NewRows(X, own, encoded.unseen, notes)

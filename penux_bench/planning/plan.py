@@ -181,7 +181,9 @@ def make_plan(source: SourceLike, settings: dict[str, Any], plugins: Iterable[ob
     splitter = registry.get(Splitter, experiment.splitter or default_splitter)
     models = list_models(experiment, registry)
     extractors, giving = choose_extractors(experiment, registry, models)
-    cohort, holdouts = load_parts(found, experiment, imputer.complete_cases)
+    cohort, holdouts = load_parts(
+        found, experiment, imputer.complete_cases, registry.all(Extractor)
+    )
     if experiment.image:
         check_images(
             [i for c in (cohort, *holdouts.values()) for i in c.images], extractors.values()

@@ -22,6 +22,12 @@ def png(path: Path, values: np.ndarray, **options) -> Path:
     return path
 
 
+def saved_again(source: Path, path: Path) -> None:
+    """The same pixels in other bytes."""
+    with Image.open(source) as image:
+        image.convert("RGB").save(path, compress_level=0)
+
+
 def lesion(rng, event):
     """Events are brighter and taller."""
     mask = ellipse((40, 48), (20, 24), (rng.uniform(5, 8) + 5 * event, rng.uniform(8, 12)))

@@ -5,7 +5,7 @@ import pytest
 
 from penux_bench import ImageFiles
 from penux_plugins.imaging.crops import OPTIONS, read_crop
-from penux_plugins.imaging.scans import read_scan
+from penux_plugins.imaging.scans import identify, read_scan
 from tests.imaging.drawn import ellipse, png
 
 nibabel = pytest.importorskip("nibabel")
@@ -49,7 +49,19 @@ def volumes(folder):
     return nifti(folder / "i.nii.gz", image), nifti(folder / "m.nii.gz", mask)
 
 
+def nearly_opaque():
+    layers = np.dstack([MASK * 255] * 3 + [np.full(MASK.shape, 255)]).astype("u1")
+    layers[0, 0, 3] = 0
+    return layers
+
+
+def masked_by(values):
+    return lambda d: (png(d / "i.png", PIXELS), png(d / "m.png", values))
+
+
 PAIRS = {
+    "background 1, lesion 2": masked_by(MASK.astype("u1") + 1),
+    "one transparent pixel": masked_by(nearly_opaque()),
     "png": lambda d: (png(d / "i.png", PIXELS), png(d / "m.png", MASK)),
     "grey as colour, mask of ones": lambda d: (
         png(d / "i.png", np.dstack([PIXELS] * 3)),
@@ -85,6 +97,13 @@ def test_every_format_gives_the_same_slice(tmp_path, pair):
     np.testing.assert_array_equal(scan.mask, MASK)
 
 
+@pytest.mark.parametrize("pair", sorted(PAIRS.keys() - {"volume"}))
+def test_an_image_is_known_by_its_pixels_in_every_format(tmp_path, pair):
+    found = identify(PAIRS[pair](tmp_path)[0])
+    assert found == identify(png(tmp_path / "same.png", PIXELS))
+    assert found != identify(png(tmp_path / "other.png", PIXELS + MASK))
+
+
 def test_pixel_size_comes_from_the_header_unless_the_cohort_states_it(tmp_path):
     for image in dicom(tmp_path / "i.dcm", PIXELS, **PLACED), nifti(tmp_path / "i.nii", PIXELS):
         assert read_scan(ImageFiles(image)).spacing == pytest.approx((0.8, 0.5))
@@ -98,6 +117,10 @@ def cut_short(path):
 
 
 FAULTS = {
+    "seems inverted": masked_by(~MASK),
+    "covers the whole image": masked_by(MASK | True),
+    "fewer than 4 pixels": masked_by(ellipse((30, 40), (10, 26), (0.5, 0.5))),
+    "is a line around a region": masked_by(MASK & ~ellipse((30, 40), (10, 26), (4, 7))),
     "i.png cannot be read": lambda d: (cut_short(png(d / "i.png", PIXELS)), None),
     "i.dcm cannot be read": lambda d: (cut_short(dicom(d / "i.dcm", PIXELS)), None),
     "i.nii cannot be read": lambda d: (cut_short(nifti(d / "i.nii", PIXELS)), None),

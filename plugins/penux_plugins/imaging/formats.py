@@ -40,6 +40,11 @@ def decode(path: Path, *, as_mask: bool = False) -> Volume:
         raise ValueError(f"cannot be read as PNG, JPEG, DICOM or NIfTI ({reason})") from error
 
 
+def rim(values: np.ndarray) -> np.ndarray:
+    """The outermost rows and columns."""
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
 def _one_slice(values: np.ndarray) -> np.ndarray:
     return np.atleast_3d(values)[:, :, np.newaxis]
 
@@ -59,9 +64,11 @@ def _raster(path: Path, as_mask: bool) -> Volume:
     if image.mode in ("L", "I", "F") or image.mode.startswith("I;16"):
         return Volume(_one_slice(np.asarray(image)))
     colours = np.asarray(image.convert("RGBA"))
+    if not as_mask or (visible := colours[..., 3] > 0).all():
+        return Volume(_one_slice(colours[..., :3]))
     # An outline drawn on a transparent layer may have any colour, black included.
-    drawn = as_mask and colours[..., 3].min() == 0
-    return Volume(_one_slice(colours[..., 3] if drawn else colours[..., :3]))
+    drawn = rim(visible).mean() < 0.5 or not np.ptp(colours[visible, :3], axis=0).any()
+    return Volume(_one_slice(colours[..., 3] if drawn else colours[..., :3] * visible[..., None]))
 
 
 def _dicom(path: Path) -> Volume:

@@ -1,5 +1,6 @@
 """One row's image and mask as a checked 2-D slice."""
 
+import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from penux_bench import ImageFiles
-from penux_plugins.imaging.formats import Volume, decode, is_nifti
+from penux_plugins.imaging.formats import Volume, decode, is_nifti, rim
 
 LIBRARIES = ("pillow", "pydicom", "nibabel")
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 MOST_LABELS = 16
 GRID_TOLERANCE = 0.02
+FEWEST_PIXELS = 4
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ def read_scan(files: ImageFiles) -> Scan:
         outlined = _mask_on(image, files.image, files.mask)
         index = int(outlined.sum(axis=(0, 1)).argmax())
         mask = outlined[:, :, index]
+        if fault := _fault(mask):
+            raise ValueError(f"the mask {files.mask.name} {fault}")
     elif (slices := image.values.shape[2]) > 1:
         raise ValueError(
             f"the image {files.image.name} has {slices} slices and no mask to pick one"
@@ -51,6 +55,17 @@ def read_scan(files: ImageFiles) -> Scan:
     if spacing and not all(0 < size < math.inf for size in spacing):
         raise ValueError(f"the image {files.image.name} states a pixel size of {spacing}")
     return Scan(pixels, mask, spacing)
+
+
+def identify(path: Path) -> str:
+    """The same for the same pixels, whatever the format, header, compression or bit depth."""
+    values = decode(path).values
+    if (values == values[..., :1]).all():
+        values = values[..., :1]
+    hashed = hashlib.sha256(repr(values.shape).encode())
+    for row in values:
+        hashed.update((row.astype("<f4") + 0.0).tobytes())
+    return hashed.hexdigest()
 
 
 def _decoded(path: Path, role: str) -> Volume:
@@ -86,6 +101,23 @@ def _mask_on(image: Volume, image_path: Path, path: Path) -> np.ndarray:
     return aligned
 
 
+def _fault(mask: np.ndarray) -> str | None:
+    """What shows that a mask is no filled outline of a lesion."""
+    from scipy.ndimage import binary_erosion, binary_fill_holes, find_objects
+
+    if mask.all():
+        return "covers the whole image; outline the lesion on a background of 0"
+    if rim(mask).mean() > 0.75:
+        return "covers the image's border, so it seems inverted; the background must be 0"
+    if (area := int(mask.sum())) < FEWEST_PIXELS:
+        return f"marks fewer than {FEWEST_PIXELS} pixels; fill the lesion's outline"
+    box = mask[find_objects(mask.astype("u1"))[0]]
+    # A thick ring may be a wall that was meant.
+    if not binary_erosion(box, iterations=2).any() and binary_fill_holes(box).sum() > 1.5 * area:
+        return "is a line around a region; fill the outline"
+    return None
+
+
 def _size(shape: tuple[int, ...]) -> str:
     rows, columns, slices = shape
     return f"{columns} × {rows}" + (f" × {slices}" if slices > 1 else "")
@@ -93,6 +125,9 @@ def _size(shape: tuple[int, ...]) -> str:
 
 def _inside(values: np.ndarray, path: Path) -> np.ndarray:
     """Every label counts. A smoothed or compressed outline is cut at half its height."""
+    # Some programs number the background 1.
+    if (lowest := values.min()) > 0 and (values > lowest).any() and (rim(values) == lowest).all():
+        values = values - lowest
     labels = len(np.unique(values[values != 0]))
     if not labels or (labels <= MOST_LABELS and path.suffix.lower() not in (".jpg", ".jpeg")):
         return values > 0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from penux_bench import Extractor, ImageFiles, Weights, hookimpl
-from penux_plugins.imaging.scans import LIBRARIES
+from penux_plugins.imaging.scans import LIBRARIES, identify
 
 
 def read(files: ImageFiles, **options: Any) -> Any:
@@ -36,6 +36,7 @@ def register_extractors() -> list[Extractor]:
             columns,
             options={"spacing": None, "bins": 32, "bin_width": None},
             needs_mask=True,
+            identify=identify,
             libraries=(*LIBRARIES, "scikit-image", "PyWavelets"),
             extra="radiomics",
             default=True,

@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from penux_bench.cohort.spelling import counted
+
 MOST_LISTED = 120
 """Columns listed by `check`; a wide table's other predictors are only counted."""
 
@@ -35,9 +37,8 @@ def show_audit(console: Console, audit: dict[str, Any], *, full: bool) -> None:
         style="bold",
     )
     grouping = f", grouped by {audit['group']!r}" if audit["group"] is not None else ""
-    console.print(
-        plain(f"{audit['predictors']:,} predictors; {audit['patients']:,} patients{grouping}.")
-    )
+    predictors = counted(audit["predictors"], "predictor")
+    console.print(plain(f"{predictors}; {audit['patients']:,} patients{grouping}."))
     if full:
         for step in audit["flow"]:
             console.print(plain(f"{step['rows']:>10,}  {step['step']}"))

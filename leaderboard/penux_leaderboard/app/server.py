@@ -47,7 +47,7 @@ def opened(settings: str) -> Predictor:
 
 def start(folder: str, pipeline: str, port: int, fewest: int, mapping: str | None) -> None:
     if find_spec("streamlit") is None:
-        raise InputError("The calculator needs an extra: pip install 'penux-bench[app]'")
+        raise InputError('The calculator needs an extra: pip install ".[app]" in the checkout.')
     given = {"folder": folder, "pipeline": pipeline, "fewest": fewest, "mapping": mapping}
     settings = Served.model_validate(given).model_dump_json()
     if not opened(settings).used:

@@ -100,14 +100,16 @@ class Locked:
     def named(self, name: str) -> str:
         """A model's name stands for its best pipeline."""
         recipe = self.recipe
-        # The reference is locked whether or not it is its model's best.
-        order = sorted(recipe.members, key=lambda full: full != recipe.reference)
+        # The last one wins. Older recipes do not mark a reference that is not its model's best.
+        order = sorted(
+            recipe.members, key=lambda n: (recipe.members[n].best_of_model, n != recipe.reference)
+        )
         known = {recipe.members[full].model: full for full in order}
         known |= {full: full for full in recipe.decisions}
         if name not in known:
             raise InputError(
                 f"No locked pipeline is called {name!r}.{suggestion(name, known)} A run locks the "
-                f"best pipeline of each model: {listing(recipe.decisions, 30)}."
+                f"best pipeline of each model and feature set: {listing(recipe.decisions, 30)}."
             )
         return known[name]
 

@@ -38,6 +38,8 @@ class Member(BaseModel):
     """Its output on the first development rows, to test a later copy against."""
     images: str | None = None
     """For a model of images, the extractor that reads them."""
+    best_of_model: bool = True
+    """False if it is locked only as the reference, or as the best of its feature set."""
 
 
 class Imaging(BaseModel):
@@ -48,7 +50,7 @@ class Imaging(BaseModel):
     weights: dict[str, str]
     """These two are by extractor: its options, and the SHA-256 of its weights."""
     contents: list[str]
-    """The hashes of development's images."""
+    """The hashes of development's images: of their pixels, and of their files."""
 
 
 class Score(BaseModel):

@@ -11,7 +11,7 @@ from penux_bench.locked.images import save_images
 from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, Member, Recipe, Rows
 from penux_bench.locked.settings import TRAINING
 from penux_bench.planning.plan import Plan
-from penux_bench.running.decisions import Decision
+from penux_bench.running.decisions import Decision, best_of_each_model
 from penux_bench.running.stages import Fitted
 from penux_bench.store.files import replacing, write_parquet, write_text
 from penux_bench.store.folder import Folder
@@ -20,7 +20,7 @@ from penux_bench.store.folder import Folder
 def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> None:
     """The pickles are written as the workers sent them, and not opened."""
     recipe = _recipe(plan, fitted, decisions)
-    if plan.extractors:
+    if plan.experiment.image:
         recipe.imaging = save_images(folder.path, plan, fitted.locked)
     files = {folder.path / FOLDER / f"{m.pickle}.pickle": n for n, m in recipe.members.items()}
     for path, name in files.items():
@@ -63,6 +63,8 @@ def _rows(cohort: Cohort, recipe: Recipe) -> Rows:
 
 def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recipe:
     audit, settings, fit = plan.cohort.audit, plan.experiment, plan.splits.final.outer.name
+    models = {name: plan.pipelines[name].model.name for name in fitted.locked}
+    best = best_of_each_model({name: fitted.scores[name] for name in models}, models)
     members = {}
     for name, result in fitted.locked.items():
         pipeline = plan.pipelines[name]
@@ -78,6 +80,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             pickle=hashlib.sha256(result["pickle"]).hexdigest(),
             check=result["check"].tolist(),
             images=pipeline.model.images,
+            best_of_model=name in best,
         )
     values = {fold(value) for value in (*audit["event_values"], *audit["other_values"])}
     return Recipe(

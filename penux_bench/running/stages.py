@@ -145,9 +145,11 @@ class Stages:
         best = best_of_each_model(
             fitted.scores, {n: p.model.name for n, p in plan.pipelines.items()}
         )
+        sets = {n: p.inputs.feature_set or "" for n, p in plan.pipelines.items()}
+        locked = {*best, *best_of_each_model(fitted.scores, sets), plan.reference}
         explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self._description()]} if self.describes and best else {}
-        for name in (name for name in fitted.scores if name in best or name == plan.reference):
+        for name in (name for name in fitted.scores if name in locked):
             pipeline, results = plan.pipelines[name], fitted.evaluations[name]
             cost, only = costs.locking_seconds(plan, pipeline), _favourite(results)
             groups[name, "lock"] = [

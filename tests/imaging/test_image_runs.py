@@ -16,7 +16,7 @@ from penux_bench.cli import main
 from penux_bench.running.extraction import with_features
 from penux_bench.running.inline import run_inline
 from penux_bench.store.results import Results
-from tests.imaging.drawn import cohort, png
+from tests.imaging.drawn import cohort, png, saved_again
 from tests.page.chromium import opened, show_everything
 
 COLUMNS = {"outcome": "label", "image": "scan", "mask": "outline", "pixel_size": "mm"}
@@ -68,6 +68,14 @@ def test_table_image_and_fused_pipelines_share_one_leaderboard(run):
     assert run.manifest["plan"]["reference"] == "logistic+none@table"
     predictions = pd.read_parquet(run.path / "private" / "predictions.parquet")
     assert (predictions.groupby("row").fold.nunique() == 1).all()
+
+
+def test_a_models_name_still_stands_for_its_best_pipeline_among_several_locked(run):
+    from penux_bench.locked.models import Locked
+
+    locked = Locked.of(run)
+    assert sum(member.model == "logistic" for member in locked.recipe.members.values()) == 5
+    assert locked.named("logistic") in locked.members(["ensemble"])
 
 
 def test_a_second_run_measures_nothing_and_another_process_gives_the_same_risks(
@@ -128,13 +136,26 @@ def test_a_network_is_rebuilt_from_its_recipe(run, later, tmp_path):
 @pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
 def test_validate_leaves_out_an_image_that_was_in_development(run, study, later, tmp_path):
     table = pd.read_csv(later)
-    shutil.copy(study.parent / "images/5.png", later.parent / "again.png")
+    saved_again(study.parent / "images/5.png", later.parent / "again.png")
     table.loc[0, "scan"] = "again.png"
     table.to_csv(later.with_name("overlap.csv"), index=False)
     found = penux_bench.validate(run, later.with_name("overlap.csv"), out=tmp_path / "out")
     board = found.tables["leaderboard"].set_index("model")
     assert (board.n == 24).all() and board.auc[NETWORK] > 0.9 and board.auc["auto"] > 0.9
+    assert {"table", "radiomics", "fusion_radiomics", NETWORK, "image"} <= set(board.features)
     assert found.tables["left_out"].known_by_values.item() == 1
+
+
+def test_validate_knows_an_image_though_no_locked_model_reads_images(study, later, tmp_path):
+    run = penux_bench.run(
+        study, **COLUMNS, **QUICK, extractors="none", models="logistic", jobs=1, out=tmp_path / "r"
+    )
+    saved_again(study.parent / "images/5.png", later.parent / "twin.png")
+    file = later.with_name("twin.csv")
+    pd.read_csv(later).replace("images/0.png", "twin.png").to_csv(file, index=False)
+    with pytest.warns(UserWarning, match="Left out 1 row of patients with an image"):
+        found = penux_bench.validate(run, file, positive="1", out=tmp_path / "out")
+    assert (found.tables["leaderboard"].n == 24).all()
 
 
 def test_predict_stops_at_a_missing_image_or_pixel_sizes_in_another_unit(run, later):
@@ -166,13 +187,22 @@ def test_every_bad_image_is_named_with_its_row_before_a_folder_is_made(tmp_path)
 def test_rows_that_share_an_image_share_a_fold_even_with_no_table(tmp_path):
     file = cohort(tmp_path)
     for row in range(20, 40):
-        shutil.copy(tmp_path / f"images/{row - 20}.png", tmp_path / f"images/{row}.png")
+        saved_again(tmp_path / f"images/{row - 20}.png", tmp_path / f"images/{row}.png")
     plan = penux_bench.check(
         file, **COLUMNS, **QUICK, drop=["age", "side"], models="logistic", extractors="radiomics"
     )
     assert list(plan.pipelines) == ["logistic+none@radiomics"]
     for fit in plan.splits.fits.values():
         assert not set(fit.train % 20) & set(fit.scored % 20)
+
+
+def test_check_counts_one_predictor_and_the_keys_that_share_an_image(tmp_path):
+    file = cohort(tmp_path)
+    saved_again(tmp_path / "images/0.png", tmp_path / "images/5.png")
+    arguments = [str(file), *FLAGS, "--extractors", "radiomics", "--drop", "side"]
+    said = " ".join(CliRunner().invoke(main, ["check", *arguments]).output.split())
+    assert "1 predictor; 39 patients" in said
+    assert "Found 1 patient key with the same image as another key." in said
 
 
 def test_a_run_on_the_table_lists_no_model_of_images_and_says_how_to_use_them(study):

@@ -14,7 +14,9 @@ Row = Mapping[Any, Any]
 
 
 def number(value: Any, digits: int = 2, sign: str = "") -> str:
-    return UNDEFINED if pd.isna(value) else f"{value:{sign}z,.{digits}f}".replace("-", "−")
+    if pd.isna(value):
+        return UNDEFINED
+    return f"{value:{sign}z,.{digits}f}".replace("-", "−").replace("inf", "∞")
 
 
 def percent(value: Any, digits: int = 0) -> str:

@@ -68,7 +68,7 @@ class Workspace:
         self.job = job
         self.selections: dict[tuple[str, str], np.ndarray] = {}
         self._imputed = Cache(100, _imputed_size)
-        self._prepared = Cache(650, _prepared_size)
+        self._prepared = Cache(450, _prepared_size)
         self._outputs: Cache[np.ndarray] = Cache(100, lambda outputs: outputs.nbytes)
 
     def seed(self, *names: object) -> int:

@@ -24,7 +24,7 @@ from penux_leaderboard.wording import (
 LEFT_OUT = {
     "rows_in_table": "Rows in the table",
     "known_by_key": "In development, by key",
-    "known_by_values": "In development, by copied rows",
+    "known_by_values": "In development, by copied rows or images",
     "without_outcome": "No outcome",
 }
 

@@ -10,6 +10,8 @@ from penux_bench.store.run import HEADLINE, Run
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
 WIDTH_OF_METRICS = 100
 WIDTH_OF_AUC = 21
+WIDTH_OF_RANK = 2
+WIDTH_OF_SHARE = 6
 
 
 def _show_side_by_side(console: Console, run: Run) -> None:
@@ -28,8 +30,13 @@ def _show_side_by_side(console: Console, run: Run) -> None:
 def show_ranking(run: Run) -> None:
     console, ranking = Console(), run.ranking()
     ranked, metrics = ranking[ranking.note == ""], [name for name in HEADLINE if name in ranking]
-    roomy = console.width >= WIDTH_OF_METRICS + ranked.pipeline.str.len().max()
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
+    room = console.width - ranked.pipeline.str.len().max()
+    roomy = room >= WIDTH_OF_METRICS
+    # Metrics give way before a name is broken over two lines.
+    metrics = metrics[: 1 + max(0, (room - WIDTH_OF_RANK - WIDTH_OF_AUC) // WIDTH_OF_SHARE)]
+    table = Table(
+        box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, int(roomy))
+    )
     table.add_column("#", justify="right")
     table.add_column("Pipeline", overflow="fold")
     for name in metrics:

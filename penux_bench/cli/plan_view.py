@@ -5,20 +5,17 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain, show_audit
+from penux_bench.cohort.spelling import counted
 from penux_bench.planning.costs import wall_seconds
 from penux_bench.planning.plan import Plan
 from penux_bench.running.manifest import outline
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _duration(seconds: float) -> str:
     if seconds < 90:
-        return _count(5 * max(1, round(seconds / 5)), "second")
+        return counted(5 * max(1, round(seconds / 5)), "second")
     return (
-        _count(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+        counted(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:.1f} hours"
     )
 
 
@@ -32,11 +29,11 @@ def show_plan(plan: Plan, *, full: bool) -> None:
     ]
     if aside := max(fold["rows_set_aside"] for fold in facts["folds"]):
         lines.append(
-            f"Up to {_count(aside, 'row')} stay out of training, as their patients are tested."
+            f"Up to {counted(aside, 'row')} stay out of training, as their patients are tested."
         )
     for name, taken in facts["images"].items():
         if taken["columns"]:
-            lines.append(f"From each image, {name} gives {_count(taken['columns'], 'column')}.")
+            lines.append(f"From each image, {name} gives {counted(taken['columns'], 'column')}.")
     if screened := facts["screened_to"]:
         limits = ", ".join(f"{model} {count:,}" for model, count in screened.items())
         lines.append(f"Each training set is screened to its strongest columns for: {limits}.")
@@ -45,13 +42,13 @@ def show_plan(plan: Plan, *, full: bool) -> None:
         lines.append(f"Models: {', '.join(facts['models'])}.")
         lines.append(f"Imbalance handlers: {', '.join(facts['imbalance'])}.")
         lines += [f"Skipped: {name}, since {why}." for name, why in plan.skipped.items()]
-    splits = "one hold-out" if facts["holdout"] else _count(len(facts["folds"]), "outer fold")
-    trials = _count(facts["trials"], "trial") if facts["trials"] else "a full grid"
-    pace = f"about {_duration(wall_seconds(plan))} with {_count(plan.jobs, 'worker')}"
+    splits = "one hold-out" if facts["holdout"] else counted(len(facts["folds"]), "outer fold")
+    trials = counted(facts["trials"], "trial") if facts["trials"] else "a full grid"
+    pace = f"about {_duration(wall_seconds(plan))} with {counted(plan.jobs, 'worker')}"
     lines.append(
-        f"Plan: {_count(len(facts['pipelines']), 'pipeline')}, {splits}, "
+        f"Plan: {counted(len(facts['pipelines']), 'pipeline')}, {splits}, "
         f"{facts['inner_folds']} inner folds, {trials}: "
-        f"at most {_count(facts['most_fits'], 'fit')}, "
+        f"at most {counted(facts['most_fits'], 'fit')}, "
         f"{'on the cluster' if plan.experiment.scheduler else pace}."
     )
     for line in lines:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
-from joblib.externals.loky import process_executor
 from rich.console import Console
 from threadpoolctl import threadpool_limits
 
@@ -19,6 +18,7 @@ from penux_bench.errors import InputError, describe
 from penux_bench.fitting.images import Album
 from penux_bench.hooks.images import Extractor, Weights
 from penux_bench.planning.plan import Plan
+from penux_bench.running.processes import let_grow
 from penux_bench.running.progress import Progress
 from penux_bench.store.results import Results
 
@@ -37,11 +37,6 @@ def load_weights(path: Path) -> Weights:
 
 def read_all(extractor: Extractor, images: Sequence[Image]) -> dict[float, np.ndarray]:
     return {image.key: extractor.read(image.files, **extractor.options) for image in images}
-
-
-def _let_grow() -> None:
-    """loky would take a worker that loads a network for a leaking one, and replace it."""
-    process_executor._USE_PSUTIL = False
 
 
 def _extract(extractor: Extractor, weights: Weights | None, images: Sequence[Image]) -> np.ndarray:
@@ -65,7 +60,7 @@ def derive(
     worth = int(len(waiting) * extractor.cost / 1000 / SECONDS_WORTH_A_WORKER)
     workers = min(jobs, len(chunks)) if worth > 1 else 1
     with parallel_config(
-        "loky", inner_max_num_threads=1, idle_worker_timeout=IDLE_SECONDS, initializer=_let_grow
+        "loky", inner_max_num_threads=1, idle_worker_timeout=IDLE_SECONDS, initializer=let_grow
     ):
         results = Parallel(workers, return_as="generator")(
             delayed(_extract)(extractor, weights, chunk) for chunk in chunks

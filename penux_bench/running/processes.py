@@ -27,12 +27,16 @@ MOST_STARTED_EARLY = 8
 _workspace: Workspace | None = None
 
 
+def let_grow() -> None:
+    """loky takes a worker that grows by 300 MB for a leaking one, and replaces it. Ours grow on
+    purpose, by their bounded caches or by loading a network."""
+    process_executor._USE_PSUTIL = False
+
+
 def _start(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
-    # loky takes a worker that grows by 300 MB for a leaking one, and replaces it. Ours grow on
-    # purpose, within the bounds of their caches.
-    process_executor._USE_PSUTIL = False
+    let_grow()
     # Imports make many objects and no garbage, and loky collects after tasks.
     gc.disable()
     import sklearn.linear_model  # noqa: F401

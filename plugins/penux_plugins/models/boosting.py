@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+from scipy.special import expit
 
 from penux_bench import Model, Path, Shap, Training
 from penux_plugins.models.weights import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
@@ -42,10 +43,6 @@ def _lightgbm_for(rows: int) -> dict[str, Any]:
 def _catboost_for(rows: int) -> dict[str, Any]:
     deeper = {"depth": 5, "learning_rate": 0.25} if rows > LARGE else {}
     return {"border_count": _bins(rows), **deeper}
-
-
-def _sigmoid(margins: Any) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.asarray(margins, float)))
 
 
 def _segments(lengths: tuple[int, ...]) -> tuple[list[tuple[int, int]], np.ndarray]:
@@ -126,7 +123,7 @@ def lightgbm_path(
         # An update that finds no split adds no tree.
         if added := booster.current_iteration() - before:
             margin += booster.predict(X, before, added, raw_score=True, n_jobs=1)
-    return _sigmoid(np.cumsum(margins, axis=0)[place])
+    return expit(np.cumsum(margins, axis=0)[place])
 
 
 def lightgbm_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
@@ -149,7 +146,7 @@ def catboost_path(
     )
     segments, place = _segments(lengths)
     margins = model.fit_binned(binned).margins(X, segments)
-    return _sigmoid(np.cumsum(margins, axis=0)[place])
+    return expit(np.cumsum(margins, axis=0)[place])
 
 
 def catboost_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from penux_bench.cohort.dates import numbered_as_dates
 from penux_bench.cohort.identifiers import Identifier, identifier_kind
 from penux_bench.cohort.labels import EMPTY_LEVEL
-from penux_bench.cohort.leaks import suspicions
+from penux_bench.cohort.leak_stops import stop_at_leaks
 from penux_bench.cohort.limits import MOST_LEVELS
 from penux_bench.cohort.roles import Declared
 from penux_bench.cohort.spelling import fold, listing
@@ -69,7 +69,7 @@ def choose_predictors(
         else:
             _check_usable(variable)
             choice.predictors.append(variable)
-    choice.notes = _stop_at_leaks(audited, y[known].astype(np.int64), declared.kept)
+    choice.notes = stop_at_leaks(audited, y[known].astype(np.int64), declared.kept)
     choice.notes += _unread_images(declared, choice)
     choice.notes += [
         f"{variable.name!r} was kept on request, though it looks like a key or free text. "
@@ -146,33 +146,3 @@ def _check_usable(variable: Variable) -> None:
             f"{variable.name!r} has {len(variable.distinct):,} categories and the limit is "
             f"{MOST_LEVELS}. Merge them or use --drop; if it identifies patients, use --group."
         )
-
-
-def _stop_at_leaks(variables: list[Variable], y: np.ndarray, kept: set[str]) -> list[str]:
-    """Notes on the suspect columns that may stay."""
-    leaking, strong, notes = [], [], []
-    for name, suspicion in suspicions(variables, y).items():
-        if not suspicion.stops:
-            strong.append(name)
-        elif name in kept:
-            notes.append(
-                f"{name!r} all but gives the outcome away ({suspicion.evidence}) and was "
-                "kept on request. The results hold only if it is known before the outcome."
-            )
-        else:
-            leaking.append(f"  {name!r}: {suspicion.evidence}")
-    if leaking:
-        more = len(leaking) - _MOST_REPORTED
-        lines = leaking[:_MOST_REPORTED] + ([f"  and {more:,} more"] if more > 0 else [])
-        subject = "This column all but gives" if len(leaking) == 1 else "These columns all but give"
-        raise InputError(
-            "\n".join([f"{subject} the outcome away:", *lines])
-            + "\nUse --drop for a column that is recorded with or after the outcome, and --keep "
-            "for one that is truly known beforehand."
-        )
-    if strong:
-        notes.append(
-            f"Very strong alone, with an AUC of 0.9 or more: {listing(strong)}. "
-            "Check that each is known before the outcome."
-        )
-    return notes

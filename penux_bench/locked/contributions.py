@@ -31,6 +31,12 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
     return logit(np.clip(risk, 1e-9, 1 - 1e-9))
 
 
+def within_budget(locked: Locked, name: str, rows: int) -> bool:
+    """Whether so many rows can be explained in a few seconds."""
+    estimators = (locked.fitted(member).estimator for member in locked.members([name]))
+    return rows <= MOST_ROWS["sampled"] or all(hasattr(each, "coef_") for each in estimators)
+
+
 def contributions(locked: Locked, name: str, X: np.ndarray, exact: bool = False) -> Contributions:
     """An ensemble's are its members', each weighted by how far it moves the blended risk."""
     decision = locked.recipe.decisions[name]

@@ -1,8 +1,7 @@
 """Finding the table among titles, unit rows, rules and totals, in a text file or a sheet."""
 
-import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -10,7 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from penux_bench.cohort.limits import check_shape
-from penux_bench.cohort.spelling import GAPS, NOT_MEASURED, counted, fold
+from penux_bench.cohort.row_kinds import (
+    could_be_header,
+    filled,
+    is_blank,
+    is_footer,
+    is_second_header,
+)
+from penux_bench.cohort.spelling import counted, fold
 from penux_bench.errors import InputError
 
 Row = tuple[int, list[str]]
@@ -19,9 +25,8 @@ Row = tuple[int, list[str]]
 TOP_ROWS = 40
 _MOST_FOOTER_ROWS = 8
 _CELLS_PER_BLOCK = 500_000
-_NUMBER = re.compile(r"\s*[<>+−-]?\d[\d.,]*(e[+-]?\d+)?\s*", re.IGNORECASE)
-_RULE = re.compile(r"[\s=_-]*")
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|mean|average|合计|总计|平均值?")
+_ROWS_LOOKED_AHEAD = 1000
+_FEWEST_NAMED_ROWS = 20
 
 
 @dataclass
@@ -33,17 +38,30 @@ class Grid:
     notes: list[str] = field(default_factory=list)
 
 
-def lay_out(rows: Iterable[Row], header_row: int | None, expected: Sequence[str]) -> Grid:
-    """`expected` holds column names that the caller will ask for, which mark the header."""
-    remaining = (row for row in rows if row[0] >= (header_row or 1) and not _is_blank(row[1]))
-    top = []
+def lay_out(
+    rows: Iterable[Row], header_row: int | None, expected: Sequence[str], *, every_row: bool = False
+) -> Grid:
+    """`expected` holds column names that the caller will ask for, which mark the header.
+
+    With `every_row`, a row below the header that is no patient's keeps its place, empty.
+    """
+    last_row = 0
+
+    def with_content() -> Iterator[Row]:
+        nonlocal last_row
+        for number, cells in rows:
+            if len(cells) > 1 or filled(cells):
+                last_row = number
+            if number >= (header_row or 1) and not is_blank(cells):
+                yield number, cells
+
+    remaining, top = with_content(), []
     for row in islice(remaining, TOP_ROWS):
         check_shape(1, len(row[1]))
         top.append(row)
     if not top:
         raise InputError("The file holds no table.")
-    # A very wide table shows its layout in its first columns.
-    sample = [[cell.strip() for cell in cells[:200]] for _, cells in top]
+    sample = _sample(top)
     header = 0 if header_row else _find_header(sample, expected)
     names, start, notes = top[header][1], header + 1, []
     if header:
@@ -52,41 +70,47 @@ def lay_out(rows: Iterable[Row], header_row: int | None, expected: Sequence[str]
             # A name merged over both header rows is stored in the upper one.
             upper = chain(top[header - 1][1], [""] * len(names))
             names = [name.strip() or above for name, above in zip(names, upper, strict=False)]
-    while start < len(top) and _is_heading(sample[start], sample[start + 1 :]):
-        notes.append(f"Row {top[start][0]} holds units or a second header, and was left out.")
+    fate = "read as empty" if every_row else "left out"
+    while start < len(sample) and is_second_header(sample[start], sample[start + 1 :]):
+        # A rare label, such as the event's, may first come again far down.
+        top += islice(remaining, max(_ROWS_LOOKED_AHEAD - len(top), 0))
+        if not is_second_header(sample[start], _sample(top[start + 1 :])):
+            break
+        notes.append(f"Row {top[start][0]} holds units or a second header, and was {fate}.")
         start += 1
+    if _lacks_row_names(names, [cells for _, cells in top[start:]]):
+        names = ["", *names]
     body = (row for row in chain(top[start:], remaining) if row[1] != top[header][1])
-    return Grid(names, _by_column(_without_footer(body, sample, notes), names), notes)
+    body = _without_footer(body, sample[header:], notes, fate)
+    if every_row:
+        body = _in_place(body, top[header][0], lambda: last_row, len(names))
+    return Grid(names, _by_column(body, names), notes)
 
 
-def _is_blank(cells: list[str]) -> bool:
-    return all(_RULE.fullmatch(cell) for cell in cells)
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def _sample(rows: list[Row]) -> list[list[str]]:
+    # A very wide table shows its layout in its first columns.
+    return [[cell.strip() for cell in cells[:200]] for _, cells in rows]
 
 
 def _is_wide(cells: list[str], sample: list[list[str]]) -> bool:
-    widest = max(map(_filled, sample))
-    is_comment = cells[0].startswith("#") and _filled(cells) < widest
-    return _filled(cells) > widest / 2 and not is_comment
+    widest = max(map(filled, sample))
+    is_comment = cells[0].startswith("#") and filled(cells) < widest
+    return filled(cells) > widest / 2 and not is_comment
 
 
-def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row has words above numbers, and nothing in common with the rows below it."""
-    if any(_NUMBER.fullmatch(cell) for cell in cells):
-        return False
-    words_above_numbers = False
-    for position, cell in enumerate(cells):
-        if fold(cell) in GAPS | NOT_MEASURED:
-            continue
-        column = [row[position] for row in below if position < len(row) and row[position]]
-        numbers = sum(bool(_NUMBER.fullmatch(other)) for other in column)
-        if cell in column and numbers <= len(column) / 2:
-            return False
-        words_above_numbers |= numbers > len(column) / 2 and not cell[0].isdigit()
-    return words_above_numbers
+def _lacks_row_names(names: list[str], rows: list[list[str]]) -> bool:
+    """R writes each row's own name first, and no header above it."""
+    wide = [cells for cells in rows if len(cells) > 1]
+    return (
+        all(len(cells) == len(names) + 1 for cells in wide)
+        and any(cells[-1].strip() for cells in wide)
+        and len({cells[0] for cells in wide}) == len(wide)
+        and (len(wide) >= _FEWEST_NAMED_ROWS or [c[0] for c in wide] == _counting(len(wide)))
+    )
+
+
+def _counting(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
 
 
 def _find_header(sample: list[list[str]], expected: Sequence[str]) -> int:
@@ -94,7 +118,7 @@ def _find_header(sample: list[list[str]], expected: Sequence[str]) -> int:
     wanted = {fold(name) for name in expected}
     headings = [wide[0]]
     for index in wide[1:4]:
-        if not _is_heading(sample[index], sample[index + 1 :]):
+        if not could_be_header(sample[index], sample[index + 1 :]):
             break
         headings.append(index)
 
@@ -109,29 +133,35 @@ def _find_header(sample: list[list[str]], expected: Sequence[str]) -> int:
 
 
 def _without_footer(
-    rows: Iterator[Row], sample: list[list[str]], notes: list[str]
+    rows: Iterator[Row], sample: list[list[str]], notes: list[str], fate: str
 ) -> Iterator[Row]:
     last: deque[Row] = deque()
     for row in rows:
+        if len(row[1]) == 1 < len(sample[0]) and row[1][0].startswith("#"):
+            continue
         last.append(row)
         if len(last) > _MOST_FOOTER_ROWS:
             yield last.popleft()
     kept = len(last)
-    while kept and _is_footer(last[kept - 1][1], sample):
+    while kept and is_footer(last[kept - 1][1], sample):
         kept -= 1
     if kept < len(last):
-        notes.append(f"Left out {counted(len(last) - kept, 'row')} of totals or notes at the end.")
+        notes.append(
+            f"Totals or notes at the end, in {counted(len(last) - kept, 'row')}, were {fate}."
+        )
     yield from islice(last, kept)
 
 
-def _is_footer(cells: list[str], sample: list[list[str]]) -> bool:
-    position, first = next((at, cell.strip()) for at, cell in enumerate(cells) if cell.strip())
-    # `Total` may be an ordinary label, as of a gastrectomy.
-    if sum(row[position : position + 1] == [first] for row in sample) > 1:
-        return False
-    alone = position == 0 and _filled(cells) == 1 and max(map(len, sample)) > 1
-    is_remark = alone and (" " in first or not any(map(str.isalnum, first)))
-    return is_remark or bool(_TOTAL.fullmatch(fold(first)))
+def _in_place(
+    rows: Iterator[Row], header: int, last_row: Callable[[], int], width: int
+) -> Iterator[Row]:
+    """An empty row wherever one was skipped. The last row is known once `rows` has run out."""
+    previous = header
+    for row in rows:
+        yield from ((number, [""] * width) for number in range(previous + 1, row[0]))
+        yield row
+        previous = row[0]
+    yield from ((number, [""] * width) for number in range(previous + 1, last_row() + 1))
 
 
 def _by_column(rows: Iterator[Row], names: list[str]) -> pa.Array:
@@ -140,9 +170,7 @@ def _by_column(rows: Iterator[Row], names: list[str]) -> pa.Array:
     blocks, block = [], []
     for number, cells in rows:
         if len(cells) != width:
-            if len(cells) == 1 and cells[0].startswith("#"):
-                continue
-            if len(cells) < least or _filled(cells[width:]):
+            if len(cells) < least or filled(cells[width:]):
                 raise InputError(
                     f"Row {number} has {counted(len(cells), 'cell')} but the header has {width}. "
                     "Look there for a separator inside an unquoted cell, or for a cut-off line. "

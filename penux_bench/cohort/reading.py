@@ -27,16 +27,25 @@ _COMMONEST_GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "."]
 
 
 def read_table(
-    source: Path | pd.DataFrame, settings: CohortSettings, *, expected: Sequence[str] = ()
+    source: Path | pd.DataFrame,
+    settings: CohortSettings,
+    *,
+    expected: Sequence[str] = (),
+    every_row: bool = False,
 ) -> Table:
-    """`expected` names, and the outcome's, help to find the sheet and the header row."""
+    """`expected` names, and the outcome's, help to find the sheet and the header row.
+
+    With `every_row`, each row below the header keeps its place, even a blank one or one of units.
+    """
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, settings)
     if not source.is_file():
         raise InputError(f"There is no file {str(source)!r}.")
     check_bytes(source.stat().st_size)
     try:
-        table = _from_file(source, settings, [*expected, *filter(None, [settings.outcome])])
+        table = _from_file(
+            source, settings, [*expected, *filter(None, [settings.outcome])], every_row
+        )
         return replace(table, folder=source.parent)
     except (InputError, MemoryError):
         raise
@@ -47,7 +56,7 @@ def read_table(
         ) from error
 
 
-def _from_file(path: Path, settings: CohortSettings, expected: list[str]) -> Table:
+def _from_file(path: Path, settings: CohortSettings, expected: list[str], every_row: bool) -> Table:
     suffix = path.suffix.lower()
     if settings.sheet is not None and suffix not in WORKBOOKS:
         raise InputError(f"--sheet: {path.name} is not a workbook.")
@@ -64,7 +73,7 @@ def _from_file(path: Path, settings: CohortSettings, expected: list[str]) -> Tab
 
         content, notes = read_text(path, settings.encoding)
         rows, separator = split_rows(content)
-    grid = lay_out(rows, settings.header_row, expected)
+    grid = lay_out(rows, settings.header_row, expected, every_row=every_row)
     text, height = _unpadded(grid.cells), len(grid.cells) // len(grid.names)
     columns = [text.slice(position * height, height) for position in range(len(grid.names))]
     return _table(grid.names, columns, settings, notes + grid.notes, semicolons=separator == ";")

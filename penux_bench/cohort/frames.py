@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from penux_bench.cohort.limits import MOST_ROWS, check_shape
+from penux_bench.cohort.durations import in_days
+from penux_bench.cohort.limits import LARGEST_EXACT_INTEGER, MOST_ROWS, check_shape
 from penux_bench.cohort.spelling import GAPS, NOT_MEASURED, fold, number_label
 from penux_bench.cohort.table import Cells
 from penux_bench.errors import InputError
@@ -24,8 +25,8 @@ STATISTICS_READERS = {
     ".xpt": "read_xport",
 }
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
-_LARGEST_EXACT_INTEGER = 2**53
-_NO_ANSWER = GAPS | NOT_MEASURED - {"none"} | {"refused", "don't know", "no answer"}
+_NO_ANSWER = GAPS | NOT_MEASURED - {"none"} | {"refused", "don't know", "no answer", "no data"}
+_LIKE_A_CODE = re.compile(r"-?(9*[6-9]|8+|7+|6+|9+\.9+)|-\d")
 
 
 def cell_text(cell: Any) -> str:
@@ -33,31 +34,34 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float | np.floating):
-        text = number_label(float(cell))
+        # Digits that a float has lost must not be written out as if they were known.
+        text = (number_label if abs(cell) < LARGEST_EXACT_INTEGER else repr)(float(cell))
         return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     if isinstance(cell, datetime.timedelta):
-        return cell_text(cell.total_seconds() / 86_400)
+        return cell_text(in_days(cell))
     return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
     shape = pq.read_metadata(path)
     check_shape(shape.num_rows, shape.num_columns)
-    return pd.read_parquet(path)
+    # Otherwise one gap turns a column of long keys into floats.
+    return pd.read_parquet(path, dtype_backend="numpy_nullable")
 
 
-def read_statistics_file(path: Path, encoding: str | None) -> pd.DataFrame:
+def read_statistics_file(path: Path, suffix: str, encoding: str | None) -> pd.DataFrame:
     try:
         import pyreadstat
     except ImportError:
         raise InputError(
-            f"Reading {path.suffix} files needs an extra. In the checkout, run: "
+            f"Reading {suffix} files needs an extra. In the checkout, run: "
             "pip install '.[stats-files]'"
         ) from None
-    read = getattr(pyreadstat, STATISTICS_READERS[path.suffix.lower()])
-    options = {"encoding": encoding} if encoding else {}
+    read = getattr(pyreadstat, STATISTICS_READERS[suffix])
+    # A portable file carries its own table of characters.
+    options = {"encoding": encoding} if encoding and suffix != ".por" else {}
     _, about = read(str(path), metadataonly=True, **options)
     check_shape(about.number_rows or 0, about.number_columns)
     frame, about = read(str(path), row_limit=MOST_ROWS + 1, **options)
@@ -70,7 +74,22 @@ def _labelled(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
     """Labels replace codes. A measurement with a few, such as 0 for `None`, keeps its numbers."""
     if column.dropna().isin(labels).all():
         return column.map(labels)
-    return column.mask(column.isin([code for code in labels if fold(labels[code]) in _NO_ANSWER]))
+    measured = column[~column.isin(labels)].dropna()
+    gaps = [
+        code
+        for code, label in labels.items()
+        if fold(label) in _NO_ANSWER or _is_off_the_scale(code, label, measured)
+    ]
+    return column.mask(column.isin(gaps))
+
+
+def _is_off_the_scale(code: Any, label: str, measured: pd.Series) -> bool:
+    """Whether a code such as 99 stands for a gap, in any language. `99 or more` does not."""
+    if measured.dtype.kind not in "iuf" or isinstance(code, str) or re.search(r"\d", label):
+        return False
+    low, high = measured.min(), measured.max()
+    apart = code >= high + 3 or code <= low - 3 or low >= 0 > code > -high
+    return bool(apart and _LIKE_A_CODE.fullmatch(number_label(float(code))))
 
 
 def frame_columns(frame: pd.DataFrame) -> tuple[list[str], list[Cells]]:
@@ -89,7 +108,7 @@ def frame_columns(frame: pd.DataFrame) -> tuple[list[str], list[Cells]]:
     numbers = {
         position: values
         for position, values in zip(numeric, block, strict=True)
-        if kinds[position] == "f" or not (np.abs(values) >= _LARGEST_EXACT_INTEGER).any()
+        if kinds[position] == "f" or not (np.abs(values) >= LARGEST_EXACT_INTEGER).any()
     }
     return names, [
         numbers[position] if position in numbers else _text_cells(frame.iloc[:, position])

@@ -9,6 +9,8 @@ MOST_CELLS = 50_000_000
 MOST_LEVELS = 500
 MOST_OUTCOME_VALUES = 20
 MOST_SUBGROUPS = 30
+LARGEST_EXACT_INTEGER = 2**53
+"""In a float."""
 
 
 def check_bytes(size: int) -> None:

@@ -10,6 +10,8 @@ from penux_bench.cohort.variables import Variable
 
 _HIGH_CODES = frozenset((99, 888, 999, 999.9, 8888, 9999, 99_999, 999_999))
 _LOW_CODES = frozenset((-1, -7, -8, -9, -77, -88, -99, -999, -9999))
+_MOST_NAMED = 200
+_MOST_FLAGS = 20
 
 
 def declared_codes(table: Table, settings: CohortSettings) -> dict[str, tuple[str, ...]]:
@@ -39,13 +41,26 @@ def suspected_code_notes(variables: list[Variable]) -> list[str]:
     notes = []
     for value, counts in found.items():
         code, names = number_label(value), sorted(counts, key=lambda name: -counts[name])
-        target = f" {code}" if len(names) > 3 else f" '{names[0]}={code}'"
         notes.append(
             f"{'Zero' if value == 0 else code} lies far from the other values in "
-            f"{sum(counts.values()):,} cells of {listing(names)}. It was read as a number. "
-            f"If it means 'not measured', use --missing{target}."
+            f"{sum(counts.values()):,} cells of {listing(names, _MOST_NAMED)}. It was read as a "
+            f"number. Where it means 'not measured', use {_flags(names, code)}."
         )
     return notes
+
+
+def _flags(names: list[str], code: str) -> str:
+    """By column, since the code alone would also blank true values, such as no births."""
+    if len(names) <= _MOST_FLAGS:
+        return " ".join(f"--missing {_quoted(f'{name}={code}')}" for name in names)
+    return (
+        f"--missing {_quoted(f'{names[0]}={code}')} and so on. Only if no measurement in the "
+        f"whole table can truly be {code}, --missing {code} does it for all"
+    )
+
+
+def _quoted(argument: str) -> str:
+    return "'" + argument.replace("'", "'\\''") + "'"
 
 
 def _suspected_codes(variable: Variable) -> list[float]:
@@ -62,6 +77,9 @@ def _suspected_codes(variable: Variable) -> list[float]:
         codes.append(low)
     # A true zero, as of eosinophils, is one ordinary step below the next value.
     has_zeros = low == 0 and len(distinct) > 10 and variable.present[2] == 0
-    if has_zeros and distinct[1] > max(5 * np.median(np.diff(distinct[1:])), 0.02 * high):
-        codes.append(0.0)
+    if has_zeros:
+        # In a skewed measurement, such as insulin, only the lowest steps are a fair guide.
+        steps = np.diff(distinct[1:])
+        if distinct[1] > min(5 * steps[:10].mean(), max(5 * np.median(steps), 0.02 * high)):
+            codes.append(0.0)
     return codes

@@ -8,15 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from penux_bench.cohort.durations import read_durations
 from penux_bench.cohort.spelling import tidy
-from penux_bench.cohort.table import Table
+from penux_bench.cohort.table import Cells, Table
+from penux_bench.cohort.units import unit_key, with_litres
 
 _SAMPLED_CELLS = 20_000
 _WRITTEN = re.compile(
     r"(?P<limit>[<>]=?|[≤≥])? ?[$€£¥]?"
     r"(?P<digits>[+-]?(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*))"
     r"(?P<power>[eE][+-]?\d+)?"
-    r"(?: ?[*↑↓]+| \(?[HL]{1,2}\)?|(?P<unit> ?[%‰]| ?[^\W\d_][^\s]{1,11}| [^\W\d_]| ?°[CF]?))?"
+    r"(?: ?[*↑↓]+|(?P<low> ?L)| \(?[HL]{1,2}\)?"
+    r"|(?P<unit> ?[%‰]| ?[^\W\d_][^\s]{1,11}| [^\W\d_]|[lymwdhg岁月天]| ?°[CF]?))?"
 )
 _FORMATTED_NEGATIVE = re.compile(r"^(?:\((\d[\d.,]*)\)|(\d[\d.,]*)-)$")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -69,6 +72,14 @@ def _points_are_decimal(table: Table) -> bool:
     return table.decimal == "." or (table.decimal is None and not table.semicolons)
 
 
+def too_long_for_floats(cells: Cells) -> bool:
+    """Whether a column holds whole numbers whose last digits a float would lose, as keys do."""
+    if isinstance(cells, np.ndarray) or (pc.max(pc.binary_length(cells)).as_py() or 0) < 16:
+        return False
+    long = pc.sum(pc.match_substring_regex(cells, r"^[+-]?0*[1-9]\d{15,}$")).as_py()
+    return bool(long) and not pc.any(pc.match_substring_regex(cells, r"\d[.,]\d")).as_py()
+
+
 def plain_numbers(cells: pa.Array, table: Table) -> np.ndarray | None:
     """The quick way, for a column that holds only bare numbers and gaps."""
     if not _points_are_decimal(table):
@@ -85,13 +96,14 @@ def plain_numbers(cells: pa.Array, table: Table) -> np.ndarray | None:
         return None
 
 
-def read_numbers(labels: list[str], table: Table) -> Readings:
+def read_numbers(labels: list[str], table: Table, *, known_numeric: bool) -> Readings:
     matches = [_WRITTEN.fullmatch(_signed(label)) if len(label) < 60 else None for label in labels]
     digits = {at: re.sub("[ ']", "", match["digits"]) for at, match in enumerate(matches) if match}
     shown = None if table.decimal_declared else _commonest_mark(list(digits.values())[:1000])
     decimal = shown or table.decimal
     values = np.full(len(labels), np.nan)
     is_limit = np.zeros(len(labels), bool)
+    flagged_low = np.zeros(len(labels), bool)
     units = np.full(len(labels), "", object)
     ambiguous = None
     for at, match in enumerate(matches):
@@ -104,5 +116,8 @@ def read_numbers(labels: list[str], table: Table) -> Readings:
         bare = digits[at].replace(_OTHER_MARK[mark], "").replace(mark, ".")
         values[at] = float(bare + (match["power"] or ""))
         is_limit[at] = bool(match["limit"])
-        units[at] = (match["unit"] or "").strip().casefold()
-    return Readings(values, is_limit, units, ambiguous, shown)
+        flagged_low[at] = bool(match["low"])
+        units[at] = unit_key(match["unit"]) if match["unit"] else ""
+    durations = read_durations(labels, clocks_are_durations=known_numeric and not digits)
+    values[list(durations)], units[list(durations)] = list(durations.values()), "days"
+    return Readings(values, is_limit, with_litres(units, flagged_low, values), ambiguous, shown)

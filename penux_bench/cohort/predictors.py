@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from penux_bench.cohort.dates import numbered_as_dates
+from penux_bench.cohort.exports import export_reason, without_outcome_reason
 from penux_bench.cohort.identifiers import Identifier, identifier_kind
 from penux_bench.cohort.labels import EMPTY_LEVEL
 from penux_bench.cohort.leak_stops import stop_at_leaks
-from penux_bench.cohort.limits import MOST_LEVELS
+from penux_bench.cohort.limits import LARGEST_EXACT_INTEGER, MOST_LEVELS
 from penux_bench.cohort.roles import Declared
 from penux_bench.cohort.spelling import fold, listing
 from penux_bench.cohort.variables import Variable
@@ -38,12 +39,25 @@ def _is_date(variable: Variable) -> bool:
 
 def find_identifiers(declared: Declared) -> dict[str, Identifier]:
     spoken_for = declared.roles().keys() | declared.kept
-    found = {}
+    settled, found = declared.dropped | declared.kept, {}
     for variable in map(declared.variable, declared.table.columns):
+        if variable.name not in settled:
+            _check_digits(variable)
         kind = None if variable.name in spoken_for else identifier_kind(variable)
         if kind and not (kind is Identifier.CODE and _is_date(variable)):
             found[variable.name] = kind
     return found
+
+
+def _check_digits(variable: Variable) -> None:
+    """Keys that were saved as floats have run together, and nothing can part them again."""
+    repeats = 0 < len(variable.distinct) < len(variable.present)
+    if variable.kind == "number" and repeats and variable.distinct[0] >= LARGEST_EXACT_INTEGER:
+        raise InputError(
+            f"{variable.name!r} holds numbers so long that their last digits were lost when they "
+            "were stored, so different keys now look alike. Export or load the column as text. "
+            "If it is no key, name it with --drop or --keep."
+        )
 
 
 def choose_predictors(
@@ -64,7 +78,9 @@ def choose_predictors(
         variable = _with_ticks(declared.variable(name))
         analysed = variable if everyone else replace(variable, values=variable.values[known])
         audited.append(analysed)
-        if reason := _too_little(analysed, kept=kept):
+        if len(variable.distinct) and not len(analysed.distinct):
+            choice.left_out[name] = without_outcome_reason(declared.table)
+        elif reason := _too_little(analysed, kept=kept):
             choice.left_out[name] = reason
         else:
             _check_usable(variable)
@@ -111,6 +127,8 @@ def _ruled_out(declared: Declared, identifiers: dict[str, Identifier], name: str
         return None
     if name in declared.dropped:
         return "named by --drop"
+    if reason := export_reason(declared.table, declared.variable(name)):
+        return reason
     if name in identifiers:
         return identifiers[name].value
     return DATE if _is_date(declared.variable(name)) else None

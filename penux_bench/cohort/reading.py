@@ -10,16 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from penux_bench.cohort import frames
+from penux_bench.cohort.formats import PARQUET, WORKBOOKS, format_of
 from penux_bench.cohort.layout import lay_out
 from penux_bench.cohort.limits import check_bytes
 from penux_bench.cohort.numbers import decimal_shown
+from penux_bench.cohort.pressures import with_pressures
 from penux_bench.cohort.settings import CohortSettings
 from penux_bench.cohort.spelling import listing
 from penux_bench.cohort.table import Cells, Table
 from penux_bench.errors import InputError, describe
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
 UNNAMED = "Unnamed: "
 """pandas' name for a column with no header, so that a file and its DataFrame agree."""
 _COMMONEST_GAPS = ["", "NA", "N/A", "NaN", "nan", "NULL", "."]
@@ -38,7 +38,7 @@ def read_table(
     With `every_row`, each row below the header keeps its place, even a blank one or one of units.
     """
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source, settings)
+        return with_pressures(_from_frame(source, settings), expected)
     if not source.is_file():
         raise InputError(f"There is no file {str(source)!r}.")
     check_bytes(source.stat().st_size)
@@ -46,7 +46,7 @@ def read_table(
         table = _from_file(
             source, settings, [*expected, *filter(None, [settings.outcome])], every_row
         )
-        return replace(table, folder=source.parent)
+        return with_pressures(replace(table, folder=source.parent), expected)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each format's library has its own errors for a damaged file.
@@ -57,13 +57,13 @@ def read_table(
 
 
 def _from_file(path: Path, settings: CohortSettings, expected: list[str], every_row: bool) -> Table:
-    suffix = path.suffix.lower()
+    suffix = format_of(path)
     if settings.sheet is not None and suffix not in WORKBOOKS:
         raise InputError(f"--sheet: {path.name} is not a workbook.")
     if suffix in PARQUET:
         return _from_frame(frames.read_parquet(path), settings)
     if suffix in frames.STATISTICS_READERS:
-        return _from_frame(frames.read_statistics_file(path, settings.encoding), settings)
+        return _from_frame(frames.read_statistics_file(path, suffix, settings.encoding), settings)
     if suffix in WORKBOOKS:
         from penux_bench.cohort.workbook import sheet_rows
 

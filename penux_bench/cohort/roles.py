@@ -1,10 +1,12 @@
 """The settings matched to a table's columns, and the columns kept beside the predictors."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from penux_bench.cohort.codes import as_codes
 from penux_bench.cohort.dates import read_dates
 from penux_bench.cohort.labels import EMPTY_LEVEL, Labels, read_labels
 from penux_bench.cohort.limits import MOST_SUBGROUPS
@@ -40,14 +42,22 @@ class Declared:
     """Columns by role: `image`, `mask` and `pixel size`."""
     _read: dict[str, Variable] = field(default_factory=dict)
 
+    @cached_property
+    def _with_a_role(self) -> set[str]:
+        return set(self.roles())
+
     def codes(self, name: str) -> tuple[str, ...]:
         return self.missing_codes.get(name, ())
 
     def variable(self, name: str) -> Variable:
         if name not in self._read:
-            self._read[name] = read_variable(
-                self.table, name, self.kinds.get(name), self.codes(name)
-            )
+            kind, codes = self.kinds.get(name), self.codes(name)
+            variable = read_variable(self.table, name, kind, codes, main_unit_only=bool(kind))
+            if kind is None and name not in self._with_a_role:
+                variable = as_codes(self.table, variable, codes)
+            if name in self.table.split_from:
+                variable.remarks.append("one of the two numbers of a blood pressure")
+            self._read[name] = variable
         return self._read[name]
 
     def labels(self, name: str) -> Labels:
@@ -78,6 +88,7 @@ def declare(table: Table, settings: CohortSettings) -> Declared:
         for role in SPLITTING_ROLES
         if (name := getattr(settings, role)) is not None
     }
+    table = _whole_or_split(table, {outcome, *splitting.values()}, settings)
     scores = table.select(settings.scores, "--score")
     subgroups = table.select(settings.subgroups, "--subgroup")
     imaging = _imaging(table, settings)
@@ -105,6 +116,15 @@ def declare(table: Table, settings: CohortSettings) -> Declared:
         declared_codes(table, settings),
         imaging,
     )
+
+
+def _whole_or_split(table: Table, with_a_role: set[str], settings: CohortSettings) -> Table:
+    """A column such as `120/80` gives way to its two numbers, unless it is wanted as labels."""
+    whole = with_a_role.union(table.select(settings.categorical, "--categorical"))
+    split_from = {part: name for part, name in table.split_from.items() if name not in whole}
+    unused = {*split_from.values(), *(table.split_from.keys() - split_from.keys())}
+    columns = {name: cells for name, cells in table.columns.items() if name not in unused}
+    return replace(table, columns=columns, split_from=split_from)
 
 
 def _imaging(table: Table, settings: CohortSettings) -> dict[str, str]:

@@ -5,7 +5,7 @@ A row in doubt is a patient's: kept by mistake, it has no outcome or stops the r
 
 import re
 
-from penux_bench.cohort.spelling import GAPS, NOT_MEASURED, fold
+from penux_bench.cohort.spelling import fold, is_unmeasured
 from penux_bench.cohort.units import is_unit
 
 _NUMBER = re.compile(r"\s*[<>+−-]?\d[\d.,]*(e[+-]?\d+)?\s*", re.IGNORECASE)
@@ -21,12 +21,10 @@ def filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _is_gap(cell: str) -> bool:
-    return (key := fold(cell)) in GAPS or key in NOT_MEASURED
-
-
 def _column(rows: list[list[str]], position: int) -> list[str]:
-    return [row[position] for row in rows if position < len(row) and not _is_gap(row[position])]
+    return [
+        row[position] for row in rows if position < len(row) and not is_unmeasured(row[position])
+    ]
 
 
 def mostly_numbers(cells: list[str]) -> bool:
@@ -42,7 +40,7 @@ def _words_above_numbers(cells: list[str], below: list[list[str]]) -> list[str]:
         column = _column(below, position)
         if mostly_numbers(column):
             is_result = _NUMBER.match(cell) and not is_unit(cell.partition("/")[0])
-            words.append("" if _is_gap(cell) or is_result else cell)
+            words.append("" if is_unmeasured(cell) or is_result else cell)
         elif fold(cell) in map(fold, column):
             return []
     return words

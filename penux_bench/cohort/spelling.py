@@ -14,6 +14,7 @@ NOT_MEASURED = (
     DASHES
     | {"none", "unknown", "unk", "nd", "n.d", "n/d", "nr", "nk", "pending", "not known"}
     | {"not done", "not available", "not measured", "not recorded", "not applicable"}
+    | {"not assessed", "not tested", "not performed", "not evaluated", "not reported"}
     | {"未查", "未做", "未测", "不详", "未知"}
 )
 """Gaps among numbers, but possibly real levels among categories."""
@@ -34,6 +35,11 @@ def fold(text: str) -> str:
         sign, whole, fraction = number.groups()
         return f"{sign.strip('+')}{whole}{f'.{fraction}' if fraction else ''}"
     return key
+
+
+def is_unmeasured(text: str) -> bool:
+    """Whether a cell among measurements says only that there is none."""
+    return (key := fold(text)) in GAPS or key in NOT_MEASURED
 
 
 def number_label(value: float) -> str:

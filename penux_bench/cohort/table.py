@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,8 @@ class Table:
     notes: tuple[str, ...] = ()
     folder: Path = Path()
     """Where paths in its cells start."""
+    split_from: dict[str, str] = field(default_factory=dict)
+    """For each number taken from cells such as `120/80`, the column that holds those."""
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
@@ -65,12 +67,27 @@ class Table:
         return found
 
     def matching(self, pattern: str) -> list[str]:
-        """The column of that name or, failing that, those that match it as a glob."""
-        if pattern != "*" and (found := self.lookup(pattern)) is not None:
-            return [found]
+        """The column of that name or, failing that, those that match it as a glob.
+
+        A column that was split stands for its parts.
+        """
+        parts = [
+            name
+            for name, whole in self.split_from.items()
+            if _loose_key(whole) == _loose_key(pattern)
+        ]
+        if pattern != "*" and ((found := self.lookup(pattern)) is not None or parts):
+            return [found, *parts] if found else parts
         # Brackets are common in headers and rare in globs, so they are literal.
         glob = name_key(pattern).replace("[", "[[]")
-        return [name for name in self.columns if fnmatchcase(name_key(name), glob)]
+        return [
+            name
+            for name in self.columns
+            if any(
+                fnmatchcase(name_key(each), glob)
+                for each in {name, self.split_from.get(name, name)}
+            )
+        ]
 
     def select(self, patterns: Iterable[str], flag: str) -> list[str]:
         """The columns that the patterns match, each once. Every pattern must match one."""

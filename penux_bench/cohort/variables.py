@@ -10,9 +10,10 @@ import numpy as np
 
 from penux_bench.cohort.dates import written_as_dates
 from penux_bench.cohort.labels import Labels, read_labels, spellings
-from penux_bench.cohort.numbers import Readings, plain_numbers, read_numbers
+from penux_bench.cohort.numbers import Readings, plain_numbers, read_numbers, too_long_for_floats
 from penux_bench.cohort.spelling import GAPS, NOT_MEASURED, counted, fold
 from penux_bench.cohort.table import Table
+from penux_bench.cohort.units import differs_from_bare
 
 Kind = Literal["number", "category", "date"]
 
@@ -35,6 +36,8 @@ class Variable:
     """How cells were read, where the user might have expected otherwise."""
     problem: str | None = None
     """Why the column cannot be used as it is. It stops the run only if the column is needed."""
+    words: int = 0
+    """Cells among numbers that could not be read as one."""
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -53,15 +56,20 @@ class Variable:
 
 
 def read_variable(
-    table: Table, name: str, declared: Kind | None = None, missing_codes: Collection[str] = ()
+    table: Table,
+    name: str,
+    declared: Kind | None = None,
+    missing_codes: Collection[str] = (),
+    *,
+    main_unit_only: bool = False,
 ) -> Variable:
-    """`missing_codes` are folded."""
+    """`missing_codes` are folded. Mixed units are a problem, unless `main_unit_only` is asked."""
     cells = table.columns[name]
-    if declared != "category":
+    if declared == "number" or (declared is None and not too_long_for_floats(cells)):
         values = cells if isinstance(cells, np.ndarray) else plain_numbers(cells, table)
         if values is not None:
             return _numeric(name, values, missing_codes, [])
-        if variable := _from_written_numbers(table, name, declared, missing_codes):
+        if variable := _from_written_numbers(table, name, declared, missing_codes, main_unit_only):
             return variable
     labels = read_labels(cells, missing_codes)
     is_date = declared is None and written_as_dates(labels)
@@ -88,11 +96,11 @@ def _numeric(name: str, values: np.ndarray, codes: Collection[str], remarks: lis
 
 
 def _from_written_numbers(
-    table: Table, name: str, declared: Kind | None, codes: Collection[str]
+    table: Table, name: str, declared: Kind | None, codes: Collection[str], main_unit_only: bool
 ) -> Variable | None:
     """A column of text as numbers, or None if it is not one."""
     labels = spellings(table.columns[name])
-    readings = read_numbers(labels.names, table)
+    readings = read_numbers(labels.names, table, known_numeric=declared == "number")
     is_number = ~np.isnan(readings.values)
     blank = GAPS.union(NOT_MEASURED, codes)
     keys = [
@@ -102,12 +110,11 @@ def _from_written_numbers(
     is_gap = np.array([key in blank for key in keys], bool)
     is_number &= ~is_gap
     counts = labels.counts
-    units: Counter[str] = Counter()
-    for at in np.flatnonzero(is_number & (readings.units != "")):
-        units[readings.units[at]] += counts[at]
-    unit = units.most_common(1)[0][0] if units else ""
+    units = _units(name, readings, counts * is_number)
+    unit = units[0] if units else ""
     exact = np.unique(readings.values[is_number & ~readings.is_limit])
-    is_number &= (readings.units == "") | (readings.units == unit)
+    any_unit_share = counts[~is_number & ~is_gap].sum() / max(counts[~is_gap].sum(), 1)
+    is_number &= (readings.units == unit) | ((readings.units == "") & ("" not in units))
     is_word = ~is_number & ~is_gap
     words, numbers = int(counts[is_word].sum()), int(counts[is_number].sum())
     word_share = words / max(words + numbers, 1)
@@ -125,23 +132,47 @@ def _from_written_numbers(
             has_limits = bool(readings.is_limit.any())
             if _are_categories(exact, set(others) - set(codes), word_share, has_limits, unit):
                 return None
-        elif word_share > 1 - _FEW_WORDS:
+        elif any_unit_share > 1 - _FEW_WORDS:
             return None
-        elif len(units) > 1:
-            problem = (
-                f"{name!r} mixes the units {' and '.join(map(repr, list(units)[:3]))}. Convert "
-                f"them, or keep only the values in {unit!r} with --numeric {name!r}."
-            )
         elif word_share > _FEW_WORDS:
             problem = (
                 f"{name!r} holds {counted(numbers, 'number')} and {counted(words, 'other cell')}, "
                 f"such as {labels.names[int(is_word.argmax())][:40]!r}. Use --numeric {name!r} "
                 "to read those as missing, or --categorical or --drop."
             )
+    if len(units) > 1 and not main_unit_only:
+        problem = _mixed_units(name, units, offer_flag=declared is None)
     values = labels.floats(np.where(is_number, readings.values, np.nan))
     variable = _numeric(name, values, codes, _remarks(labels, readings, words, unit, table))
-    variable.problem = problem
+    variable.problem, variable.words = problem, words
     return variable
+
+
+def _units(name: str, readings: Readings, counts: np.ndarray) -> list[str]:
+    """Commonest first. Bare numbers count, as the unit "", only if they seem to have their own."""
+    cells: Counter[str] = Counter()
+    for at in np.flatnonzero((counts > 0) & (readings.units != "")):
+        cells[readings.units[at]] += counts[at]
+    if len(cells) == 1:
+        exact, is_bare = (
+            counts * (~readings.is_limit & np.isfinite(readings.values)),
+            readings.units == "",
+        )
+        written, bare = (np.repeat(readings.values, exact * part) for part in (~is_bare, is_bare))
+        if differs_from_bare(name, next(iter(cells)), written, bare):
+            cells[""] = len(bare)
+    return [unit for unit, _ in cells.most_common()]
+
+
+def _mixed_units(name: str, units: list[str], *, offer_flag: bool) -> str:
+    named = " and ".join(repr(unit) if unit else "an unwritten one" for unit in units[:3])
+    problem = f"{name!r} mixes the units {named}. Convert the values to one unit"
+    if "" in units:
+        problem += ", and write it in every cell or in none"
+    if offer_flag:
+        main = f"in {units[0]!r}" if units[0] else "with no unit"
+        problem += f". Or keep only the values {main}, with --numeric {name!r}"
+    return f"{problem}."
 
 
 def _are_categories(
@@ -163,7 +194,9 @@ def _remarks(labels: Labels, readings: Readings, words: int, unit: str, table: T
         remarks.append(f"{counted(limits, 'value')} with < or > read as the limit itself")
     if words:
         remarks.append(f"{counted(words, 'cell')} with words read as missing")
-    if unit:
+    if unit == "days":
+        remarks.append("lengths of time read as days")
+    elif unit:
         remarks.append("a unit after the numbers was removed")
     if readings.decimal == "," and table.decimal == ".":
         remarks.append("commas read as decimal marks (or say --categorical)")

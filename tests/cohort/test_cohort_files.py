@@ -1,5 +1,9 @@
 """However a table is saved, it gives the clean table's cohort or a message with the cause."""
 
+import bz2
+import gzip
+import lzma
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +117,72 @@ def test_value_labels_name_categories_and_spare_measurements(tmp_path, suffix):
     assert levels(cohort, "cause") == ("Alcohol", "Biliary", "None")
     expected = table.assign(age=table.age.replace(999, np.nan), cause=table.cause - 1)
     np.testing.assert_array_equal(cohort.X, expected.drop(columns="severe"))
+
+
+@pytest.mark.parametrize(
+    ("code", "label", "is_gap"),
+    [
+        (99, "Not assessed", True),
+        (-9, "No evaluado", True),
+        (99, "99 or more", False),
+        (7, "Worst", False),
+    ],
+)
+def test_a_labelled_code_off_the_scale_is_a_gap(tmp_path, code, label, is_gap):
+    table = TABLE[["age", "severe"]].assign(pain=np.arange(120) % 7)
+    table.loc[:4, "pain"], table.loc[5, "age"] = code, 120
+    pytest.importorskip("pyreadstat").write_sav(
+        table,
+        str(tmp_path / "cohort.sav"),
+        variable_value_labels={"pain": {code: label}},
+        missing_ranges={"age": [{"lo": 110, "hi": 130}]},
+    )
+    cohort = read(tmp_path / "cohort.sav")
+    np.testing.assert_array_equal(
+        values(cohort, "pain")[:6], [np.nan if is_gap else code] * 5 + [5]
+    )
+    assert list(np.flatnonzero(np.isnan(values(cohort, "age")))) == [5]
+
+
+def test_a_portable_file_needs_no_encoding(tmp_path):
+    table = TABLE[["age", "amylase", "severe"]].rename(columns=str.upper)
+    pytest.importorskip("pyreadstat").write_por(table, str(tmp_path / "cohort.por"))
+    assert_same(read(tmp_path / "cohort.por", encoding="cp1252"), read(table))
+
+
+def test_a_wrong_extension_does_not_matter(tmp_path):
+    TABLE.to_excel(tmp_path / "book.xlsx", index=False)
+    TABLE.to_parquet(tmp_path / "table.txt")
+    text = saved(tmp_path, CSV).rename(tmp_path / "text.xls")
+    for path in (
+        (tmp_path / "book.xlsx").rename(tmp_path / "book.csv"),
+        tmp_path / "table.txt",
+        text,
+    ):
+        assert_same(read(path), read(TABLE))
+
+
+def test_an_archive_is_to_be_unpacked(tmp_path):
+    with zipfile.ZipFile(tmp_path / "cohort.zip", "w") as archive:
+        archive.writestr("cohort.csv", CSV)
+    for suffix, module in (("gz", gzip), ("bz2", bz2), ("csv", lzma)):
+        (tmp_path / f"cohort.{suffix}").write_bytes(module.compress(CSV.encode()))
+    assert ["Unpack" in refusal(path) for path in tmp_path.iterdir()] == [True] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("ARFF", f"% made up\n\n@RELATION clinic\n@attribute age numeric\n@data\n{BODY}"),
+        ("JSON", TABLE.to_json(orient="records")),
+        ("HTML", TABLE.to_html()),
+    ],
+    ids=["ARFF", "JSON", "HTML"],
+)
+def test_another_format_is_refused_by_name_and_quotes_no_patient(tmp_path, name, text):
+    message = refusal(saved(tmp_path, text))
+    assert name in message
+    assert "P000" not in message
 
 
 def test_the_sheet_is_found_or_asked_for(tmp_path):

@@ -13,10 +13,13 @@ from penux_bench.cohort.variables import Variable, read_variable
 
 _WHICH = (
     r"(primary|prim|secondary|sec|main|principal|other|first|second|third|admission|admitting|admit"
-    r"|discharge|final|underlying|code|cd|cm|\d+)"
+    r"|discharge|final|underlying|code|cd|cm)"
 )
-_SYSTEM = r"(icd|icdo|cpt|drg|msdrg|opcs|hcpcs|snomed|diag|diagnosis|dx|procedure|proc)"
-_CLINICAL = re.compile(rf"{_WHICH}*{_SYSTEM}({_WHICH}|{_SYSTEM})*")
+_SYSTEM = r"(icd(o|9|10|11)?|drg|msdrg|opcs4?|hcpcs|snomed|cpt4?)"
+_SUBJECT = r"(diag|diagnosis|dx|procedure)"
+_CLINICAL = re.compile(
+    rf"{_WHICH}*({_SYSTEM}|{_SUBJECT})({_WHICH}|{_SYSTEM}|{_SUBJECT})*(\d\d?{_WHICH}?)?"
+)
 _CODE = re.compile(r"[A-Z]?\d+(\.\d{1,2})?")
 _LETTERED = re.compile(r"[A-Z]\d{2,4}(\.\d{1,2})?")
 _MOST_LOOKUP_CODES = 50
@@ -34,21 +37,29 @@ def as_codes(table: Table, variable: Variable, missing_codes: tuple[str, ...]) -
 
 
 def _holds_codes(table: Table, variable: Variable) -> bool:
-    words = name_words(variable.name)
-    clinical = bool(_CLINICAL.fullmatch("".join(words)))
-    few = min(_MOST_LOOKUP_CODES, len(variable.present) / _FEWEST_ROWS_PER_LOOKUP_CODE)
-    lookup = words[-1:] in (["id"], ["code"], ["cd"]) and len(variable.distinct) <= few
-    if not (clinical or lookup or variable.words):
+    named = _named_as_codes(variable)
+    if not (named or variable.words):
         return False
-    labels = [
-        name for name in spellings(table.columns[variable.name]).names if not is_unmeasured(name)
-    ]
-    if clinical or lookup:
-        return bool(np.mean([bool(_CODE.fullmatch(label)) for label in labels]) > 0.8)
+    labels = spellings(table.columns[variable.name]).names
+    labels = [label for label in labels if not is_unmeasured(label)]
+    if named:
+        return sum(bool(_CODE.fullmatch(label)) for label in labels) > 0.8 * len(labels)
     # Whatever the header: ICD-9's V57 and E888 stand among codes that are bare numbers.
     lettered = sum(bool(_LETTERED.fullmatch(label)) for label in labels)
     repeats = len(labels) < len(variable.values) / 2 and variable.distinct[-1] < 100_000
     return lettered > 1 and repeats and all(map(_CODE.fullmatch, labels))
+
+
+def _named_as_codes(variable: Variable) -> bool:
+    words, distinct = name_words(variable.name), len(variable.distinct)
+    name, rows = "".join(words), len(variable.present)
+    if _CLINICAL.fullmatch(name):
+        # `diag` may be the day of diagnosis, and `CPT` the Child-Pugh-Turcotte score.
+        if re.search(_SYSTEM, name):
+            return name != "cpt" or variable.distinct[-1] >= 100
+        return distinct < 0.7 * rows or variable.words > 0
+    few = distinct <= min(_MOST_LOOKUP_CODES, rows / _FEWEST_ROWS_PER_LOOKUP_CODE)
+    return few and len(words) > 1 and words[-1] in ("id", "code", "cd")
 
 
 def _commonest(codes: Variable) -> Variable:

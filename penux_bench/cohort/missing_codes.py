@@ -75,11 +75,16 @@ def _suspected_codes(variable: Variable) -> list[float]:
         (distinct[1] >= 0 and len(distinct) > 5) or distinct[1] - low > high - distinct[1]
     ):
         codes.append(low)
-    # A true zero, as of eosinophils, is one ordinary step below the next value.
     has_zeros = low == 0 and len(distinct) > 10 and variable.present[2] == 0
-    if has_zeros:
-        # In a skewed measurement, such as insulin, only the lowest steps are a fair guide.
-        steps = np.diff(distinct[1:])
-        if distinct[1] > min(5 * steps[:10].mean(), max(5 * np.median(steps), 0.02 * high)):
-            codes.append(0.0)
+    if has_zeros and _starts_far_above_zero(distinct[1:]):
+        codes.append(0.0)
     return codes
+
+
+def _starts_far_above_zero(values: np.ndarray) -> bool:
+    """A true zero, as of eosinophils, is one ordinary step below the next value."""
+    steps = np.diff(values)
+    usual = max(5 * np.median(steps), 0.02 * values[-1])
+    # In a skewed measurement, such as insulin, only the lowest steps are a fair guide.
+    lowest = max(5 * steps[:10].mean(), 0.07 * np.median(values))
+    return bool(values[0] > min(usual, lowest))

@@ -16,10 +16,16 @@ _TIMES = {
     "seconds": "s sec secs second 秒",
 }
 _SPELLINGS = {word: unit for unit, words in _TIMES.items() for word in [unit, *words.split()]}
-_USUAL_TIMES = {"age": "years", "年龄": "years", "stay": "days", "los": "days"}
+_USUAL_TIMES = {
+    **dict.fromkeys(("age", "年龄"), "years"),
+    **dict.fromkeys(("gestation", "gestational", "ga"), "weeks"),
+    **dict.fromkeys(("stay", "los"), "days"),
+}
 _VOLUMES = {"l", "dl", "cl", "ml", "cc", "litre", "litres", "liter", "liters"}
 _FEWEST_FOR_A_RANGE = 20
 _FEWEST_FOR_A_MEDIAN = 5
+_WORD = re.compile(r"[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z][a-z])|(?![^\W\d_]))(?:/[^\W\d_]+)*")
+"""In a header: `ageMonths` is two, and `mg/dL` is one."""
 _SYMBOL = re.compile(
     r"[kdcmμunpf]?(g|l|m[23]?|mol|eq|i?u|s|pa|gy|v)|mm ?hg|cmh2o|bpm|lbs?|oz|in|ft|cc|hu|kcal"
     r"|%|‰|°[cf]?|ratio|score|points?|count|units?|n|[x×*]? ?10[\^*e]?\d+"
@@ -51,13 +57,16 @@ def differs_from_bare(name: str, unit: str, written: np.ndarray, bare: np.ndarra
     """Whether values `written` with a unit seem to be on another scale than those with none."""
     if not len(written) or not len(bare):
         return False
-    named = {unit_key(word) for word in re.findall(r"[^\W\d_]+(?:/[^\W\d_]+)*", tidy(name))}
+    named = set(map(unit_key, _WORD.findall(tidy(name))))
     if unit in named:
         return False
     if unit in _TIMES or (unit == "m" and "age" in named):
         # People write the unit of a time where it is not the column's: `10 months` among ages.
         presumed = named & _TIMES.keys() or {_USUAL_TIMES.get(word) for word in named}
-        return unit not in presumed
+        if unit in presumed:
+            return False
+        if any(presumed) or unit not in ("years", "seconds"):
+            return True
     few, many = sorted((written, bare), key=len)
     if len(many) < _FEWEST_FOR_A_RANGE:
         return False

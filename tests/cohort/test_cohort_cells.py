@@ -97,6 +97,8 @@ def test_mixed_units_stop_a_run_and_a_new_table(name, cells):
         ("age_months", "{}", "{} months"),
         ("length of stay", "{}", "{} days"),
         ("weight", "{}", "{} kg"),
+        ("APTT", "{}", "{} sec"),
+        ("gestationalAge", "{}", "{} wks"),
         ("ferritin", "{} ug/L", "{} µg/l"),
         ("urea", "{} mmol/L", "{} L"),
         ("urea", "{}", "{} L"),
@@ -176,7 +178,7 @@ def test_codes_are_categories(tmp_path, name, codes):
 
 
 def test_counts_and_times_that_mention_a_diagnosis_stay_numbers():
-    extra = ["number_diagnoses", "age at diagnosis", "num_procedures", "procedure time", "lipid"]
+    extra = ["number_diagnoses", "age at diagnosis", "num_procedures", "procedure time", "CPT"]
     cohort = read(TABLE.assign(**dict.fromkeys(extra, drawn(12)), fold_id=drawn(3)), time="fold_id")
     assert [levels(cohort, name) for name in extra] == [None] * 5
 

@@ -59,7 +59,7 @@ def _fold_table(folds: list[dict[str, int]]) -> Table:
     keys = ["repeat", "fold", "training_rows", "training_events", "test_rows", "test_events"]
     table = Table(box=box.SIMPLE_HEAD)
     for key in keys:
-        table.add_column(key.replace("_", " ").capitalize(), justify="right")
+        table.add_column(key.replace("_", " ").capitalize(), justify="right", overflow="fold")
     for fold in folds:
         table.add_row(*(f"{fold[key]:,}" for key in keys))
     return table

@@ -2,6 +2,8 @@
 
 import click
 
+WIDTH_FOR_WHOLE_NAMES = 72
+
 
 @click.command()
 def plugins() -> None:
@@ -15,7 +17,8 @@ def plugins() -> None:
     from penux_bench.hooks.specs import HOOKS
 
     registry, console = discover(), Console()
-    whole = [Column(heading, no_wrap=True) for heading in ("Kind", "Name", "Package")]
+    roomy = console.width >= WIDTH_FOR_WHOLE_NAMES
+    whole = [Column(name, no_wrap=roomy, overflow="fold") for name in ("Kind", "Name", "Package")]
     table = Table(*whole, Column("About", overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False)
     for kind in HOOKS:
         for entry in (e for (its_kind, _), e in registry.entries.items() if its_kind is kind):

@@ -17,7 +17,7 @@ WIDTH_OF_SHARE = 6
 def _show_side_by_side(console: Console, run: Run) -> None:
     if (aucs := run.side_by_side()) is None:
         return
-    room = (console.width - aucs.index.str.len().max()) // WIDTH_OF_AUC
+    room = (console.width - max(map(len, aucs.index))) // WIDTH_OF_AUC
     aucs = aucs.iloc[:, : max(room, 2)]
     table = Table(title="AUC (95% CI) of the locked models", box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Pipeline", *aucs.columns):
@@ -30,7 +30,7 @@ def _show_side_by_side(console: Console, run: Run) -> None:
 def show_ranking(run: Run) -> None:
     console, ranking = Console(), run.ranking()
     ranked, metrics = ranking[ranking.note == ""], [name for name in HEADLINE if name in ranking]
-    room = console.width - ranked.pipeline.str.len().max()
+    room = console.width - max(map(len, ranked.pipeline))
     roomy = room >= WIDTH_OF_METRICS
     # Metrics give way before a name is broken over two lines.
     metrics = metrics[: 1 + max(0, (room - WIDTH_OF_RANK - WIDTH_OF_AUC) // WIDTH_OF_SHARE)]

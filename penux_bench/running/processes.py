@@ -7,8 +7,8 @@ import gc
 import os
 import signal
 import threading
-import time
 from concurrent.futures import BrokenExecutor, Future
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import TYPE_CHECKING
 
 from joblib import cpu_count
@@ -33,9 +33,9 @@ def let_grow() -> None:
     process_executor._USE_PSUTIL = False
 
 
-def _start(parent: int) -> None:
+def _start(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    threading.Thread(target=_follow, args=(lifeline,), daemon=True).start()
     let_grow()
     # Imports make many objects and no garbage, and loky collects after tasks.
     gc.disable()
@@ -47,11 +47,9 @@ def _start(parent: int) -> None:
     gc.enable()
 
 
-def _follow(parent: int) -> None:
-    """End when the parent does: after kill -9 it cannot tell us to."""
-    first = os.getppid() if os.name == "nt" else parent
-    while os.getppid() == first:
-        time.sleep(0.5)
+def _follow(lifeline: Connection) -> None:
+    """End when the parent does. Once killed it can send nothing, but its end of the pipe closes."""
+    wait([lifeline])
     os._exit(1)
 
 
@@ -73,13 +71,14 @@ class Processes:
         self.slots = jobs or cpu_count()
         self._executors: dict[int, ProcessPoolExecutor] = {}
         self._have_job: set[int] = set()
+        self._lifeline, self._held_end = Pipe(duplex=False)
         for slot in range(min(self.slots, MOST_STARTED_EARLY)):
             self._executor(slot).submit(os.getpid)
 
     def _executor(self, slot: int) -> ProcessPoolExecutor:
         if slot not in self._executors:
             self._executors[slot] = ProcessPoolExecutor(
-                1, initializer=_start, initargs=(os.getpid(),), env=ONE_THREAD
+                1, initializer=_start, initargs=(self._lifeline,), env=ONE_THREAD
             )
         return self._executors[slot]
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.cohort.outcome import code_outcome
-from penux_bench.cohort.patients import find_group, key_codes, patient_keys
+from penux_bench.cohort.patients import KeyInDoubt, find_group, key_codes, patient_keys
 from penux_bench.cohort.predictors import find_identifiers
 from penux_bench.cohort.reading import read_table
 from penux_bench.cohort.roles import Declared, declare
@@ -150,11 +150,10 @@ def _patients(
         group = find_group(declared.table, find_identifiers(declared), ())
         patient = codes(group)
         check_unnamed_keys(declared, rows, patient, group_is_named=False)
-    except InputError as error:
+    except KeyInDoubt as error:
         # The audit's other way out, --drop or --keep, is about predictors, and there are none.
-        doubt = str(error).partition(" If not, ")[0]
         raise InputError(
-            f"{doubt} If each row is a different patient, use --independent."
+            f"{error.doubt} If each row is a different patient, use --independent."
         ) from None
     if (patients := patient.max() + 1) == len(rows):
         return patient, []

@@ -11,6 +11,7 @@ from penux_bench.cohort.cohort import Cohort, Column
 from penux_bench.cohort.identifiers import Identifier
 from penux_bench.cohort.images import with_images
 from penux_bench.cohort.outcome import Outcome, code_other_outcome, code_outcome
+from penux_bench.cohort.oversampling import check_oversampling
 from penux_bench.cohort.patients import find_group, join_copies, key_codes, patient_keys
 from penux_bench.cohort.predictors import choose_predictors, find_identifiers
 from penux_bench.cohort.reading import read_table
@@ -56,6 +57,8 @@ def load_cohort(
     rows = np.flatnonzero(analysed)
     X, y = np.ascontiguousarray(every_row[rows]), outcome.y[rows].astype(np.int64)
 
+    made_up = check_oversampling(choice.predictors, rows, y, declared.outcome, declared.kept)
+
     roles = {
         role: splitting_column(declared, role, rows, settings.date_order)
         for role in declared.splitting
@@ -86,7 +89,7 @@ def load_cohort(
         predictors=len(columns),
         flow=flow,
         columns=column_reports(declared, choice),
-        notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice)],
+        notes=[*table.notes, *row_notes, *made_up, *group_notes, *column_notes(choice)],
     )
     index = pd.RangeIndex(len(rows))
     subgroups = {each: subgroup_labels(declared, each, rows) for each in declared.subgroups}

@@ -16,6 +16,24 @@ _MOST_ROWS_PER_UNNAMED_KEY = 10
 _CHANCE_OF_A_TWIN = 1e-3
 
 
+class KeyInDoubt(InputError):
+    """A column may be the patient key. A caller that has no predictors words its own way out."""
+
+    def __init__(self, doubt: str) -> None:
+        super().__init__(doubt)
+        self.doubt = doubt
+
+    def __str__(self) -> str:
+        return (
+            f"{self.doubt} If not, leave it out with --drop, or use it as a predictor with --keep."
+        )
+
+
+class KeysDisagree(KeyInDoubt):
+    def __str__(self) -> str:
+        return self.doubt
+
+
 def patient_keys(table: Table, name: str, missing_codes: Collection[str] = ()) -> pd.Series:
     """Keys as text without padding, case or leading zeros; a gap is NaN."""
     labels = spellings(table.columns[name])
@@ -43,7 +61,7 @@ def find_group(
         repeated = [name for name in names if codes[name].max() + 1 < table.rows]
         repeated = [name for name in repeated if name not in dropped] or repeated
         if any((codes[name] != codes[repeated[0]]).any() for name in repeated):
-            raise InputError(
+            raise KeysDisagree(
                 f"{listing(repeated)} each look like a patient key, but they group the rows "
                 "differently. Name the right one with --group."
             )
@@ -53,10 +71,9 @@ def find_group(
         if kind is Identifier.CODE and name not in dropped:
             keys = patient_keys(table, name).dropna()
             if len(keys) / _MOST_ROWS_PER_UNNAMED_KEY <= keys.nunique() < len(keys):
-                raise InputError(
+                raise KeyInDoubt(
                     f"{name!r} looks like a key, and its {keys.nunique():,} values repeat over "
-                    f"{len(keys):,} rows. If it identifies patients, use --group {name!r}. "
-                    "If not, leave it out with --drop, or use it as a predictor with --keep."
+                    f"{len(keys):,} rows. If it identifies patients, use --group {name!r}."
                 )
     return None
 

@@ -14,7 +14,7 @@ from penux_bench.cohort.variables import Variable
 
 MOST_COLUMNS = 4
 _MOST_EVENTS = 0.7
-_MOST_OF_A_CLASS = 500
+_MOST_LEVELS = 20
 _MOST_SEARCHED = 100
 # Shares of the outcome's entropy that a model leaves unexplained.
 _LEFT_BY_A_LEAK = 0.15
@@ -41,7 +41,8 @@ class _Model:
 
 def marks_of_events(variables: list[Variable], y: np.ndarray) -> Leak | None:
     """Columns that are each marked only in events, even if some events have none of the marks."""
-    luck = luck_among(variables)
+    # Each needs less proof than a column that stops alone, since they must fit together.
+    luck = luck_among(variables) + log(100)
     marks = {each.name: mark_of_events(each, y, luck) for each in variables}
     left = {name: mark for name, mark in marks.items() if mark is not None}
     names = sorted(left, key=lambda name: -left[name].sum())[:MOST_COLUMNS]
@@ -53,14 +54,11 @@ def marks_of_events(variables: list[Variable], y: np.ndarray) -> Leak | None:
     return Leak(names, f"one or another is marked in {split(marked, y)}")
 
 
-def joint_leak(variables: list[Variable], y: np.ndarray) -> Leak | None:
-    """`y` holds 0 and 1, one for each of a variable's values."""
+def joint_leak(variables: list[Variable], rows: np.ndarray, y: np.ndarray) -> Leak | None:
+    """`y` holds 0 and 1, one for each of `rows`."""
+    variables = [each for each in variables if len(each.levels or ()) <= _MOST_LEVELS]
     if len(variables) < 2:
         return None
-    random = np.random.default_rng(0)
-    sides = [random.permutation(np.flatnonzero(y == side))[:_MOST_OF_A_CLASS] for side in (0, 1)]
-    rows = np.concatenate(sides)
-    y = y[rows].astype(float)
     tried, variables = len(variables), _most_promising(variables, rows, y)
     search = _Search(np.column_stack([_numbers(each, rows, y) for each in variables]), y)
     entropy = search.empty.loss

@@ -17,8 +17,8 @@ LEAKING_AUC = 0.98
 LEAKING_AGREEMENT = 0.95
 STRONG_AUC = 0.9
 FALSE_ALARMS = 1e-3
-MANY_STRONG = 3
 _MOST_CODES = 12
+_MANY_STRONG = 3
 _MOST_STRAYS = 0.02
 _SMALL_CLASS = 30
 
@@ -48,11 +48,16 @@ def suspicions(variables: list[Variable], y: np.ndarray) -> dict[str, Suspicion]
     luck = luck_among(variables)
     found = {each.name: why for each in variables if (why := _suspect(each, y, luck))}
     # Where many measurements are strong, the best of them overshoots further in a small sample.
-    if sum(not why.stops for why in found.values()) < MANY_STRONG:
+    if not many_are_strong(found):
         return found
     return {
         name: replace(why, stops=False) if why.borderline else why for name, why in found.items()
     }
+
+
+def many_are_strong(found: dict[str, Suspicion]) -> bool:
+    """As in cytology, where a few honest measurements can tell nearly every row."""
+    return sum(not why.stops for why in found.values()) >= _MANY_STRONG
 
 
 def _suspect(variable: Variable, y: np.ndarray, luck: float) -> Suspicion | None:
@@ -136,6 +141,7 @@ def _by_levels(codes: np.ndarray, y: np.ndarray, luck: float) -> str | None:
     return (
         f"its values pick out {of_events[risky].sum():.0%} of events and "
         f"{of_others[~risky].sum():.0%} of other rows"
+        + (" (if it identifies patients, use --group)" if len(sizes) > _MOST_CODES else "")
     )
 
 

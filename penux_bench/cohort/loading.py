@@ -10,6 +10,7 @@ from penux_bench.cohort.audit import Audit, Step, column_notes, column_reports
 from penux_bench.cohort.cohort import Cohort, Column
 from penux_bench.cohort.identifiers import Identifier
 from penux_bench.cohort.images import with_images
+from penux_bench.cohort.leak_stops import stop_at_joint_leaks
 from penux_bench.cohort.outcome import Outcome, code_other_outcome, code_outcome
 from penux_bench.cohort.oversampling import check_oversampling
 from penux_bench.cohort.patients import find_group, join_copies, key_codes, patient_keys
@@ -57,7 +58,7 @@ def load_cohort(
     rows = np.flatnonzero(analysed)
     X, y = np.ascontiguousarray(every_row[rows]), outcome.y[rows].astype(np.int64)
 
-    made_up = check_oversampling(choice.predictors, rows, y, declared.outcome, declared.kept)
+    leak_notes = check_oversampling(choice.predictors, rows, y, declared.outcome, declared.kept)
 
     roles = {
         role: splitting_column(declared, role, rows, settings.date_order)
@@ -74,6 +75,7 @@ def load_cohort(
     group_notes += check_unnamed_keys(
         declared, rows, patient, group_is_named=settings.group is not None
     )
+    leak_notes += stop_at_joint_leaks(choice.predictors, rows, y, patient, declared.kept)
 
     row_notes = _row_notes(outcome, len(y), copies)
     audit = Audit(
@@ -89,7 +91,7 @@ def load_cohort(
         predictors=len(columns),
         flow=flow,
         columns=column_reports(declared, choice),
-        notes=[*table.notes, *row_notes, *made_up, *group_notes, *column_notes(choice)],
+        notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice), *leak_notes],
     )
     index = pd.RangeIndex(len(rows))
     subgroups = {each: subgroup_labels(declared, each, rows) for each in declared.subgroups}

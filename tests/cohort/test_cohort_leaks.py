@@ -168,6 +168,15 @@ def test_honest_columns_that_are_strong_together_pass(rows):
         assert len(read(pd.DataFrame(X).assign(severe=severe)).columns) == 8
 
 
+def test_few_patients_with_many_rows_are_not_told_apart_by_luck():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        who = np.repeat(np.arange(30), 12)
+        labs = random.normal(size=(30, 30))[who] + random.normal(0, 0.05, (360, 30))
+        table = pd.DataFrame(labs).assign(patient=who, severe=who % 3 == 0)
+        assert read(table).audit["patients"] == 30
+
+
 @pytest.mark.parametrize("rounded", [False, True])
 @pytest.mark.parametrize("sampler", [SMOTE(), ADASYN(), BorderlineSMOTE(), SMOTENC([4])], ids=str)
 def test_a_table_that_was_oversampled_stops(sampler, rounded):
@@ -203,3 +212,12 @@ def test_a_crowded_class_is_not_oversampled(columns):
 def test_the_shared_cases_stop(case, outcome, named):
     message = refusal(SHARED / "cases" / f"{case}.csv", outcome=outcome)
     assert all(words in message for words in named)
+
+
+@pytest.mark.parametrize(("name", "settings"), [("patient_id", {}), ("q", {"group": "q"})])
+def test_consecutive_keys_of_18_digits_are_patients(tmp_path, name, settings):
+    table, who = visits(80, 4, 0.1)
+    table.assign(**{name: 202401010000000000 + who}).to_csv(tmp_path / "long.csv", index=False)
+    assert read(tmp_path / "long.csv", **settings).audit["patients"] == 80
+    if settings:
+        assert "--group 'q'" in refusal(tmp_path / "long.csv")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from penux_bench.hooks.model import Path as Path
     from penux_bench.hooks.model import Shap as Shap
     from penux_bench.hooks.model import Training as Training
+    from penux_bench.hooks.model import Tree as Tree
     from penux_bench.hooks.specs import hookimpl as hookimpl
     from penux_bench.hooks.steps import Dataset as Dataset
     from penux_bench.hooks.steps import Imbalance as Imbalance
@@ -61,6 +62,7 @@ _HOMES = {
     "SplitRequest": "hooks.steps",
     "Splitter": "hooks.steps",
     "Training": "hooks.model",
+    "Tree": "hooks.model",
     "Weights": "hooks.images",
     "auc": "stats.auc",
     "check": "api",

@@ -6,14 +6,13 @@ import numpy as np
 
 from penux_bench.fitting.estimators import output
 from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline
-from penux_bench.fitting.shap_values import Attribution, attribute
+from penux_bench.fitting.shap_values import Attribution, Explainer, background_rows
 from penux_bench.fitting.tasks import Result
 from penux_bench.fitting.workspace import Workspace
 from penux_bench.hooks.model import Params
 
 TRAINING_SHARES = (0.15, 0.3, 0.6)
 FEWEST_PER_CLASS = 3
-BACKGROUND_ROWS = 500
 PREDICTOR_COUNTS = (1, 2, 3, 5, 10, 20, 40)
 RANKING_ROWS = 100
 
@@ -30,21 +29,19 @@ def explain(
     fitted = workspace.fitted(chosen, fit, params)
     rng = np.random.default_rng(workspace.seed("explain", fit.name))
     explained = np.sort(rng.permutation(fit.scored)[:rows])
-    background = rng.permutation(fit.train)[:BACKGROUND_ROWS]
-    design = fitted.preparation.design
-
-    def shap_of(some: np.ndarray) -> Attribution:
-        seed = workspace.seed("shap", fit.name)
-        return attribute(
-            fitted, chosen.model.shap, design(job.X[some]), design(job.X[background]), seed
-        )
-
-    attribution = shap_of(explained)
+    seed, steps = workspace.seed("shap", fit.name), fitted.preparation
+    real = workspace.imputed(chosen.inputs, fit).train
+    background = steps.encode(steps.scale(real[background_rows(len(real), seed)]))
+    by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
+    explainer = Explainer(fitted, chosen.model, by_risk, len(background) == len(fit.train))
+    attribution = explainer.attribute(steps.design(job.X[explained]), seed)
     if not np.isfinite(attribution.values).all():
         raise ValueError("the SHAP values are NaN or infinite")
     smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
     # Ranked on training rows: the held-out ones would flatter the few predictors that they chose.
-    narrower = _narrower(chosen, shap_of(background[:RANKING_ROWS])) if top else []
+    narrower = (
+        _narrower(chosen, explainer.attribute(background[:RANKING_ROWS], seed)) if top else []
+    )
     return {
         "rows": explained,
         "columns": attribution.columns,

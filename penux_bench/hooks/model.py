@@ -45,10 +45,23 @@ class Path:
 
 @dataclass(frozen=True)
 class Shap:
-    """Exact SHAP values: `values(fitted, X, background)` has the shape of X."""
+    """Interventional Shapley values: `values(fitted, X, background)` has the shape of X."""
 
     values: Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
     scale: Literal["log-odds", "probability", "score"]
+
+
+@dataclass(frozen=True)
+class Tree:
+    """One entry for each node, the root first. A row goes left if `X[column] <= threshold`."""
+
+    left: np.ndarray
+    """The node's left child, or -1 at a leaf."""
+    right: np.ndarray
+    column: np.ndarray
+    threshold: np.ndarray
+    value: np.ndarray
+    """What a leaf adds to the model's log-odds, probability or score."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +104,8 @@ class Model:
     refit: Callable[[Params], Params] | None = None
     """Turns tuned settings into slower, steadier ones for the fit that is scored."""
     shap: Shap | None = None
+    trees: Callable[[Any], list[Tree]] | None = None
+    """`trees(fitted)`, for a model that is a constant plus a sum of trees."""
     gains: Gains | None = None
     images: str | None = None
     """For a model that trains on images, the extractor that reads them. It runs only when named,

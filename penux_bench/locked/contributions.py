@@ -1,21 +1,35 @@
-"""Each predictor's SHAP contribution, on one scale for every model: the risk's log-odds."""
+"""Each predictor's Shapley value in the log-odds of the risk, against the development rows.
+
+A calibrator, a forest's probabilities and a blend all bend the scale on which a model's own values
+add up. Stretching those values would not give Shapley values, so the bend is worked out too.
+"""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import expit, logit
 
 from penux_bench.digests import seed_from
 from penux_bench.fitting.estimators import gives_probability, output
-from penux_bench.fitting.shap_values import attribute
+from penux_bench.fitting.shap_shortcuts import Shortcut, on_scale
+from penux_bench.fitting.shap_values import Explainer, background_rows
+from penux_bench.fitting.shap_walks import Walks
 from penux_bench.hooks.model import Model
-from penux_bench.locked.additive import additive_values
+from penux_bench.locked.linear_shap import MOST_ENUMERATED, curved_values
 from penux_bench.locked.models import Locked
 
-# Beyond this many rows, SHAP takes too long for any model that is not linear.
-MOST_ROWS = {"exact": 2000, "sampled": 50}
-METHODS = ("exact", "sampled", "additive")
-BACKGROUND_ROWS = 2000
+# Predictions for each row. The less a member's own values leave to be sampled, the fewer.
+PREDICTIONS = {"log-odds": 400, "score": 400, "probability": 1500}
+PLAIN_PREDICTIONS = 12_000
+FEWEST_PAIRS = 3
+ROWS_AT_ONCE = 100
+# Rough costs. They are not timed, so that every machine leaves out the same contributions.
+BUDGET_SECONDS = 8
+PREDICTION_SECONDS = 2e-6
+LEAF_SECONDS = 5e-7
+# Kernel and neighbour models compare each row with their training rows.
+COMPARISON_SECONDS = 5e-9
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class Contributions:
     values: np.ndarray
     """Rows by cohort columns. A row's values and its base add up to the log-odds of its risk."""
     base: np.ndarray
+    """The mean log-odds of the development rows."""
     risk: np.ndarray
     method: str
 
@@ -33,78 +48,127 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
 
 def within_budget(locked: Locked, name: str, rows: int) -> bool:
     """Whether so many rows can be explained in a few seconds."""
-    estimators = (locked.fitted(member).estimator for member in locked.members([name]))
-    return rows <= MOST_ROWS["sampled"] or all(hasattr(each, "coef_") for each in estimators)
+    return rows * _game(locked, name).seconds_a_row() <= BUDGET_SECONDS
 
 
 def contributions(locked: Locked, name: str, X: np.ndarray, exact: bool = False) -> Contributions:
-    """An ensemble's are its members', each weighted by how far it moves the blended risk."""
-    decision = locked.recipe.decisions[name]
-    designs = locked.designs(X, list(decision.members))
-    parts = [_of_member(locked, member, design, exact) for member, design in designs]
-    if decision.blend is None:
-        return parts[0]
-    weights = np.array(decision.weights)
-    on_risk = sum(
-        weight * _rescaled(part.values, part.risk, expit(part.base))
-        for weight, part in zip(weights, parts, strict=True)
-    )
-    risk = decision.blend((weights @ [part.risk for part in parts]).clip(0, 1))
-    base = log_odds(decision.blend((weights @ [expit(part.base) for part in parts]).clip(0, 1)))
-    values = _rescaled(np.asarray(on_risk), log_odds(risk), base)
-    return Contributions(values, base, risk, max((p.method for p in parts), key=METHODS.index))
+    """A row's values do not depend on the rows beside it."""
+    game = _game(locked, name)
+    designs = dict(locked.designs(X, list(game.members)))
+    risk = game.decision.risk(game.outputs(designs))
+    base = np.full(len(X), game.base)
+    values, is_exact = np.zeros((len(X), len(locked.recipe.columns))), True
+    if len(X) and len(game.columns):
+        found, is_exact = game.values(designs)
+        # Sampling starts from some of the background. What that misses is shared out by size.
+        missed, size = log_odds(risk) - base - found.sum(axis=1), np.abs(found) + 1e-12
+        values[:, game.columns] = found + size * (missed / size.sum(axis=1))[:, None]
+    return Contributions(values, base, risk, "exact" if is_exact else "sampled")
 
 
-def _rescaled(values: np.ndarray, end: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Carry values through a rising function, keeping their signs and proportions."""
-    total = values.sum(axis=1)
-    moved = np.abs(total) > 1e-12
-    slope = np.divide(end - start, total, out=np.ones(len(total)), where=moved)
-    return values * slope[:, None]
+class _Game:
+    """One leaderboard row's members, each with the same background rows."""
 
+    def __init__(self, locked: Locked, name: str) -> None:
+        recipe, development = locked.recipe, locked.development
+        self.decision, self.seed = recipe.decisions[name], seed_from(recipe.seed, "contributions")
+        chosen = background_rows(len(development), self.seed)
+        self.fitted = {member: locked.fitted(member) for member in self.decision.members}
+        designs = dict(locked.designs(development.X[chosen], list(self.fitted)))
+        given = self.outputs(designs)
+        odds = log_odds(self.decision.risk(given))
+        order, self.base = np.argsort(odds, kind="stable"), odds.mean()
+        self.given = {member: outputs[order] for member, outputs in given.items()}
+        models = {model.name: model for model in locked.registry.all(Model)}
+        whole = len(chosen) == len(development)
+        self.members = {
+            m: Explainer(fitted, models.get(recipe.members[m].model), designs[m][order], whole)
+            for m, fitted in self.fitted.items()
+        }
+        self.columns = np.array(locked.used([name]), int)
+        self.shortcuts: dict[str, Shortcut] = {
+            member: each.shortcut
+            for member, each in self.members.items()
+            # The risk follows a model's probability, which a score may say little about.
+            if each.shortcut
+            and (each.shortcut.scale == "score") != gives_probability(each.estimator)
+        }
 
-def _of_member(locked: Locked, member: str, design: np.ndarray, exact: bool) -> Contributions:
-    fitted, link = locked.fitted(member), locked.recipe.decisions[member].members[member]
-    seed, estimator = seed_from(locked.recipe.seed, "contributions"), fitted.estimator
-    given = output(estimator, design)
-    risk, values = link(given), np.zeros((len(design), len(locked.recipe.columns)))
-    if not design.shape[1]:
-        return Contributions(values, log_odds(risk), risk, "exact")
-    chosen = np.random.default_rng(seed).permutation(len(locked.development))[:BACKGROUND_ROWS]
-    background = fitted.preparation.design(locked.development.X[chosen])
-    shortcuts = {model.name: model.shap for model in locked.registry.all(Model)}
-    shortcut = shortcuts.get(locked.recipe.members[member].model)
-    unlimited = exact or hasattr(estimator, "coef_")
-    if unlimited or len(design) <= MOST_ROWS["exact"]:
-        probe = attribute(fitted, shortcut, design[:1], background, seed)
-        convertible = probe.scale != "score" or not gives_probability(estimator)
-        if convertible and (
-            exact or probe.method == "exact" or len(design) <= MOST_ROWS["sampled"]
-        ):
-            # Sampling a row at a time gives a patient the same values in any table.
-            batches = [design] if probe.method == "exact" else np.split(design, len(design))
-            found = [attribute(fitted, shortcut, rows, background, seed) for rows in batches]
-            own = np.vstack([part.values for part in found]).astype(float)
-            base = log_odds(link(_base_output(given, own.sum(axis=1), found[0].scale)))
-            values[:, probe.columns] = _rescaled(own, log_odds(risk), base)
-            return Contributions(values, base, risk, probe.method)
+    def outputs(self, designs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return {m: output(self.fitted[m].estimator, design) for m, design in designs.items()}
 
-    def predict(rows: np.ndarray) -> np.ndarray:
-        return log_odds(link(output(estimator, rows)))
+    def _alone(self) -> Shortcut | None:
+        return next(iter(self.shortcuts.values()), None) if self.decision.blend is None else None
 
-    columns, player = np.unique(fitted.preparation.source, return_inverse=True)
-    own = additive_values(predict, design, background, player, seed)
-    base = np.full(len(design), predict(background).mean())
-    # What the curves miss is shared out in proportion to size.
-    missed, size = log_odds(risk) - base - own.sum(axis=1), np.abs(own) + 1e-12
-    values[:, columns] = own + size * (missed / size.sum(axis=1))[:, None]
-    return Contributions(values, base, risk, "additive")
+    def _predictions(self) -> int:
+        found, plain = map(self.shortcuts.get, self.members), PLAIN_PREDICTIONS // len(self.members)
+        return max(PREDICTIONS[shortcut.scale] if shortcut else plain for shortcut in found)
 
+    def seconds_a_row(self) -> float:
+        if not len(self.columns) or ((alone := self._alone()) and alone.linear):
+            return 0
+        leaves = sum(shortcut.leaves for shortcut in self.shortcuts.values())
+        compared = sum(len(given) for m, given in self.given.items() if m not in self.shortcuts)
+        prediction = len(self.members) * PREDICTION_SECONDS + compared * COMPARISON_SECONDS
+        return leaves * LEAF_SECONDS + self._predictions() * prediction
 
-def _base_output(given: np.ndarray, total: np.ndarray, scale: str) -> np.ndarray:
-    """The model's output with every contribution taken away."""
-    if scale == "log-odds":
-        # An output that rounds to 0 or 1 has lost its log-odds, but all rows share the base.
+    def values(self, designs: dict[str, np.ndarray]) -> tuple[np.ndarray, bool]:
+        """Rows by `columns`, and whether they are exact."""
+        if shortcut := self._alone():
+            [(member, explainer)] = self.members.items()
+            calibrator = self.decision.members[member].calibrator
+            if calibrator is None and shortcut.scale == "log-odds":
+                return shortcut.values(designs[member]), explainer.exact
+            if shortcut.linear:
+                exact = explainer.exact and len(self.columns) <= MOST_ENUMERATED
+                return self._linear(member, designs[member]), exact
+        return self._sampled(designs), False
+
+    def _linear(self, member: str, design: np.ndarray) -> np.ndarray:
+        shortcut, link = self.shortcuts[member], self.decision.members[member]
+        theirs, given = shortcut.values(self.members[member].background), self.given[member]
+        # A probability near 0 or 1 has lost its log-odds, but all rows share the intercept.
         surest = np.abs(given - 0.5).argmin()
-        return np.full(len(given), expit(log_odds(given[surest]) - total[surest]))
-    return (given - total).clip(0, 1) if scale == "probability" else given - total
+        intercept = on_scale(given, shortcut.scale)[surest] - theirs[surest].sum()
+        unit = link.calibrator.slope if link.calibrator and shortcut.scale == "score" else 1
+
+        def curve(total: np.ndarray) -> np.ndarray:
+            own = total / unit + intercept
+            if shortcut.scale == "score":
+                return log_odds(link(own))
+            return log_odds(link(expit(own) if shortcut.scale == "log-odds" else own.clip(0, 1)))
+
+        return curved_values(unit * shortcut.values(design), unit * theirs, curve, self.seed)
+
+    def _sampled(self, designs: dict[str, np.ndarray]) -> np.ndarray:
+        """Where a member's own values are known, the walks' error in them is taken out."""
+        each = [explainer.watched(self.given[m]) for m, explainer in self.members.items()]
+        watched, background = np.unique(np.concatenate(each)), next(iter(self.given.values()))
+        pairs = max(FEWEST_PAIRS, self._predictions() // (2 * (len(watched) + 2)))
+        walks = Walks.draw(watched, len(background), 1, pairs, self.seed)
+        known = {m: shortcut.values(designs[m]) for m, shortcut in self.shortcuts.items()}
+        found = []
+        for start in range(0, len(next(iter(designs.values()))), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            along = {m: one.along(walks, designs[m][rows]) for m, one in self.members.items()}
+            odds = log_odds(self.decision.risk(along))
+            values = walks.values(odds, self.columns)
+            own = {m: on_scale(along[m], shortcut.scale) for m, shortcut in self.shortcuts.items()}
+            for member, slope in zip(own, _slopes(odds, list(own.values())), strict=True):
+                error = walks.values(own[member], self.columns)
+                places = self.columns.searchsorted(self.members[member].columns)
+                error[:, places] -= known[member][rows]
+                values -= slope[:, None] * error
+            found.append(values)
+        return np.vstack(found)
+
+
+_game = lru_cache(maxsize=2)(_Game)
+
+
+def _slopes(target: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
+    """Parts by rows: how far the target steps with each part along a row's walks."""
+    if not parts:
+        return np.empty((0, len(target)))
+    steps = np.stack([np.diff(part).reshape(len(target), -1) for part in parts], axis=2)
+    return (np.linalg.pinv(steps, 1e-4) @ np.diff(target).reshape(len(target), -1, 1))[:, :, 0].T

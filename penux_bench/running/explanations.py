@@ -21,12 +21,11 @@ def explanation_tables(
     for name, results in fitted.explanations.items():
         evaluations = fitted.evaluations[name]
         folds = zip(results, evaluations, decisions, strict=False)
-        explained = shap_tables.Explained.gather(
-            [
-                _recalibrated(result, fold, chosen[name].members[name])
-                for result, fold, chosen in folds
-            ]
-        )
+        stretched = [
+            _recalibrated(result, fold, chosen[name].members[name])
+            for result, fold, chosen in folds
+        ]
+        explained = shap_tables.Explained.gather(_one_method(stretched))
         tables = {
             "learning_curve": _curve(sample, results, evaluations, "training_rows"),
             "predictor_curve": _curve(sample, results, evaluations, "predictors"),
@@ -38,6 +37,13 @@ def explanation_tables(
         for table_name, table in tables.items():
             parts.setdefault(table_name, []).append(labelled(table, pipeline=name))
     return stacked(parts)
+
+
+def _one_method(results: list[Result]) -> list[Result]:
+    """Exact only if every fold is. A fold whose model is constant has no say."""
+    telling = [result for result in results if result["shap"].any()]
+    method = "exact" if all(result["method"] == "exact" for result in telling) else "sampled"
+    return [{**result, "method": method if result["shap"].any() else ""} for result in results]
 
 
 def _recalibrated(result: Result, evaluation: Result, link: Link) -> Result:

@@ -1,5 +1,6 @@
 """The contract of a model."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from penux_bench.fitting.estimators import (
     path_outputs,
     path_values,
 )
+from penux_bench.fitting.shap_shortcuts import find_shortcut, keeps_its_word
 from penux_bench.hooks.model import Model, Params, Training
 from penux_bench.stats.auc import auc
 from penux_bench.testing.common import BrokenContract, easy_cohort, repeatable, require, round_trip
@@ -64,6 +66,9 @@ def check_model(model: Model) -> None:
             _check_path(model, trial, training, new)
     if model.shap:
         _check_shap(model, fitted, new, X)
+    if model.trees:
+        shortcut = find_shortcut(fitted, replace(model, shap=None), X, np.arange(X.shape[1]))
+        require(shortcut is not None, "its `trees` do not add up to its output")
     if model.gains:
         gain, splits, _ = model.gains.read(fitted)
         require(len(gain) == len(splits) == X.shape[1], "`gains` must cover every column")
@@ -99,4 +104,8 @@ def _check_shap(model: Model, fitted: Any, new: np.ndarray, background: np.ndarr
     require(
         np.ptp(target - values.sum(axis=1)) < 1e-3,
         f"its SHAP values do not add up to its output on the {model.shap.scale} scale",
+    )
+    require(
+        keeps_its_word(model.shap, fitted, background),
+        "its SHAP values are not Shapley values against the background that it is given",
     )

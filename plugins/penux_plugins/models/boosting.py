@@ -6,7 +6,8 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 from scipy.special import expit
 
-from penux_bench import Model, Path, Shap, Training
+from penux_bench import Model, Path, Training
+from penux_plugins.models.boosted_trees import catboost_trees, lightgbm_trees, xgboost_trees
 from penux_plugins.models.weights import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
 
 BINS, MOST_BINS = 32, 128
@@ -81,12 +82,6 @@ def xgboost_path(
     return np.array([booster.inplace_predict(X, iteration_range=(0, n)) for n in lengths])
 
 
-def xgboost_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
-    from xgboost import DMatrix
-
-    return fitted.get_booster().predict(DMatrix(X, nthread=1), pred_contribs=True)[:, :-1]
-
-
 def _lightgbm_params(params: dict[str, Any], seed: int) -> dict[str, Any]:
     # Left to choose a layout, LightGBM times both, and the winner changes the rounding.
     fixed = {"objective": "binary", "max_bin": BINS, "force_col_wise": True, "subsample_freq": 1}
@@ -126,10 +121,6 @@ def lightgbm_path(
     return expit(np.cumsum(margins, axis=0)[place])
 
 
-def lightgbm_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
-    return fitted.booster_.predict(X, pred_contrib=True, n_jobs=1)[:, :-1]
-
-
 def catboost(params: dict[str, Any], seed: int) -> Any:
     from penux_plugins.models.cat import CatBoost
 
@@ -147,10 +138,6 @@ def catboost_path(
     segments, place = _segments(lengths)
     margins = model.fit_binned(binned).margins(X, segments)
     return expit(np.cumsum(margins, axis=0)[place])
-
-
-def catboost_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
-    return fitted.shap_values(X)
 
 
 BOOSTER: dict[str, Any] = {
@@ -185,7 +172,7 @@ MODELS = [
         for_rows=_xgboost_for,
         other_parameters=("colsample_bylevel", "gamma", "max_bin", "max_delta_step", "reg_alpha"),
         path=Path("n_estimators", LENGTHS, xgboost_path),
-        shap=Shap(xgboost_shap, "log-odds"),
+        trees=xgboost_trees,
         gains=XGBOOST_GAINS,
         cost=20,
         about="XGBoost",
@@ -220,7 +207,7 @@ MODELS = [
             "reg_alpha",
         ),
         path=Path("n_estimators", LENGTHS, lightgbm_path),
-        shap=Shap(lightgbm_shap, "log-odds"),
+        trees=lightgbm_trees,
         gains=LIGHTGBM_GAINS,
         cost=15,
         about="LightGBM",
@@ -244,7 +231,7 @@ MODELS = [
             "subsample",
         ),
         path=Path("n_estimators", LENGTHS, catboost_path),
-        shap=Shap(catboost_shap, "log-odds"),
+        trees=catboost_trees,
         gains=CATBOOST_GAINS,
         cost=22,
         about="CatBoost",

@@ -51,7 +51,3 @@ class CatBoost(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.predict_proba(X).argmax(axis=1)
-
-    def shap_values(self, X: np.ndarray) -> np.ndarray:
-        pool = catboost.Pool(X, thread_count=1)
-        return self.booster_.get_feature_importance(pool, type="ShapValues", thread_count=1)[:, :-1]

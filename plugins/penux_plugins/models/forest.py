@@ -1,13 +1,14 @@
 """A forest of scikit-learn's trees, without the checks that it repeats for each tree."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
+from penux_bench import Tree
 from penux_plugins.models.sampling import draw_by_class
 
 
@@ -95,17 +96,9 @@ class Forest(ClassifierMixin, BaseEstimator):
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.predict_proba(X).argmax(axis=1)
 
-    def described_for_shap(self) -> dict[str, Any]:
-        trees = [
-            {
-                "children_left": tree.children_left,
-                "children_right": tree.children_right,
-                "children_default": tree.children_left,
-                "features": tree.feature,
-                "thresholds": tree.threshold,
-                "values": nodes / len(self.trees_),
-                "node_sample_weight": tree.weighted_n_node_samples,
-            }
-            for tree, nodes in zip(self.trees_, self._node_risks([self.shrinkage]), strict=True)
+    def described(self) -> list[Tree]:
+        values = (risks[:, 0] / len(self.trees_) for risks in self._node_risks([self.shrinkage]))
+        return [
+            Tree(tree.children_left, tree.children_right, tree.feature, tree.threshold, value)
+            for tree, value in zip(self.trees_, values, strict=True)
         ]
-        return {"trees": trees, "input_dtype": np.float32, "internal_dtype": np.float64}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from optuna.distributions import CategoricalDistribution, IntDistribution
 
-from penux_bench import Model, Path, Shap, Training
+from penux_bench import Model, Path, Training, Tree
 
 MOST_COLUMNS = 1000
 TREES_TO_TUNE = 60
@@ -38,10 +38,8 @@ def larger_leaves(rows: int) -> dict[str, Any]:
     return {"min_samples_leaf": 10} if rows > 2500 else {}
 
 
-def forest_shap(fitted: Any, X: np.ndarray, background: np.ndarray) -> np.ndarray:
-    import shap
-
-    return shap.TreeExplainer(fitted.described_for_shap()).shap_values(X, check_additivity=False)
+def forest_trees(fitted: Any) -> list[Tree]:
+    return fitted.described()
 
 
 FOREST: dict[str, Any] = {
@@ -49,7 +47,7 @@ FOREST: dict[str, Any] = {
     "other_parameters": ("max_depth", "max_samples", "min_samples_split", "most_per_class"),
     "for_rows": larger_leaves,
     "refit": more_trees,
-    "shap": Shap(forest_shap, "probability"),
+    "trees": forest_trees,
     "takes_weights": True,
     "most_columns": MOST_COLUMNS,
     "quick": True,

@@ -1,13 +1,11 @@
 """Each boosting library's account of what its trees gained from each column."""
 
-import json
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from penux_bench import Gains
+from penux_plugins.models.boosted_trees import catboost_trees
 
 Totals = tuple[np.ndarray, np.ndarray, int]
 
@@ -30,16 +28,13 @@ def _lightgbm(fitted: Any) -> Totals:
 def _catboost(fitted: Any) -> Totals:
     booster = fitted.booster_
     change = booster.get_feature_importance(type="PredictionValuesChange", thread_count=1)
-    # Only its saved form says which column each split uses.
-    with TemporaryDirectory() as folder:
-        file = Path(folder) / "trees.json"
-        booster.save_model(str(file), format="json")
-        used: list[int] = []
-        json.loads(
-            file.read_bytes(),
-            object_hook=lambda node: used.append(node.get("float_feature_index", -1)),
-        )
-    splits = np.bincount([column for column in used if column >= 0], minlength=len(change))
+    # A level's nodes share one split, which is counted once: at the level's first node.
+    used = [
+        tree.column[2**depth - 1]
+        for tree in catboost_trees(fitted)
+        for depth in range(len(tree.left).bit_length() - 1)
+    ]
+    splits = np.bincount(used, minlength=len(change))
     return np.nan_to_num(change), splits, booster.tree_count_
 
 

@@ -35,7 +35,8 @@ def cell_text(cell: Any) -> str:
         return cell
     if isinstance(cell, float | np.floating):
         # Digits that a float has lost must not be written out as if they were known.
-        text = (number_label if abs(cell) < LARGEST_EXACT_INTEGER else repr)(float(cell))
+        value = float(cell)
+        text = number_label(value) if abs(value) < LARGEST_EXACT_INTEGER else repr(value)
         return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""

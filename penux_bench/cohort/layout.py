@@ -80,8 +80,8 @@ def lay_out(
         start += 1
     if _lacks_row_names(names, [cells for _, cells in top[start:]]):
         names = ["", *names]
-    body = (row for row in chain(top[start:], remaining) if row[1] != top[header][1])
-    body = _without_footer(body, sample[header:], notes, fate)
+    below = (row for row in chain(top[start:], remaining) if row[1] != top[header][1])
+    body = _without_footer(below, sample[header:], notes, fate)
     if every_row:
         body = _in_place(body, top[header][0], lambda: last_row, len(names))
     return Grid(names, _by_column(body, names), notes)

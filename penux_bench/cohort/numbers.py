@@ -72,9 +72,9 @@ def _points_are_decimal(table: Table) -> bool:
     return table.decimal == "." or (table.decimal is None and not table.semicolons)
 
 
-def too_long_for_floats(cells: Cells) -> bool:
+def too_long_for_floats(cells: Cells, distinct: np.ndarray) -> bool:
     """Whether a column holds whole numbers whose last digits a float would lose, as keys do."""
-    if isinstance(cells, np.ndarray) or (pc.max(pc.binary_length(cells)).as_py() or 0) < 16:
+    if isinstance(cells, np.ndarray) or not len(distinct) or distinct[-1] < 1e15:
         return False
     long = pc.sum(pc.match_substring_regex(cells, r"^[+-]?0*[1-9]\d{15,}$")).as_py()
     return bool(long) and not pc.any(pc.match_substring_regex(cells, r"\d[.,]\d")).as_py()

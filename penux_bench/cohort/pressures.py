@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from penux_bench.cohort.labels import Labels, spellings
 from penux_bench.cohort.spelling import is_unmeasured, tidy
@@ -13,6 +12,7 @@ from penux_bench.cohort.table import Cells, Table
 
 _PARTS = (" (systolic)", " (diastolic)")
 _PAIR = re.compile(r"(\d{1,3}(?:\.\d+)?) ?[/\\] ?(\d{1,3}(?:\.\d+)?|\D*?) ?(?:mm ?hg)?", re.I)
+_SLASH = re.compile(r"[/\\／]")
 _LEAST_SHARE = 0.8
 _SAMPLED_CELLS = 30
 
@@ -54,14 +54,13 @@ def _numbers(labels: Labels) -> list[np.ndarray]:
 
 def _holds_pressures(cells: Cells) -> bool:
     """Dates, titres, genotypes, node counts and record numbers have a slash too."""
-    if not isinstance(cells, pa.Array):
+    if isinstance(cells, np.ndarray):
         return False
-    if not any(
-        re.search(r"\d ?[/\\／]", cell) for cell in cells.drop_null()[:_SAMPLED_CELLS].to_pylist()
-    ):
+    first = (cells.drop_null() if cells.null_count else cells)[:_SAMPLED_CELLS].to_pylist()
+    if not _SLASH.search("".join(first)):
         return False
     labels = spellings(cells)
     upper, lower = _pairs(labels.names).T
     possible = (upper <= 300) & (upper > lower) & (lower >= np.maximum(upper / 4, 20))
     counts = labels.counts * [not is_unmeasured(label) for label in labels.names]
-    return bool(counts[possible].sum() >= _LEAST_SHARE * counts.sum())
+    return bool(counts[possible].sum() > _LEAST_SHARE * counts.sum())

@@ -62,10 +62,11 @@ def differs_from_bare(name: str, unit: str, written: np.ndarray, bare: np.ndarra
         return False
     if unit in _TIMES or (unit == "m" and "age" in named):
         # People write the unit of a time where it is not the column's: `10 months` among ages.
-        presumed = named & _TIMES.keys() or {_USUAL_TIMES.get(word) for word in named}
+        usual = {_USUAL_TIMES[word] for word in named & _USUAL_TIMES.keys()}
+        presumed = named & _TIMES.keys() or usual
         if unit in presumed:
             return False
-        if any(presumed) or unit not in ("years", "seconds"):
+        if presumed or unit not in ("years", "seconds"):
             return True
     few, many = sorted((written, bare), key=len)
     if len(many) < _FEWEST_FOR_A_RANGE:

@@ -65,12 +65,15 @@ def read_variable(
 ) -> Variable:
     """`missing_codes` are folded. Mixed units are a problem, unless `main_unit_only` is asked."""
     cells = table.columns[name]
-    if declared == "number" or (declared is None and not too_long_for_floats(cells)):
+    if declared != "category":
         values = cells if isinstance(cells, np.ndarray) else plain_numbers(cells, table)
-        if values is not None:
-            return _numeric(name, values, missing_codes, [])
-        if variable := _from_written_numbers(table, name, declared, missing_codes, main_unit_only):
-            return variable
+        numbers = (
+            _from_written_numbers(table, name, declared, missing_codes, main_unit_only)
+            if values is None
+            else _numeric(name, values, missing_codes, [])
+        )
+        if numbers and (declared or not too_long_for_floats(cells, numbers.distinct)):
+            return numbers
     labels = read_labels(cells, missing_codes)
     is_date = declared is None and written_as_dates(labels)
     values = labels.floats(np.arange(len(labels.names)))

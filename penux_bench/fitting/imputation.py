@@ -26,13 +26,12 @@ class Levels:
         return min(len(self.seen), MOST_LEVELS)
 
     def code(self, values: np.ndarray) -> np.ndarray:
-        """The rarest levels share a code. An unseen level counts as a gap where training had
-        gaps, and otherwise as the commonest level."""
+        """The rarest levels share a code. A level that training lacks is none of the others:
+        it lies midway between two, and has no 0/1 column among more."""
         levels = np.nan_to_num(values, nan=-1).astype(int)
-        codes = np.minimum(np.arange(len(self.seen)), MOST_LEVELS - 1)
-        unseen = codes[self.seen == -1].sum()
+        unseen = 0.5 if self.count == 2 else -1.0
         lookup = np.full(max(levels.max(initial=0), self.seen.max()) + 2, unseen)
-        lookup[self.seen] = codes
+        lookup[self.seen] = np.minimum(np.arange(len(self.seen)), MOST_LEVELS - 1)
         return lookup[levels]
 
 

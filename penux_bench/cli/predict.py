@@ -14,7 +14,7 @@ accept_shift = click.option(
     "--accept-shift",
     metavar="COL",
     multiple=True,
-    help="Go on although this column seems to have changed its unit. Repeatable.",
+    help="Go on although this column seems to have changed its unit or labels. Repeatable.",
 )
 
 
@@ -38,13 +38,16 @@ def notices() -> Iterator[None]:
 @click.option("--mapping", metavar="TOML", help="This file's column names, labels and units.")
 @click.option("--id", "ids", metavar="COL", multiple=True, help="Copy a column over. Repeatable.")
 @click.option(
-    "--contributions", type=int, metavar="N", help="SHAP contributions for each row. Default: 3."
+    "--contributions",
+    type=int,
+    metavar="N",
+    help="SHAP contributions for each row. Default: 3, or none where they would take long.",
 )
 @click.option(
     "--interval", is_flag=True, default=None, help="Add percentiles from 100 bootstrap refits."
 )
 @click.option(
-    "--exact-shap", is_flag=True, default=None, help="Do not approximate SHAP in a large file."
+    "--exact-shap", is_flag=True, default=None, help="List contributions however long they take."
 )
 @accept_shift
 @file_options

@@ -32,6 +32,12 @@ from penux_bench.cli.predict import accept_shift, notices
     default=None,
     help="Another hospital issued the patient keys, so equal keys are not the same patient.",
 )
+@click.option(
+    "--same-keys",
+    is_flag=True,
+    default=None,
+    help="Equal patient keys are the same patient, even where their rows do not show it.",
+)
 @click.option("--title", metavar="TEXT", help="The page's heading.")
 @file_options
 def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:

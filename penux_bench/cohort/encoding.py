@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from penux_bench.cohort.cohort import Column
-from penux_bench.cohort.labels import EMPTY_LEVEL, spellings
+from penux_bench.cohort.labels import EMPTY_LEVEL, Labels, spellings
+from penux_bench.cohort.predictors import _TICKS
 from penux_bench.cohort.spelling import DASHES, GAPS, counted, fold, listing
 from penux_bench.cohort.table import Table
 from penux_bench.cohort.variables import read_variable
 from penux_bench.errors import InputError, suggestion
+
+_UNTICKED = ("0", "no", "n", "false", "unchecked", "none", "否", "无")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Encoded:
     """One row for each of the table's rows, one column for each stored column."""
     unseen: dict[str, int]
     """By column, the cells whose level development never saw. They are gaps in `X`."""
+    labels: dict[str, pd.Series]
+    """For those columns, each row's unseen label, or a gap."""
     notes: list[str]
 
 
@@ -42,16 +48,16 @@ def encode_table(
             f"{listing(absent, 20)}.{suggestion(absent[0], table.columns.keys() - set(found))}"
         )
     X = np.empty((len(columns), table.rows))
-    unseen, notes = {}, list(table.notes)
+    labels, notes = {}, list(table.notes)
     for values, column, name in zip(X, columns, found, strict=True):
         if column.levels is None:
             values[:] = _numbers(table, name, column, notes)
         else:
-            values[:], count = _level_codes(table, name, column.levels, column.missing_codes)
-            if count:
-                unseen[column.name] = count
-                notes.append(f"In {name!r}: {counted(count, 'unseen label')} read as missing.")
-    return Encoded(np.ascontiguousarray(X.T), unseen, notes)
+            values[:], strange = _level_codes(table, name, column.levels, column.missing_codes)
+            if strange.counts.any():
+                labels[column.name] = strange.texts()
+    unseen = {name: int(texts.count()) for name, texts in labels.items()}
+    return Encoded(np.ascontiguousarray(X.T), unseen, labels, notes)
 
 
 def _numbers(table: Table, name: str, column: Column, notes: list[str]) -> np.ndarray:
@@ -66,14 +72,18 @@ def _numbers(table: Table, name: str, column: Column, notes: list[str]) -> np.nd
 
 def _level_codes(
     table: Table, name: str, levels: tuple[str, ...], missing_codes: tuple[str, ...]
-) -> tuple[np.ndarray, int]:
+) -> tuple[np.ndarray, Labels]:
+    """The codes, and the labels that have none."""
     labels = spellings(table.columns[name])
     gap = 0.0 if levels[0] == EMPTY_LEVEL else np.nan
     known: dict[str, float] = dict.fromkeys(GAPS.union(DASHES, missing_codes), gap)
+    if levels[0] == EMPTY_LEVEL:
+        known = dict.fromkeys(_TICKS, 1.0) | dict.fromkeys(_UNTICKED, 0.0) | known
     if levels == ("False", "True"):
         known |= {"0": 0, "1": 1}
     known |= {fold(level): code for code, level in enumerate(levels)}
     known |= {level: code for code, level in enumerate(levels)}
     codes = [known.get(label, known.get(fold(label))) for label in labels.names]
-    unseen = sum(count for code, count in zip(codes, labels.counts, strict=True) if code is None)
-    return np.array([*codes, gap], float)[labels.codes], int(unseen)
+    unseen = np.array([*(code is None for code in codes), False])[labels.codes]
+    strange = Labels(np.where(unseen, labels.codes, -1), labels.names)
+    return np.array([*codes, gap], float)[labels.codes], strange

@@ -5,6 +5,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from penux_bench.errors import describe
+from penux_bench.fitting.estimators import FittedPipeline
+from penux_bench.locked.completion import Completion
 from penux_bench.locked.evaluation import Evaluation
 from penux_bench.locked.models import notify
 from penux_bench.locked.recipe import Rows
@@ -34,6 +36,13 @@ def pooled_aucs(validation: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["pipeline", "cohorts", *AUC, "i_squared"])
 
 
+def _risk(completion: Completion, refits: dict[str, FittedPipeline], X: np.ndarray) -> np.ndarray:
+    decision = completion.locked.recipe.decisions[completion.name]
+    return completion.risk(
+        X, lambda rows: decision.risk({m: refits[m].output(rows) for m in decision.members})
+    )
+
+
 def leave_one_out(evaluation: Evaluation, rows: Rows, parts: dict[str, np.ndarray]) -> None:
     """Refit `auto` and the reference on development and all new cohorts but one; score that one.
 
@@ -45,14 +54,14 @@ def leave_one_out(evaluation: Evaluation, rows: Rows, parts: dict[str, np.ndarra
         others = rows.take(~np.isin(rows.patient, rows.patient[inside]))
         training, tested = Rows.joined([locked.development, others]), rows.take(inside)
         try:
-            outputs = {
-                member: locked.refitted(member, training, f"without {cohort}").output(tested.X)
+            refits = {
+                member: locked.refitted(member, training, f"without {cohort}")
                 for member in locked.members(names)
             }
+            risks = {name: _risk(Completion(locked, name), refits, tested.X) for name in names}
         except Exception as error:
             notify([f"Could not refit without {cohort}: {describe(error)}"])
             continue
-        risks = {name: locked.recipe.decisions[name].risk(outputs) for name in names}
         board = evaluation.summary(tested, risks)["leaderboard"]
         found = board.loc[board["pipeline"].isin(names), ["pipeline", "n", "events", *AUC]]
         evaluation.keep("leave_one_out", cohort, found.assign(training_rows=len(training)))

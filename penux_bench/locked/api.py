@@ -13,7 +13,7 @@ from penux_bench.errors import InputError
 from penux_bench.locked.cohorts import Choices, read_cohort
 from penux_bench.locked.mapping import MappingLike, read_mapping
 from penux_bench.locked.models import Locked
-from penux_bench.locked.prediction import Predictor
+from penux_bench.locked.prediction import LISTED, Predictor
 from penux_bench.locked.reading import TableLike, open_table
 from penux_bench.locked.validation import DEVELOPMENT, EVERYONE, write_validation
 from penux_bench.store.files import write_csv
@@ -55,7 +55,7 @@ def predict(
     pipeline: str = "auto",
     mapping: MappingLike = None,
     ids: str | Iterable[str] = (),
-    contributions: int = 3,
+    contributions: int | None = None,
     exact_shap: bool = False,
     interval: bool = False,
     accept_shift: str | Iterable[str] = (),
@@ -65,17 +65,17 @@ def predict(
     """Each row's risk, alert and largest SHAP contributions, in the order of `source`.
 
     `ids` are columns to copy over. `interval` adds percentiles from 100 bootstrap refits.
+    Contributions that would take long are left out, unless `contributions` or `exact_shap` asks.
     """
-    if contributions < 0:
+    if contributions is not None and contributions < 0:
         raise InputError("--contributions cannot be negative.")
     path = None if out is None else _free_path(Path(out).expanduser(), source)
     locked = Locked.of(_run(run), plugins)
     predictor = Predictor(locked, locked.named(pipeline), read_mapping(mapping, locked.recipe))
-    table = open_table(source, locked, predictor.mapping, file_settings)
+    table = open_table(source, locked, predictor.mapping, file_settings, every_row=True)
     copied = [table.find(name, "--id") for name in ([ids] if isinstance(ids, str) else ids)]
-    result = predictor.table(
-        predictor.rows(table, accept_shift), contributions, interval, exact_shap
-    )
+    asked = LISTED if exact_shap and contributions is None else contributions
+    result = predictor.table(predictor.rows(table, accept_shift), asked, interval)
     for place, name in enumerate(dict.fromkeys(copied)):
         heading = f"{name} (given)" if name in result else name
         result.insert(place, heading, spellings(table.columns[name]).texts())
@@ -110,6 +110,7 @@ def validate(
     site: str | None = None,
     accept_shift: str | Iterable[str] = (),
     unrelated_keys: bool = False,
+    same_keys: bool = False,
     title: str | None = None,
     plugins: Iterable[object] = (),
     **file_settings: Any,
@@ -123,12 +124,13 @@ def validate(
     mappings: list[Any] = list(mapping) if isinstance(mapping, list | tuple) else [mapping]
     if len(mappings) not in (1, len(sources)):
         raise InputError(f"Give one --mapping, or one for each of the {len(sources)} cohorts.")
+    if unrelated_keys and same_keys:
+        raise InputError("Give --unrelated-keys or --same-keys, not both.")
     run = _run(run)
     locked = Locked.of(run, plugins)
     said = {"outcome": outcome, "positive": positive, "group": group, "site": site}
-    choices = Choices.model_validate(
-        said | {"accept_shift": accept_shift, "unrelated_keys": unrelated_keys}
-    )
+    keys = {"unrelated_keys": unrelated_keys, "same_keys": same_keys}
+    choices = Choices.model_validate(said | keys | {"accept_shift": accept_shift})
     cohorts = []
     for place, (name, source) in enumerate(zip(_names(sources), sources, strict=True)):
         own = read_mapping(mappings[place % len(mappings)], locked.recipe)

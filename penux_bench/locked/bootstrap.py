@@ -1,4 +1,5 @@
-"""How far one patient's risk depends on which patients the model was developed on."""
+"""How far one patient's risk depends on which patients the model was developed on, and on
+what is unknown of the patient."""
 
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from penux_bench.errors import InputError, describe
 from penux_bench.fitting.estimators import FittedPipeline
 from penux_bench.hooks.fingerprint import core_fingerprint, fingerprint
 from penux_bench.hooks.model import Model
+from penux_bench.locked.completion import Completion
 from penux_bench.locked.models import Locked
 from penux_bench.locked.recipe import FOLDER, Rows
 from penux_bench.store.files import replacing
@@ -31,14 +33,26 @@ def drawn(rows: Rows, seed: int) -> Rows:
             return sample
 
 
-def percentiles(locked: Locked, name: str, X: np.ndarray) -> pd.DataFrame:
-    """Each refit goes through the locked calibrator."""
-    decision, risks = locked.recipe.decisions[name], []
+def percentiles(completion: Completion, X: np.ndarray) -> pd.DataFrame:
+    """Each refit goes through the locked calibrator. A row with unknown values gives each refit
+    another of its completions, so that the spread holds both kinds of doubt."""
+    locked = completion.locked
+    decision = locked.recipe.decisions[completion.name]
     keys = {member: _cache_key(locked, member) for member in decision.members}
-    for number in range(REFITS):
-        outputs = {m: _refit(locked, m, key, number).output(X) for m, key in keys.items()}
-        risks.append(decision.risk(outputs))
-    values = np.percentile(risks, PERCENTILES, axis=0).T
+
+    def spread(versions: np.ndarray) -> np.ndarray:
+        risks = []
+        for number in range(REFITS):
+            rows = versions[:, number % versions.shape[1]]
+            outputs = {m: _refit(locked, m, key, number).output(rows) for m, key in keys.items()}
+            risks.append(decision.risk(outputs))
+        return np.percentile(risks, PERCENTILES, axis=0).T
+
+    values = np.empty((len(X), len(PERCENTILES)))
+    if (whole := ~completion.partial(X)).any():
+        values[whole] = spread(X[whole, None])
+    for places, filled in completion.batches(X):
+        values[places] = spread(filled)
     return pd.DataFrame(values, columns=[f"risk_p{level}" for level in PERCENTILES])
 
 

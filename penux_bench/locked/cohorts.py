@@ -16,8 +16,11 @@ from penux_bench.cohort.table import Table
 from penux_bench.cohort.variables import read_variable
 from penux_bench.errors import InputError
 from penux_bench.locked.companions import read_companions
+from penux_bench.locked.completion import Completion, blank
+from penux_bench.locked.keys import same_patients
 from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked
+from penux_bench.locked.new_labels import stop_at_new_labels
 from penux_bench.locked.overlap import find_overlap, known_keys, with_known_images
 from penux_bench.locked.reading import encode
 from penux_bench.locked.recipe import Rows
@@ -36,6 +39,12 @@ class Choices(BaseModel):
     site: Name = None
     accept_shift: Texts = ()
     unrelated_keys: bool = False
+    same_keys: bool = False
+
+    def keys_match(self, locked: Locked, old: Rows, new: Rows, names: tuple[str, str]) -> bool:
+        if self.unrelated_keys or self.same_keys:
+            return self.same_keys
+        return same_patients(locked, old, new, names)
 
 
 @dataclass(frozen=True)
@@ -57,31 +66,38 @@ def read_cohort(
     group = _key_column(table, locked, choices)
     keys = patient_keys(table, group) if group else pd.Series(np.nan, range(table.rows), "str")
     key = recipe.hashed(keys)
-    # Before the columns: there is no point in mapping them if no patient is new.
     known = known_keys(development, key) & (not choices.unrelated_keys)
-    if known.all():
-        raise InputError(
-            f"All {counted(keys.nunique(), 'patient')} of {name} were in the development cohort, "
-            f"going by {group!r}, so it cannot validate these models.{KEYS_HINT}"
-        )
+    nobody_new = (
+        f"All {counted(keys.nunique(), 'patient')} of {name} were in the development cohort, "
+        f"going by {group!r}, so it cannot validate these models.{KEYS_HINT}"
+    )
     try:
         new, y = encode(table, locked, locked.names, mapping), _outcome(table, locked, choices)
     except InputError as error:
-        also = f" Also, {known.mean():.0%} of its rows are of patients who were in development."
+        # There is no point in mapping the columns if no patient is new.
+        if known.all():
+            raise InputError(nobody_new) from None
+        also = f" Also, {known.mean():.0%} of its rows have the key of a development patient."
         raise InputError(f"{name}: {error}{also * bool(known.any())}") from None
+    stop_at_new_labels(locked, new, locked.used(locked.names), choices.accept_shift, name)
     # The outcome is compared too, and a gap in it matches nothing.
     coded = np.nan_to_num(y, nan=-1).astype(np.int64)
     rows = Rows(new.X, coded, key_codes(keys), key, np.arange(table.rows))
-    overlap = find_overlap(development, rows, new.read, not choices.unrelated_keys)
+    keys_match = choices.keys_match(locked, development, rows, ("development", name))
+    if keys_match and known.all():
+        raise InputError(nobody_new)
+    overlap = find_overlap(development, rows, new.read, keys_match)
     if images := locked.images.shown_in(table) if recipe.imaging else []:
         overlap = with_known_images(overlap, locked, rows, images)
     fresh = ~overlap.by_key & ~overlap.by_values
-    kept = fresh & (coded >= 0)
+    labelled = fresh & (coded >= 0)
+    kept = labelled & ~blank(locked, new.X, locked.names)
     counts = {
         "rows_in_table": table.rows,
         "known_by_key": int(overlap.by_key.sum()),
         "known_by_values": int(overlap.by_values.sum()),
-        "without_outcome": int((fresh & ~kept).sum()),
+        "without_outcome": int((fresh & ~labelled).sum()),
+        "without_predictors": int((labelled & ~kept).sum()),
     }
     notes = _left_out(counts, group, "an image or a row" if images else "a row")
     if unread := sum(bool(image.problem) for image in images):
@@ -100,7 +116,12 @@ def read_cohort(
             f" Validation needs at least {SMALLEST_GROUP} new patients, with and without the "
             f"event. {' '.join(notes)}".strip()
         )
-    if choices.unrelated_keys or not (group and recipe.group):
+    if known.any() and not keys_match:
+        notes.append(
+            f"In {counted(int(known.sum()), 'row')}, {group!r} is also a development patient's, "
+            "but the rows differ where one patient's admissions agree, so they are other patients."
+        )
+    if not (keys_match and group and recipe.group):
         notes.append(
             "No patient key links it to development, so only copied rows could be found. "
             "Another admission of a development patient would make its figures too good."
@@ -109,7 +130,7 @@ def read_cohort(
     sites = read_labels(table.columns[site]).texts(MISSING).to_numpy()[kept] if site else None
     outcome = choices.outcome or recipe.outcome
     scores, subgroups, more = read_companions(table, recipe, mapping, outcome)
-    notes += [*new.notes, *more]
+    notes += [*new.notes, *Completion(locked, "auto").notes(rows.X), *more]
     return NewCohort(name, rows, sites, scores[kept], subgroups[kept], counts, new.unseen, notes)
 
 
@@ -147,6 +168,7 @@ def _left_out(counts: dict[str, int], group: str | None, copied: str) -> list[st
         "known_by_key": f"of patients who were in development, going by {group!r}.{KEYS_HINT}",
         "known_by_values": f"of patients with {copied} that is a copy of one in development.",
         "without_outcome": "with no outcome.",
+        "without_predictors": "with no known predictor.",
     }
     return [
         f"Left out {counted(counts[key], 'row')} {why}"

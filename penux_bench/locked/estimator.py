@@ -1,19 +1,35 @@
 """A locked model as a scikit-learn classifier."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 
+from penux_bench.cohort.outcome import code_outcome
+from penux_bench.cohort.reading import read_table
+from penux_bench.cohort.settings import CohortSettings
+from penux_bench.cohort.spelling import counted, listing
+from penux_bench.cohort.table import Table
 from penux_bench.errors import InputError
 from penux_bench.locked.mapping import MappingLike, read_mapping
 from penux_bench.locked.models import Locked, notify
-from penux_bench.locked.prediction import APPROXIMATE, Predictor
-from penux_bench.locked.reading import open_table
+from penux_bench.locked.overlap import find_overlap
+from penux_bench.locked.prediction import Predictor
+from penux_bench.locked.reading import encode, open_table
+from penux_bench.locked.recipe import FOLDER, NO_KEY, Rows
 from penux_bench.store.run import Run
+
+HONEST_FIGURES = "For cross-validated figures, read the run's leaderboard."
+
+
+def _are_classes(y: Any) -> bool:
+    return set(np.ravel(y).tolist()) <= {0, 1}
 
 
 class LockedModel(ClassifierMixin, BaseEstimator):
@@ -34,30 +50,101 @@ class LockedModel(ClassifierMixin, BaseEstimator):
         self.plugins = plugins
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Loads the locked model. Like scikit-learn's `FrozenEstimator`, it learns nothing."""
+        """Loads the locked model, and learns nothing. So it refuses development's rows, which
+        cross-validation would go on to score as if the model had never seen them."""
+        if not hasattr(self, "predictor_"):
+            self._open()
+        if y is not None and not _are_classes(y):
+            raise InputError("Class 1 is the event: give y as 1 for the event and 0 otherwise.")
+        if X is not None and (seen := self._seen(X)):
+            raise InputError(
+                f"A locked model cannot be fitted again, and it was trained on "
+                f"{counted(seen, 'row')} of these, so their score would be too good. "
+                f"{HONEST_FIGURES}"
+            )
+        return self
+
+    def set_params(self, **params: Any) -> Self:
+        super().set_params(**params)
+        if params:
+            self._open()
+        return self
+
+    def _open(self) -> None:
         locked = Locked.of(Run(self.folder), self.plugins)
         mapping = read_mapping(self.mapping, locked.recipe)
         self.predictor_ = Predictor(locked, locked.named(self.pipeline), mapping)
         self.classes_, self.threshold_ = np.array([0, 1]), self.predictor_.threshold
         self.feature_names_in_ = np.array(self.predictor_.features, object)
         self.n_features_in_ = len(self.feature_names_in_)
-        return self
 
     def __sklearn_clone__(self) -> Self:
         return self
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
-        """The development rows stay in the run's folder, wherever a pickle of this travels."""
-        return self.get_params()
+        """All that the model needs. It checks units and fills gaps from development's rows."""
+        folder, predictor = Path(self.folder), self.predictor_
+        notify(
+            [
+                f"This copy of the model holds {counted(len(predictor.locked.development), 'row')}"
+                " of development patients, with their outcomes. Guard it as you do the cohort."
+            ]
+        )
+        files = [folder / "manifest.json", *filter(Path.is_file, (folder / FOLDER).iterdir())]
+        content = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+        return self.get_params() | {"mapping": predictor.mapping.model_dump(), "folder": content}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        self.fit()
+        self._unpacked = TemporaryDirectory(prefix="penux-model-")
+        folder = Path(self._unpacked.name)
+        (folder / FOLDER).mkdir(parents=True)
+        for name, content in state["folder"].items():
+            (folder / name).write_bytes(content)
+        self.__dict__.update(state | {"folder": folder})
+        self._open()
+
+    def _table(self, X: pd.DataFrame) -> Table:
+        return open_table(X, self.predictor_.locked, self.predictor_.mapping, {}, every_row=True)
 
     def _rows(self, X: pd.DataFrame) -> np.ndarray:
-        predictor = self.predictor_
-        table = open_table(X, predictor.locked, predictor.mapping, {})
-        return predictor.rows(table, self.accept_shift)
+        return self.predictor_.rows(self._table(X), self.accept_shift)
+
+    def _seen(self, X: pd.DataFrame) -> int:
+        """How many rows are copies of development's."""
+        predictor, old = self.predictor_, self.predictor_.locked.development
+        new = encode(self._table(X), predictor.locked, [predictor.name], predictor.mapping)
+        places = np.arange(len(new.X))
+        rows = Rows(new.X, 0 * places, places, np.full(len(places), NO_KEY, object), places)
+        return int(find_overlap(replace(old, y=0 * old.y), rows, new.read, False).by_values.sum())
+
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy. `y` holds development's labels, or 1 for the event and 0 otherwise."""
+        if seen := self._seen(X):
+            notify([f"The model was trained on {counted(seen, 'row')} of these. {HONEST_FIGURES}"])
+        return float(accuracy_score(self._events(y), self.predict(X), sample_weight=sample_weight))
+
+    def _events(self, y: Any) -> np.ndarray:
+        recipe, given = self.predictor_.locked.recipe, pd.Series(np.ravel(y)).infer_objects()
+        if given.dtype == bool:
+            return given.to_numpy(int)
+        table = read_table(given.to_frame("y"), CohortSettings())
+        try:
+            events = code_outcome(
+                table, "y", recipe.event_values, other_values=recipe.other_values
+            ).y
+        except InputError:
+            events = given.to_numpy(float) if _are_classes(given) else np.array([np.nan])
+        if np.isnan(events).any() or (_are_classes(given) and (events != given).any()):
+            raise InputError(
+                f"It is not clear which rows of y have the event, which development wrote as "
+                f"{listing(recipe.event_values)}. Give y as True for the event and False otherwise."
+            )
+        return events.astype(int)
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         risk = self.predictor_.risk(self._rows(X))
@@ -71,10 +158,11 @@ class LockedModel(ClassifierMixin, BaseEstimator):
         return (risk >= self.threshold_).astype(int)
 
     def contributions(self, X: pd.DataFrame, exact: bool = False) -> pd.DataFrame:
-        """Each predictor's SHAP value and the `(base)`. A row adds up to its risk's log-odds."""
-        found = self.predictor_.explain(self._rows(X), exact)
-        if found.method == "additive":
-            notify([APPROXIMATE.format("exact=True")])
+        """Each predictor's SHAP value and the `(base)`. A row adds up to its risk's log-odds.
+
+        Calling this asks for them however long they take, as `exact=True` does.
+        """
+        found = self.predictor_.explain(self._rows(X))
         columns = [*self.feature_names_in_, "(base)"]
         return pd.DataFrame(np.column_stack([found.values, found.base]), X.index, columns)
 

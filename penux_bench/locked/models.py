@@ -145,6 +145,10 @@ class Locked:
         """Each column's lowest and highest value in development."""
         return np.fmin.reduce(self.development.X), np.fmax.reduce(self.development.X)
 
+    @cached_property
+    def categorical(self) -> np.ndarray:
+        return np.array([column.levels is not None for column in self.recipe.columns])
+
     def fitted(self, member: str) -> FittedPipeline:
         if member not in self._fitted:
             self._fitted[member] = self._stored(member) or self._rebuilt(member)

@@ -7,21 +7,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from penux_bench.cohort.labels import EMPTY_LEVEL
 from penux_bench.cohort.spelling import counted
 from penux_bench.cohort.table import Table
 from penux_bench.errors import InputError
 from penux_bench.locked.bootstrap import percentiles
-from penux_bench.locked.contributions import Contributions, contributions
+from penux_bench.locked.completion import Completion, absent, blank
+from penux_bench.locked.contributions import Contributions, contributions, log_odds, within_budget
 from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked, notify
+from penux_bench.locked.new_labels import stop_at_new_labels
 from penux_bench.locked.reading import encode
 from penux_bench.locked.shift import outside_range, stop_at_unit_change
 
-APPROXIMATE = (
-    "The risks are exact, but with this many rows the contributions are approximate: they leave "
-    "out interactions, and a row's largest can differ from SHAP's. For SHAP's own, use {}."
-)
+LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -42,36 +40,45 @@ class Predictor:
     def features(self) -> list[str]:
         return [self.locked.recipe.columns[at].name for at in self.used]
 
+    @cached_property
+    def completion(self) -> Completion:
+        return Completion(self.locked, self.name)
+
     def rows(self, table: Table, accept_shift: str | Iterable[str] = ()) -> np.ndarray:
         new = encode(table, self.locked, [self.name], self.mapping)
         stop_at_unit_change(self.locked, new.X, self.used, accept_shift, "the table")
-        notify(new.notes)
-        if blank := int(self.blank(new.X).sum()):
-            notify([f"No risk is given for {counted(blank, 'row')} with every predictor empty."])
+        stop_at_new_labels(self.locked, new, self.used, accept_shift, "the table")
+        notify([*new.notes, *self.completion.notes(new.X)])
+        if empty := int(self.blank(new.X).sum()):
+            notify([f"No risk is given for {counted(empty, 'row')} with no known predictor."])
         return new.X
 
     def blank(self, X: np.ndarray) -> np.ndarray:
-        """Rows that say nothing. An empty tick box means no, so a table of them has none."""
-        if self.locked.trains_on_images(self.name):
-            return np.zeros(len(X), bool)
-        offered, columns = self.locked.offered([self.name]), self.locked.recipe.columns
-        boxes = np.array([EMPTY_LEVEL in (columns[at].levels or ()) for at in offered], bool)
-        return (np.isnan(X[:, offered]) | (boxes & (X[:, offered] == 0))).all(axis=1) & ~boxes.all()
+        return blank(self.locked, X, [self.name])
 
     def risk(self, X: np.ndarray) -> np.ndarray:
-        return np.where(self.blank(X), np.nan, self.locked.risks(X, [self.name])[self.name])
+        return np.where(self.blank(X), np.nan, self.completion.risk(X))
 
-    def explain(self, X: np.ndarray, exact: bool = False) -> Contributions:
-        """With one column of values for each of `features`."""
+    def explain(self, X: np.ndarray) -> Contributions:
+        """With one column of values for each of `features`.
+
+        A row with unknown values is explained in its most typical completion. What the patient
+        lacks is no reason for a risk, so that part goes into the row's base.
+        """
         self._refuse_networks("SHAP contributions")
-        found = contributions(self.locked, self.name, X, exact)
-        blank = self.blank(X)
-        values = np.where(blank[:, None], np.nan, found.values[:, self.used])
-        return Contributions(values, found.base, np.where(blank, np.nan, found.risk), found.method)
+        typical, risk = self.completion.typical(X)
+        found = contributions(self.locked, self.name, typical)
+        partial = self.completion.partial(X)
+        lacking = partial[:, None] & absent(self.locked, X, self.used)
+        values = np.where(lacking, 0, found.values[:, self.used])
+        base = np.where(partial, log_odds(risk) - values.sum(axis=1), found.base)
+        empty = self.blank(X)
+        values[empty] = base[empty] = risk[empty] = np.nan
+        return Contributions(values, base, risk, found.method)
 
     def interval(self, X: np.ndarray) -> pd.DataFrame:
         self._refuse_networks("an interval, which takes 100 refits")
-        ends = percentiles(self.locked, self.name, X)
+        ends = percentiles(self.completion, X)
         ends.loc[self.blank(X)] = np.nan
         return ends
 
@@ -82,14 +89,25 @@ class Predictor:
                 "Choose another --pipeline."
             )
 
-    def table(self, X: np.ndarray, most: int, interval: bool, exact: bool) -> pd.DataFrame:
-        """`most` is the number of contributions to list for each row."""
-        if most and self.locked.trains_on_images(self.name):
-            most = 0
-            notify(
-                [f"{self.name} has a network that trains on images, so it lists no contributions."]
+    def _listed(self, rows: int, asked: int | None) -> int:
+        if asked == 0 or not self.used:
+            return 0
+        if self.locked.trains_on_images(self.name):
+            why = f"{self.name} has a network that trains on images, so it lists no contributions."
+        elif asked or within_budget(self.locked, self.name, rows):
+            return asked or LISTED
+        else:
+            why = (
+                f"Contributions are left out, as they would take long for {counted(rows, 'row')}. "
+                f"To get them, use --contributions {LISTED}."
             )
-        explained = self.explain(X, exact) if most and self.used else None
+        notify([why])
+        return 0
+
+    def table(self, X: np.ndarray, asked: int | None, interval: bool) -> pd.DataFrame:
+        """`asked` is the number of contributions to list for each row, if the user gave one."""
+        most = self._listed(len(X), asked)
+        explained = self.explain(X) if most else None
         risk = explained.risk if explained else self.risk(X)
         table = pd.DataFrame({"row": np.arange(len(X)), "risk": risk})
         alert = pd.Series(risk >= self.threshold, dtype=int)
@@ -99,11 +117,16 @@ class Predictor:
         table["threshold"] = self.threshold
         if interval:
             table = table.join(self.interval(X))
-        table["missing_predictors"] = np.isnan(X[:, self.used]).sum(axis=1)
+        table["missing_predictors"] = absent(self.locked, X, self.used).sum(axis=1)
         table["outside_range"] = outside_range(self.locked, X)[:, self.used].sum(axis=1)
         if beyond := int((table["outside_range"] > 0).sum()):
             notify([f"Values outside the development range in {counted(beyond, 'row')}."])
-        return table.join(self._largest(explained, most)) if explained else table
+        if explained is None:
+            return table
+        method = pd.Series(np.where(self.completion.partial(X), "sampled", explained.method))
+        return table.join(self._largest(explained, most)).assign(
+            shap_method=method.mask(np.isnan(risk))
+        )
 
     def _largest(self, explained: Contributions, most: int) -> pd.DataFrame:
         order = np.argsort(-np.abs(explained.values), axis=1, kind="stable")[:, :most]
@@ -113,6 +136,4 @@ class Predictor:
             moved = np.abs(values[:, place]) > 0
             columns[f"feature_{place + 1}"] = np.where(moved, names[order[:, place]], "")
             columns[f"shap_{place + 1}"] = values[:, place]
-        if explained.method == "additive":
-            notify([APPROXIMATE.format("--exact-shap")])
-        return pd.DataFrame(columns).assign(shap_method=explained.method)
+        return pd.DataFrame(columns)

@@ -12,10 +12,11 @@ from penux_bench.cohort.encoding import encode_table
 from penux_bench.cohort.missing_codes import declared_codes
 from penux_bench.cohort.reading import read_table
 from penux_bench.cohort.settings import CohortSettings
-from penux_bench.cohort.spelling import listing
+from penux_bench.cohort.spelling import counted, listing
 from penux_bench.cohort.table import Table
 from penux_bench.errors import InputError
 from penux_bench.experiment import validated
+from penux_bench.locked.gaps import untrained
 from penux_bench.locked.mapping import Mapping
 from penux_bench.locked.models import Locked
 
@@ -26,15 +27,24 @@ FILE_SETTINGS = ("sheet", "header_row", "encoding", "decimal")
 @dataclass(frozen=True)
 class NewRows:
     X: np.ndarray
-    """With every development column. Those that were not read are all gaps."""
+    """With every development column. Those that were not read are all gaps. A label that the
+    column does not list gets the code after its last level."""
     read: list[int]
     """The predictors that came from the table itself."""
     unseen: dict[str, int]
+    """By column, the cells with a label that the models were not trained on."""
+    labels: dict[str, pd.Series]
+    """The labels that their column does not list, as the table spells them."""
     notes: list[str]
 
 
 def open_table(
-    source: TableLike, locked: Locked, mapping: Mapping, file_settings: dict[str, Any]
+    source: TableLike,
+    locked: Locked,
+    mapping: Mapping,
+    file_settings: dict[str, Any],
+    *,
+    every_row: bool = False,
 ) -> Table:
     if unknown := sorted(set(file_settings) - set(FILE_SETTINGS)):
         raise InputError(f"There is no setting called {unknown[0]!r}.")
@@ -46,7 +56,8 @@ def open_table(
             f"{type(source).__name__}."
         )
     expected = [mapping.columns.get(c.name, c.name) for c in locked.recipe.columns[:200]]
-    return mapping.translated(read_table(source, validated(file_settings), expected=expected))
+    table = read_table(source, validated(file_settings), expected=expected, every_row=every_row)
+    return mapping.translated(table)
 
 
 def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> NewRows:
@@ -73,11 +84,18 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     for at in read:
         if columns[at].name in mapping.convert:
             X[:, at] = mapping.converted(columns[at].name, X[:, at])
-    notes = list(encoded.notes)
+        if (labels := encoded.labels.get(columns[at].name)) is not None:
+            X[labels.notna(), at] = len(columns[at].levels or ())
+    counts = zip(own, untrained(locked, X, own).sum(axis=0).tolist(), strict=True)
+    unseen = {columns[at].name: count for at, count in counts if count}
+    notes = encoded.notes + [
+        f"In {name!r}: {counted(count, 'unseen label')} read as unknown."
+        for name, count in unseen.items()
+    ]
     if reads_images:
         locked.images.fill(table, X, locked.members(names), locked.development.X)
         if size := locked.images.stored.pixel_size:
             notes.append(f"Every pixel is taken to be {size:g} mm, as was stated in development.")
     if empty := [columns[at].name for at in sorted(used) if np.isnan(X[:, at]).all()]:
-        notes.append(f"Empty in every row, and filled in from development: {listing(empty)}.")
-    return NewRows(X, own, encoded.unseen, notes)
+        notes.append(f"Empty in every row: {listing(empty)}.")
+    return NewRows(X, own, unseen, encoded.labels, notes)

@@ -37,6 +37,7 @@ def holdout_tables(
     folder: Folder, plan: Plan, tables: dict[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
     """`tables` are the run's own, which give the training column."""
+    from penux_bench.locked.completion import every_risk
     from penux_bench.locked.evaluation import Evaluation
     from penux_bench.locked.models import Locked
 
@@ -49,7 +50,7 @@ def holdout_tables(
         rows = _rows(cohort, locked.recipe)
         if plan.albums:
             locked.images.show(list(cohort.images), locked.members(locked.names))
-        risks = locked.risks(rows.X, locked.names) | locked.recipe.score_risks(cohort.scores)
+        risks = every_risk(locked, rows.X) | locked.recipe.score_risks(cohort.scores)
         evaluation.add(name, rows, risks, cohort.subgroups)
         predictions.append(evaluation.predictions(rows, risks).assign(cohort=name))
     folder.write_private("holdout_predictions", pd.concat(predictions))

@@ -1,11 +1,13 @@
 """How a new cohort's predictors differ from development's, and when a unit has changed."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from penux_bench.cohort.cohort import PIXEL_SIZE, derived_by
+from penux_bench.cohort.identifiers import name_words
 from penux_bench.cohort.spelling import listing, number_label
 from penux_bench.errors import InputError
 from penux_bench.fitting.scaling import IQR_PER_SD
@@ -14,11 +16,17 @@ from penux_bench.locked.models import Locked
 from penux_bench.stats.curves import SMALLEST_GROUP
 
 MOST_CODES = 3
-FEWEST_VALUES = 10
-# Pounds to kilograms, at 2.2, is the smallest common change of unit. A sicker cohort can double
-# a widely spread marker too, so the move must also be large against the column's own spread.
-# Each rule is the least ratio of medians, and the least move in SDs of the logarithm.
+FEWEST_VALUES = 5
+ENOUGH_VALUES = 10
+# A sicker cohort can double a widely spread marker, so a move must also be large against the
+# column's own spread. Each rule is the least ratio of medians, and the least move in SDs of the
+# logarithm. The first is for pounds against kilograms.
 UNIT_RULES = ((1.8, 1.8), (5.0, 0.7))
+# Haemoglobin in mmol/L is only 1.6-fold, so the spread must have been multiplied too.
+SMALL_UNIT_RULE = (1.5, 1.8)
+# Cohorts differ widely in age, and its next unit is the month.
+AGE = re.compile(r"\bage\b|年龄")
+AGE_RATIO = 8.0
 LONE_MOVE = 8.0
 # Scanners differ by less than this; centimetres and micrometres by more.
 PIXEL_RATIO = 5.0
@@ -31,7 +39,16 @@ def outside_range(locked: Locked, X: np.ndarray) -> np.ndarray:
     return ((low > X) | (high < X)) & numeric
 
 
-def unit_doubt(before: np.ndarray, now: np.ndarray) -> str | None:
+def _added(sizes: np.ndarray, new_sizes: np.ndarray, step: float) -> bool:
+    """Whether the values clearly moved by a constant, not by a factor. Both are logarithms, `step`
+    apart: a factor keeps their spread, while a constant changes it by the opposite of the step."""
+    before, now = (np.ptp(np.percentile(side, [5, 95])) for side in (sizes, new_sizes))
+    chance = 2.5 * np.sqrt(1 / len(sizes) + 1 / len(new_sizes))
+    widening = np.log(now / before) if before and now else 0
+    return bool(-np.sign(step) * widening > max(abs(step) / 2, chance))
+
+
+def unit_doubt(before: np.ndarray, now: np.ndarray, least_ratio: float = 1) -> str | None:
     """Why a numeric column seems to be in another unit or coding, if it does."""
     before, now = before[~np.isnan(before)], now[~np.isnan(now)]
     if not len(before) or not len(now):
@@ -52,15 +69,20 @@ def unit_doubt(before: np.ndarray, now: np.ndarray) -> str | None:
     centre = float(np.median(new_sizes))
     ratio = float(np.exp(abs(centre - middle)))
     move = abs(centre - middle) / ((third - first) / IQR_PER_SD or sizes.std() or 1)
-    if len(np.unique(new_sizes)) >= min(FEWEST_VALUES, len(codes) / 2 + 1):
-        chance = 4 / np.sqrt(min(len(sizes), len(new_sizes)))
-        changed = any(ratio >= least and move >= far + chance for least, far in UNIT_RULES)
-    else:
+    distinct, changed = len(np.unique(new_sizes)), False
+    enough = distinct >= min(ENOUGH_VALUES, len(codes) / 2 + 1)
+    low, high = np.percentile(sizes, [1, 99])
+    if enough or (distinct >= FEWEST_VALUES and not low <= centre <= high):
+        chance = 4 / np.sqrt(min(len(sizes), len(new_sizes) if enough else distinct))
+        small = len(codes) > ENOUGH_VALUES and not _added(sizes, new_sizes, centre - middle)
+        rules = (*UNIT_RULES, SMALL_UNIT_RULE) if small else UNIT_RULES
+        changed = any(ratio >= least and move >= far + chance for least, far in rules)
+    if not enough:
         # A few patients can be truly extreme, or near zero in a column that reaches it.
         under = sizes.min() - centre if before.min() > 0 else 0
         beyond = max(centre - sizes.max(), under) >= np.log(2)
-        changed = beyond and move >= LONE_MOVE
-    if not changed:
+        changed |= beyond and move >= LONE_MOVE / np.sqrt(distinct)
+    if not changed or ratio < least_ratio:
         return None
     direction = "higher" if centre > middle else "lower"
     return (
@@ -69,10 +91,16 @@ def unit_doubt(before: np.ndarray, now: np.ndarray) -> str | None:
     )
 
 
+def _least_ratio(name: str) -> float:
+    return AGE_RATIO if AGE.search(" ".join(name_words(name))) else 1
+
+
 def unit_doubts(locked: Locked, X: np.ndarray, columns: Iterable[int]) -> dict[str, str]:
     described = locked.recipe.columns
     found = {
-        described[at].name: unit_doubt(locked.development.X[:, at], X[:, at])
+        described[at].name: unit_doubt(
+            locked.development.X[:, at], X[:, at], _least_ratio(described[at].name)
+        )
         for at in columns
         if described[at].levels is None and described[at].derived_by is None
     }
@@ -85,14 +113,19 @@ def unit_doubts(locked: Locked, X: np.ndarray, columns: Iterable[int]) -> dict[s
     return {name: doubt for name, doubt in found.items() if doubt}
 
 
-def stop_at_unit_change(
-    locked: Locked, X: np.ndarray, columns: list[int], accepted: str | Iterable[str], where: str
-) -> None:
+def accepted_columns(locked: Locked, accepted: str | Iterable[str]) -> list[str]:
     """`accepted` names columns, or all of them as `*`."""
     accepted = [accepted] if isinstance(accepted, str) else list(accepted)
     known = [column.name for column in locked.recipe.columns]
-    if "*" not in accepted:
-        known = [development_name(name, known, "--accept-shift") for name in accepted]
+    if "*" in accepted:
+        return known
+    return [development_name(name, known, "--accept-shift") for name in accepted]
+
+
+def stop_at_unit_change(
+    locked: Locked, X: np.ndarray, columns: list[int], accepted: str | Iterable[str], where: str
+) -> None:
+    known = accepted_columns(locked, accepted)
     doubts = {n: why for n, why in unit_doubts(locked, X, columns).items() if n not in known}
     if doubts:
         lines = [f"  {name!r} {why}" for name, why in list(doubts.items())[:20]]

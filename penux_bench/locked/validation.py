@@ -2,19 +2,21 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from penux_bench.cohort.patients import join_copies, key_codes
+from penux_bench.cohort.patients import join_alike, join_copies
 from penux_bench.cohort.spelling import counted
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
 from penux_bench.hooks.fingerprint import library_versions
 from penux_bench.locked.across import leave_one_out, pooled_aucs
 from penux_bench.locked.cohorts import Choices, NewCohort
+from penux_bench.locked.completion import every_risk
 from penux_bench.locked.evaluation import Evaluation, Risks, Tables
 from penux_bench.locked.models import Locked, notify
 from penux_bench.locked.recipe import NO_KEY, Rows
@@ -38,14 +40,14 @@ def write_validation(
     out: str | Path | None,
     title: str | None,
 ) -> Run:
-    rows, file = _joined(cohorts, choices.unrelated_keys)
+    rows, file = _joined(locked, cohorts, choices)
     notes = [f"{cohort.name}: {note}" for cohort in cohorts for note in cohort.notes]
     if shared := int((pd.Series(file).groupby(rows.patient).nunique() > 1).sum()):
         notes.append(f"The files share {counted(shared, 'patient')}, so they are not independent.")
     parts = _parts(cohorts, rows, file, notes)
     scores = pd.concat([cohort.scores for cohort in cohorts], join="inner")
     subgroups = pd.concat([cohort.subgroups for cohort in cohorts])
-    risks = locked.risks(rows.X, locked.names) | locked.recipe.score_risks(scores)
+    risks = every_risk(locked, rows.X) | locked.recipe.score_risks(scores)
     whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)
@@ -87,15 +89,17 @@ def write_validation(
         return draw_pages(folder)
 
 
-def _joined(cohorts: list[NewCohort], unrelated_keys: bool) -> tuple[Rows, np.ndarray]:
+def _joined(locked: Locked, cohorts: list[NewCohort], choices: Choices) -> tuple[Rows, np.ndarray]:
     """All the rows, and each one's file. A patient in two files is still one patient."""
     rows = Rows.joined([cohort.rows for cohort in cohorts])
     file = np.repeat(np.arange(len(cohorts)), [len(cohort.rows) for cohort in cohorts])
     patient = rows.patient
+    for (one, old), (other, new) in combinations(enumerate(cohorts), 2):
+        if choices.keys_match(locked, old.rows, new.rows, (old.name, new.name)):
+            shared = np.isin(file, (one, other)) & (rows.key != NO_KEY)
+            patient = join_alike(patient, np.where(shared, rows.key, patient.astype(str)).tolist())
     if len(cohorts) > 1:
-        shared = (rows.key != NO_KEY) & (not unrelated_keys)
-        keys = pd.Series(rows.key).where(shared, pd.Series(patient).astype(str))
-        patient = join_copies(key_codes(keys), rows.X, np.zeros(len(rows)))[0]
+        patient = join_copies(patient, rows.X, np.zeros(len(rows)))[0]
     return replace(rows, patient=patient, row=np.arange(len(rows))), file
 
 

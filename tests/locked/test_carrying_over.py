@@ -96,8 +96,3 @@ def test_a_row_with_no_predictor_gets_no_risk(locked_run, later, tmp_path):
     assert list(np.isnan(model.predict_proba(table)[:, 1])) == [False, True, False]
     with pytest.raises(InputError, match="Row 1 has no class"):
         model.predict(table)
-
-
-def test_approximate_contributions_are_announced_in_python_too(locked_run, later):
-    with pytest.warns(Notice, match="contributions are approximate"):
-        penux_bench.load(locked_run, "naive_bayes").contributions(later)

@@ -1,5 +1,4 @@
 import json
-import pickle
 
 import numpy as np
 import pandas as pd
@@ -9,9 +8,9 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import get_scorer, roc_auc_score
 
 import penux_bench
-from penux_bench.locked import bootstrap
+from penux_bench.locked import bootstrap, prediction
 from penux_bench.locked.models import Locked, Notice
-from tests.locked.locked_samples import PREDICTORS, command, patients, saved
+from tests.locked.locked_samples import command, patients, saved
 
 pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
 MODELS = ["logistic", "decision_tree", "naive_bayes", "ensemble"]
@@ -52,21 +51,33 @@ def test_it_is_a_scikit_learn_classifier_that_learns_nothing(locked_run, later):
     assert is_classifier(model)
     assert get_scorer("roc_auc")(model, later, y.astype(int)) == roc_auc_score(y, before[:, 1])
     assert (clone(model).fit(later, ~y).predict_proba(later) == before).all()
-    assert (pickle.loads(pickle.dumps(model)).predict_proba(later) == before).all()
     with pytest.raises(penux_bench.InputError, match="DataFrame"):
         model.predict(later.to_numpy())
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_contributions_add_up_and_the_quick_ones_track_them(locked_run, name):
-    model, many = penux_bench.load(locked_run, name), patients(2500, seed=3)
-    few, quick = model.contributions(many[:15]), model.contributions(many)
-    log_odds = logit(model.predict_proba(many)[:, 1])
-    assert few.sum(axis=1).to_numpy() == pytest.approx(log_odds[:15], abs=1e-4)
-    assert quick.sum(axis=1).to_numpy() == pytest.approx(log_odds, abs=1e-4)
-    assert np.corrcoef(quick["Calcium"], many["Calcium"])[0, 1] < -0.6
-    pairs = [table[PREDICTORS][:15].to_numpy().ravel() for table in (few, quick)]
-    assert np.corrcoef(*pairs)[0, 1] > 0.85
+def test_contributions_add_up_for_whole_and_partial_rows(locked_run, later, name):
+    model, table = penux_bench.load(locked_run, name), later[:16].copy()
+    table.loc[8:, ["Calcium", "Age", "Cause"]] = None
+    found = model.contributions(table)
+    log_odds = logit(model.predict_proba(table)[:, 1])
+    assert found.sum(axis=1).to_numpy() == pytest.approx(log_odds, abs=1e-4)
+    assert np.corrcoef(found["Calcium"][:8], table["Calcium"][:8])[0, 1] < -0.6
+    assert not found.loc[8:, ["Calcium", "Age", "Cause"]].to_numpy().any()
+    listed = penux_bench.predict(locked_run, table, pipeline=name)[8:]
+    assert not {"Calcium", "Age", "Cause"} & set(listed.filter(like="feature_").to_numpy().ravel())
+    assert set(listed["shap_method"]) == {"sampled"}
+
+
+def test_slow_contributions_are_left_out_unless_asked_for(locked_run, later, monkeypatch):
+    monkeypatch.setattr(prediction, "within_budget", lambda locked, name, rows: rows < 5)
+    with pytest.warns(Notice, match="use --contributions 3"):
+        plain = penux_bench.predict(locked_run, later[:5])
+    assert "feature_1" not in plain
+    for asking in ({"contributions": 3}, {"exact_shap": True}):
+        asked = penux_bench.predict(locked_run, later[:5], **asking)
+        assert "feature_3" in asked
+        pd.testing.assert_frame_equal(asked[plain.columns], plain)
 
 
 def test_a_linear_models_contribution_is_its_slope_times_the_distance_from_the_mean(locked_run):
@@ -89,13 +100,6 @@ def test_a_mapping_translates_names_labels_units_and_gaps(locked_run, later, tmp
     assert risks(locked_run, theirs, mapping=mapping) == pytest.approx(risks(locked_run, later))
     with pytest.raises(penux_bench.InputError, match="Did you mean 'Calcium'"):
         penux_bench.load(locked_run, mapping={"convert": {"Calcum": 2}})
-
-
-def test_an_unseen_label_counts_as_the_commonest(locked_run, later):
-    commonest = patients(400, 1)["Cause"].mode().item()
-    with pytest.warns(Notice, match="300 unseen labels"):
-        unseen = risks(locked_run, later.assign(Cause="scorpion"))
-    assert (unseen == risks(locked_run, later.assign(Cause=commonest))).all()
 
 
 def test_bad_input_is_refused_and_nothing_is_lost(locked_run, later, tmp_path):

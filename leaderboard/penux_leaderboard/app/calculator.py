@@ -83,12 +83,18 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
         f"like this one, about {round(among * risk)} would have the event. In the development "
         f"cohort, {percent(predictor.locked.development.y.mean(), 1)} did."
     )
+    partial = predictor.completion.partial(X)[0]
     if empty := len(predictor.used) - len(entered):
-        st.caption(
-            f"Left empty: {empty} of the {len(predictor.used)} predictors. Gaps are filled from "
-            "the development cohort. That draws the risk towards a typical patient's, and the "
-            "model is less accurate than its published figures."
+        how = (
+            "The risk is the mean over the values of similar development patients, so the model "
+            "is less accurate than its published figures."
+            if partial
+            else "They are read as the same gaps were in development."
         )
+        st.caption(f"Left empty: {empty} of the {len(predictor.used)} predictors. {how}")
+    boxes = (predictor.locked.recipe.columns[at] for at in predictor.used)
+    if any(EMPTY_LEVEL in (box.levels or ()) and box.name not in entered for box in boxes):
+        st.caption("A tick box that is left empty counts as no, as it did in development.")
     if st.toggle("Show the uncertainty (100 bootstrap refits; slow the first time)"):
         with st.spinner("Refitting…"):
             ends = predictor.interval(X).iloc[0]
@@ -96,13 +102,19 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
         st.write(
             f"Half of the refits gave {shown['risk_p25']} to {shown['risk_p75']}, and eight in "
             f"ten gave {shown['risk_p10']} to {shown['risk_p90']}."
+            + " That includes what the empty predictors may be."
+            * bool(partial)
         )
         st.plotly_chart(charts.spread(risk, ends, threshold), config=STILL)
     st.subheader("What moves the risk")
-    explained = predictor.explain(X, exact=True)
+    explained = predictor.explain(X)
     shap = pd.Series(explained.values[0], predictor.features)
+    shap = shap[(shap != 0) | shap.index.isin(list(entered))]
     st.plotly_chart(charts.waterfall(shap, float(explained.base[0]), entered), config=STILL)
-    st.caption("SHAP contributions in log-odds. They describe the model, not causes.")
+    st.caption(
+        "SHAP contributions in log-odds. They describe the model, not causes."
+        + " The baseline allows for the likely values of the empty predictors." * bool(partial)
+    )
 
 
 def answer(predictor: Predictor, fields: list[Field], values: dict[str, Any], fewest: int) -> None:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from penux_bench.cohort.spelling import number_label
+from penux_bench.locked.contributions import within_budget
 from penux_bench.locked.prediction import Predictor
+from penux_bench.locked.shift import AGE
 
-RANKED_ROWS = 300
+RANKED_ROWS = (300, 100, 30)
 # A value this many development ranges past either end is a slip of the hand, not a patient.
 RANGES_BEYOND = 10
 NARROW = 5
@@ -18,7 +20,7 @@ HEIGHT = re.compile(r"^(body )?(height|ht)\b|身高")
 WEIGHT = re.compile(r"^(body )?(weight|wt)\b|体重(?!指数)")
 # Each applies only where every development value obeys it, so an age in days is let through.
 LIMITS_BY_NAME = (
-    (re.compile(r"\bage\b|年龄"), (0, 125)),
+    (AGE, (0, 125)),
     (re.compile(r"percent|\bpct\b|%|百分比|spo2|sao2"), (0, 100)),
     (BMI, (5, 150)),
     (re.compile(r"\bph\b"), (0, 14)),
@@ -95,7 +97,9 @@ def _field(predictor: Predictor, at: int) -> Field:
 def ranked_fields(predictor: Predictor) -> list[Field]:
     """The largest mean SHAP contribution in development comes first."""
     X = predictor.locked.development.X
-    importance = np.abs(predictor.explain(X[:: len(X) // RANKED_ROWS + 1]).values).mean(axis=0)
+    quick = (rows for rows in RANKED_ROWS if within_budget(predictor.locked, predictor.name, rows))
+    sample = X[:: len(X) // next(quick, RANKED_ROWS[-1]) + 1]
+    importance = np.nanmean(np.abs(predictor.explain(sample).values), axis=0)
     return [_field(predictor, predictor.used[at]) for at in np.argsort(-importance, kind="stable")]
 
 

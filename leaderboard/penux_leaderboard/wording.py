@@ -80,6 +80,11 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def listed_in_full(names: Iterable[str]) -> str:
+    names = list(names)
+    return listed(names, most=len(names))
+
+
 def design(plan: Row) -> str:
     if plan["holdout"]:
         return "a temporal hold-out" if plan["splitter"] == "temporal" else "a held-out test set"
@@ -87,6 +92,11 @@ def design(plan: Row) -> str:
     kind = "leave-one-site-out" if plan["splitter"] == "site" else f"{folds}-fold"
     repeated = f", repeated {plan['repeats']} times" if plan["repeats"] > 1 else ""
     return f"nested {kind} cross-validation{repeated}"
+
+
+def threshold_kind(setting: str) -> str:
+    """A number is `fixed` by the user; a rule's threshold is `locked` on training rows."""
+    return "locked" if setting[0].isalpha() else "fixed"
 
 
 def threshold_rule(setting: str) -> str:

@@ -6,6 +6,7 @@ from rich.table import Table
 
 from penux_bench.cli.audit_view import plain
 from penux_bench.store.run import HEADLINE, Run
+from penux_leaderboard.cautions import cautions
 
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
 WIDTH_OF_METRICS = 100
@@ -53,5 +54,6 @@ def show_ranking(run: Run) -> None:
         lines += [f"Could not {stage} {name}: {why}" for name, stage, why in later.to_numpy()]
     if (run.leaderboard.kind[run.leaderboard.status == "ok"] == "model").sum() > 1:
         lines.append("The top row is partly lucky: auto is the honest figure for the best model.")
+    lines += [f"Caution: {caution}" for caution in cautions(run)]
     for line in (*lines, f"Page: {run.page}"):
         console.print(plain(line), soft_wrap=True)

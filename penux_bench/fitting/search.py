@@ -31,14 +31,25 @@ class Search:
         whole = grid_size(model) if self.method == "grid" else None
         return min(limit for limit in (whole, self.trials) if limit)
 
+    def starts_from_defaults(self, model: Model) -> bool:
+        has_defaults = all(name in model.defaults for name in model.space)
+        return has_defaults and (self.method != "grid" or self.count(model) == 1)
+
+    def proposer(self, model: Model) -> str | None:
+        """The last sampler that proposes a trial, or None if there is nothing to choose."""
+        only_defaults = self.count(model) == 1 and self.starts_from_defaults(model)
+        if only_defaults or all(span.single() for span in model.space.values()):
+            return None
+        too_few = self.method == "tpe" and self.count(model) <= RANDOM_TRIALS
+        return "random" if too_few else self.method
+
     def run(self, model: Model, seed: int, score: Callable[[Params], float]) -> None:
         """Call `score` once for each trial.
 
         Every outer fold has its own study and the same seed, so the first trials are the same
         settings everywhere and their fits can be shared.
         """
-        has_defaults = all(name in model.defaults for name in model.space)
-        if self.count(model) == 1 and has_defaults:
+        if self.count(model) == 1 and self.starts_from_defaults(model):
             score(dict(model.defaults))
             return
         optuna.logging.set_verbosity(optuna.logging.ERROR)

@@ -114,3 +114,8 @@ class Model:
     with_table: bool = False
     """A model of images that takes the table's columns too."""
     about: str = ""
+    traits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Phrases that name the variant after `about` in the methods text. Each is left out if the
+    experiment states one of the parameters beside it."""
+    refit_about: str = ""
+    """What `refit` does, as in "200 trees"."""

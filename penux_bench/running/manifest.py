@@ -10,6 +10,7 @@ from penux_bench.digests import digest
 from penux_bench.hooks.fingerprint import library_versions, versions_of
 from penux_bench.planning import costs
 from penux_bench.planning.plan import Plan
+from penux_bench.running.model_facts import described, model_facts
 from penux_bench.store.folder import Identity
 from penux_bench.store.run import FORMAT
 
@@ -42,6 +43,7 @@ def default_folder(plan: Plan) -> Path:
 def outline(plan: Plan) -> dict[str, Any]:
     """The plan in numbers, for `check` and for the page."""
     cohort, splits, pipelines = plan.cohort, plan.splits, plan.pipelines.values()
+    models = {pipeline.model.name: pipeline.model for pipeline in pipelines}
     widest = max(len(pipeline.inputs.columns) for pipeline in pipelines)
     return {
         "splitter": plan.splitter.name,
@@ -63,7 +65,8 @@ def outline(plan: Plan) -> dict[str, Any]:
         ],
         "trials": plan.job.search.trials,
         "imputer_about": plan.imputer.about,
-        "models": {p.model.name: p.model.about for p in pipelines},
+        "models": {n: described(m, plan.experiment.spaces.get(n, ())) for n, m in models.items()},
+        "model_facts": {name: model_facts(plan, model) for name, model in models.items()},
         "imbalance": {p.imbalance.name: p.imbalance.about for p in pipelines},
         "selectors": {s.name: s.about for p in pipelines for s in p.inputs.selectors},
         "images": {

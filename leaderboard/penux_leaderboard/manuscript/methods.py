@@ -1,22 +1,16 @@
 """A methods paragraph, written from the manifest and tables of what really ran."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from penux_bench import Run
+from penux_leaderboard.manuscript.fitting import finished, labels, phrase, transforms, tuning
 from penux_leaderboard.manuscript.tables import is_simulated
 from penux_leaderboard.standings import Standings
-from penux_leaderboard.wording import Row, count, listed, percent
+from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent
 
-SCALINGS = {
-    None: "scaled as each model requires",
-    "standard": "standardised",
-    "robust": "centred on their medians, with long tails compressed",
-    "zero-one": "scaled to [0, 1]",
-    "symmetric": "scaled to [−1, 1]",
-    "none": "left unscaled",
-}
-SEARCHES = {"tpe": "Optuna's TPE sampler", "random": "random search", "grid": "grid search"}
+# Runs of format 1 describe these two as grouped by patient, even with no patient key.
+SPLITS = {"stratified": "stratified by outcome", "holdout": "random, stratified by outcome"}
+UNRANKED = {"skipped": "Skipped before any fit", "failed": "Failed in fitting"}
 
 
 def methods_paragraphs(run: Run) -> list[str]:
@@ -25,25 +19,8 @@ def methods_paragraphs(run: Run) -> list[str]:
     return [" ".join(sentence for part in parts for sentence in part(run)) for parts in topics]
 
 
-def _all(names: Iterable[str]) -> str:
-    names = list(names)
-    return listed(names, most=len(names))
-
-
-def _phrase(name: str, about: str) -> str:
-    """A plugin's own description, fit for the middle of a sentence."""
-    if re.match(r"(?!Gaussian)[A-Z][a-z]+\b", about):
-        return about[0].lower() + about[1:]
-    return about or name
-
-
 def _glossed(name: str, about: str) -> str:
-    return f"{name} ({_phrase(name, about)})" if about else name
-
-
-def _finished(run: Run, column: str) -> list[str]:
-    board = run.leaderboard
-    return sorted(set(board[column][(board["status"] == "ok") & (board["kind"] == "model")]))
+    return f"{name} ({phrase(name, about)})" if about else name
 
 
 def _rule(settings: Row, name: str) -> str:
@@ -56,7 +33,7 @@ def _rule(settings: Row, name: str) -> str:
     if rule["fraction"] or rule["last"]:
         return f"the latest by {column}; "
     span = (f"{end} {str(rule[end]).removesuffix('.0')}" for end in ("from", "until") if rule[end])
-    return f"{column} {_all(rule['values']) or ' '.join(span)}; "
+    return f"{column} {listed_in_full(rule['values']) or ' '.join(span)}; "
 
 
 def _cohort(run: Run) -> Iterator[str]:
@@ -73,13 +50,14 @@ def _cohort(run: Run) -> Iterator[str]:
             for row in sets.drop_duplicates("cohort").to_dict("records")
         )
         yield (
-            f"Before any fitting, the records were divided into these sets: {_all(held)}. Models "
-            "were locked on the training set and then scored once on each other set."
+            f"Before any fitting, the records were divided into these sets: "
+            f"{listed_in_full(held)}. Models were locked on the training set and then scored "
+            "once on each other set."
         )
-    patients = f"of {count(audit['patients'], 'patient')}"
+    patients = f" of {count(audit['patients'], 'patient')}"
     yield (
         f"{'The training set had' if settings.get('holdouts') else 'We analysed'} "
-        f"{count(audit['rows'], 'record')} {patients if audit['group'] else '(no patient key)'} "
+        f"{count(audit['rows'], 'record')}{patients if audit['group'] else ''} "
         f"with {count(audit['predictors'], 'candidate predictor')}; the outcome "
         f"({audit['outcome']} = {audit['event']}) occurred in {audit['events']:,} "
         f"({percent(audit['events'] / audit['rows'], 1)})."
@@ -90,30 +68,45 @@ def _cohort(run: Run) -> Iterator[str]:
         yield run.tables["riley"]["sentence"].iloc[0]
 
 
+def scheme(plan: Row) -> str:
+    return SPLITS.get(plan["splitter"]) or phrase(plan["splitter"], plan["splitter_about"])
+
+
+def grouping(audit: Row) -> str:
+    if audit["group"] is not None:
+        return (
+            f"Records were grouped by patient ({audit['group']}), so that no patient was on both "
+            "sides of a split."
+        )
+    copies = ", except that copies of a record or an image stayed on one side of every split"
+    return (
+        "With no patient key, each record counted as a different patient"
+        f"{copies * (audit['patients'] < audit['rows'])}."
+    )
+
+
 def _validation(run: Run) -> Iterator[str]:
     plan, first = run.manifest["plan"], run.manifest["plan"]["folds"][0]
-    scheme = _phrase(plan["splitter"], plan["splitter_about"].removeprefix("K folds, "))
     if plan["holdout"]:
         yield (
             f"Models were developed on {count(first['training_rows'], 'record')} "
             f"({count(first['training_events'], 'event')}) and tested on {first['test_rows']:,} "
             f"({count(first['test_events'], 'event')}), with {plan['inner_folds']}-fold "
-            f"cross-validation inside the development set. The split was {scheme}."
+            f"cross-validation inside the development set. The split was {scheme(plan)}."
         )
     else:
         repeated = f", repeated {plan['repeats']} times" * (plan["repeats"] > 1)
         yield (
             f"Performance was estimated by nested cross-validation with "
             f"{len(plan['folds']) // plan['repeats']} outer and {plan['inner_folds']} inner "
-            f"folds{repeated} ({scheme})."
+            f"folds{repeated} ({scheme(plan)})."
         )
-    if run.manifest["audit"]["patients"] < run.manifest["audit"]["rows"]:
-        yield "All records of a patient stayed on one side of every split."
+    yield grouping(run.manifest["audit"])
 
 
 def _selector(run: Run, name: str) -> str:
     stated = run.tables["selectors"].set_index("selector")["options"][name]
-    return _phrase(name, run.manifest["plan"]["selectors"][name]) + f" ({stated})" * bool(stated)
+    return phrase(name, run.manifest["plan"]["selectors"][name]) + f" ({stated})" * bool(stated)
 
 
 def has_gaps(run: Run) -> bool:
@@ -122,17 +115,14 @@ def has_gaps(run: Run) -> bool:
 
 def _preparation(run: Run) -> Iterator[str]:
     plan, settings = run.manifest["plan"], run.manifest["settings"]
-    columns = run.manifest["audit"]["columns"]
     if images := plan.get("images"):
-        extractors = _all(_glossed(name, facts["about"]) for name, facts in images.items())
+        extractors = listed_in_full(_glossed(name, own["about"]) for name, own in images.items())
         yield f"Images were used through {extractors}."
     if has_gaps(run):
         imputer = _glossed(settings["imputer"], plan["imputer_about"])
         yield f"Missing values were handled by the method {imputer}."
-    coded = any(c["kind"] == "category" for c in columns if c["role"] == "predictor")
-    encoding = ", and categories one-hot encoded" * coded
-    yield f"Numbers were {SCALINGS[settings['scaling']]}{encoding}."
-    if chains := [chain for chain in _finished(run, "selector") if chain != "none"]:
+    yield from transforms(run)
+    if chains := [chain for chain in finished(run, "selector") if chain != "none"]:
         steps = (", then ".join(_selector(run, s) for s in chain.split("+")) for chain in chains)
         opening = (
             "We compared these ways to select predictors:"
@@ -141,12 +131,12 @@ def _preparation(run: Run) -> Iterator[str]:
         )
         yield f"{opening} {'; '.join(steps)}."
     if sets := settings["feature_sets"]:
-        yield f"The predictor sets {_all(sets)} were compared on the same folds."
+        yield f"The predictor sets {listed_in_full(sets)} were compared on the same folds."
     for limit in sorted(set(plan["screened_to"].values())):
-        models = _all(name for name, most in plan["screened_to"].items() if most == limit)
+        models = listed_in_full(name for name, most in plan["screened_to"].items() if most == limit)
         yield f"For {models}, the {limit:,} predictors most correlated with the outcome were kept."
-    if (handlers := _finished(run, "imbalance")) != ["none"]:
-        treatments = _all(_glossed(name, plan["imbalance"][name]) for name in handlers)
+    if (handlers := finished(run, "imbalance")) != ["none"]:
+        treatments = listed_in_full(_glossed(name, plan["imbalance"][name]) for name in handlers)
         yield (
             f"The treatments of class imbalance were {treatments}."
             if len(handlers) > 1
@@ -155,50 +145,22 @@ def _preparation(run: Run) -> Iterator[str]:
     yield "Every such step was fitted on the training rows of each fold alone."
 
 
-def _labels(run: Run) -> dict[str, str]:
-    models, stated = _finished(run, "model"), run.manifest["settings"]["spaces"]
-    # What follows "with" describes default settings, which a stated space may have replaced.
-    return {
-        name: _phrase(name, about.partition(" with ")[0] if name in stated else about)
-        for name, about in run.manifest["plan"]["models"].items()
-        if name in models
-    }
-
-
 def _models(run: Run) -> Iterator[str]:
-    board, labels, pipelines = run.leaderboard, _labels(run), len(_finished(run, "pipeline"))
-    yield f"We fitted {count(pipelines, 'pipeline')}, using {_all(labels.values())}."
-    if unranked := int((board["status"] != "ok").sum()):
-        yield f"A further {unranked} failed or could not run, and went unranked."
+    board, models, pipelines = run.leaderboard, labels(run), len(finished(run, "pipeline"))
+    yield f"We fitted {count(pipelines, 'pipeline')}, using {listed_in_full(models.values())}."
+    for status, what in UNRANKED.items():
+        if names := list(board["pipeline"][board["status"] == status]):
+            yield f"{what}, and so not ranked: {listed(names)}."
     yield from tuning(run)
     if pipelines > 1:
         yield (
             "To avoid the optimism of picking a winner, we also scored the pipeline with the best "
             "inner AUC in each training set (auto)"
-            f"{' and a weighted mean of several models (ensemble)' * (len(labels) > 1)}."
+            f"{' and a weighted mean of several models (ensemble)' * (len(models) > 1)}."
         )
     if scores := list(board["pipeline"][(board["kind"] == "score") & (board["status"] == "ok")]):
-        names = _all(name.removeprefix("score:") for name in scores)
+        names = listed_in_full(name.removeprefix("score:") for name in scores)
         yield f"For comparison, {names} stood as an existing clinical score on the same folds."
-
-
-def tuning(run: Run) -> Iterator[str]:
-    plan, settings, labels = run.manifest["plan"], run.manifest["settings"], _labels(run)
-    spaces, trials = run.tables.get("spaces"), plan["trials"]
-    tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]])
-    if fixed := [label for name, label in labels.items() if name not in tuned]:
-        yield f"The hyperparameters of {_all(fixed)} were fixed in advance."
-    if len(fixed) == len(labels):
-        return
-    how = SEARCHES[settings["search"]] + (f" with up to {trials:,} trials" if trials else "")
-    if trials == 1:
-        how = "varying at most one parameter, such as the penalty or the number of trees"
-    subject = "The others" if fixed else "Hyperparameters"
-    yield f"{subject} were tuned on the inner folds, chiefly for AUC, by {how}."
-    if trials != 1 and settings["search"] != "grid":
-        yield "A model kept its default settings unless a trial was clearly ahead of them."
-    if trials != 1 and settings["prune"]:
-        yield "A trial that fell behind was stopped early."
 
 
 def recalibration(settings: Row) -> str:
@@ -230,13 +192,13 @@ def _statistics(run: Run) -> Iterator[str]:
     if not run.manifest["plan"]["holdout"]:
         yield "The cross-validated AUC is the mean over the outer folds."
     if (groups := run.tables.get("subgroups")) is not None and "variable" in groups:
-        yield f"Performance was also examined by {_all(groups['variable'].unique())}."
+        yield f"Performance was also examined by {listed_in_full(groups['variable'].unique())}."
     if Standings(run).has_rivals:
         yield "Differences in AUC were tested in pairs, with Holm's correction."
     if (baseline := run.tables.get("baseline")) is not None and len(
         tests := baseline["test"].dropna()
     ):
-        yield f"Baseline values were compared by {_all(sorted(set(tests) - {''}))} tests."
+        yield f"Baseline values were compared by {listed_in_full(sorted(set(tests) - {''}))} tests."
     if "shap_importance" in run.tables:
         yield "Predictors' contributions were described by SHAP values on held-out rows."
     yield (

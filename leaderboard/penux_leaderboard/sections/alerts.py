@@ -20,7 +20,14 @@ from penux_leaderboard.blocks import (
 )
 from penux_leaderboard.plots import PALETTE, UNIT, axes, line, names_axis, share_axis, upright
 from penux_leaderboard.standings import Standings, records
-from penux_leaderboard.wording import Row, figure_cell, number, percent, threshold_rule
+from penux_leaderboard.wording import (
+    Row,
+    figure_cell,
+    number,
+    percent,
+    threshold_kind,
+    threshold_rule,
+)
 
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
 DASHES = ("solid", "dash", "dashdot", "dot")
@@ -29,17 +36,17 @@ DASHES = ("solid", "dash", "dashdot", "dot")
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     sweeps, classes = map(standings.by_pipeline, ("thresholds", "classes"))
-    options = {}
+    options, kind = {}, threshold_kind(run.manifest["settings"]["threshold"])
     for name, counts in standings.by_pipeline("confusion").items():
         [locked] = records(counts)
-        figures = [_confusion(locked, standings.plan["repeats"])]
-        blocks: list[Block] = [Text(_in_words(locked))]
+        figures = [_confusion(locked, kind, standings.plan["repeats"])]
+        blocks: list[Block] = [Text(_in_words(locked, kind))]
         if name in sweeps:
-            blocks.append(_slider(sweeps[name], standings.rows[name] | locked))
-            figures.append(_sweep(sweeps[name], locked))
+            blocks.append(_slider(sweeps[name], standings.rows[name] | locked, kind))
+            figures.append(_sweep(sweeps[name], locked, kind))
         blocks.append(Columns(figures))
         if name in classes:
-            blocks.append(_classes(classes[name]))
+            blocks.append(_classes(classes[name], kind))
         options[name] = blocks
     if options:
         about = Text(
@@ -51,13 +58,14 @@ def sections(run: Run) -> Iterator[Section]:
         )
 
 
-def _in_words(locked: Row) -> str:
+def _in_words(locked: Row, kind: str) -> str:
     per_100 = 100 / sum(locked[key] for key in ("tp", "fp", "fn", "tn"))
     low, high = (percent(locked[key], 1) for key in ("threshold_min", "threshold_max"))
     return Markup(
-        "At the <b>locked threshold of {}</b>{}, every 100 patients would raise <b>{} alerts</b>. "
+        "At the <b>{} threshold of {}</b>{}, every 100 patients would raise <b>{} alerts</b>. "
         "Of their {} events, {} would be caught and {} missed."
     ).format(
+        kind,
         percent(locked["threshold"], 1),
         f" (the median over folds, from {low} to {high})" if low != high else "",
         number(locked["alerts_per_100"], 1),
@@ -68,21 +76,21 @@ def _in_words(locked: Row) -> str:
     )
 
 
-def _slider(sweep: pd.DataFrame, locked: Row) -> Slider:
-    beside = {name: f"locked: {percent(locked[name], 1)}" for name in SHARES if name in locked}
+def _slider(sweep: pd.DataFrame, locked: Row, kind: str) -> Slider:
+    beside = {name: f"{kind}: {percent(locked[name], 1)}" for name in SHARES if name in locked}
     return Slider(
         "Exploratory: try another threshold",
         sweep,
         "threshold",
         SHARES | {"alerts_per_100": "Alerts per 100 patients"},
         start=int(np.abs(sweep["threshold"].to_numpy() - locked["threshold"]).argmin()),
-        beside=beside | {"alerts_per_100": f"locked: {number(locked['alerts_per_100'], 1)}"},
+        beside=beside | {"alerts_per_100": f"{kind}: {number(locked['alerts_per_100'], 1)}"},
         caption="A threshold picked here has seen the test patients, so its figures flatter it. "
-        "Report the locked one.",
+        f"Report the {kind} one.",
     )
 
 
-def _confusion(locked: Row, repeats: int) -> Figure:
+def _confusion(locked: Row, kind: str, repeats: int) -> Figure:
     outcomes, alerts = ["Event", "No event"], ["Alert", "No alert"]
     names = {"tp": "caught", "fn": "missed", "fp": "false alarms", "tn": "rightly cleared"}
     counts = [locked[key] for key in names]
@@ -106,11 +114,11 @@ def _confusion(locked: Row, repeats: int) -> Figure:
     )
     caption = f"Counts are means over {repeats} repeats." if repeats > 1 else ""
     return Figure(
-        "Counts at the locked threshold", data, traces, layout, caption=caption, height=340
+        f"Counts at the {kind} threshold", data, traces, layout, caption=caption, height=340
     )
 
 
-def _sweep(sweep: pd.DataFrame, locked: Row) -> Figure:
+def _sweep(sweep: pd.DataFrame, locked: Row, kind: str) -> Figure:
     traces = [
         line("threshold", column, name=label, line={"color": colour, "dash": dash})
         for (column, label), colour, dash in zip(SHARES.items(), PALETTE, DASHES, strict=False)
@@ -123,17 +131,17 @@ def _sweep(sweep: pd.DataFrame, locked: Row) -> Figure:
         share_axis("", range=UNIT),
         shapes=[upright(locked["threshold"])],
     )
-    caption = "The upright line is the locked threshold."
+    caption = f"The upright line is the {kind} threshold."
     return Figure(
         "Every threshold (exploratory)", sweep, traces, layout, caption=caption, height=340
     )
 
 
-def _classes(classes: pd.DataFrame) -> Table:
+def _classes(classes: pd.DataFrame, kind: str) -> Table:
     headings = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
     rows = [
         {"Class": row["class"].capitalize(), "Records": figure_cell(row["n"])}
         | {heading: figure_cell(row[name], 2) for name, heading in headings.items()}
         for row in records(classes)
     ]
-    return Table(rows, title="Each class at the locked threshold", data=classes)
+    return Table(rows, title=f"Each class at the {kind} threshold", data=classes)

@@ -9,6 +9,7 @@ from penux_bench import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_bench.store.run import HEADLINE
 from penux_leaderboard.blocks import Block, Cell, Facts, Section, Text
+from penux_leaderboard.cautions import cautions
 from penux_leaderboard.standings import AUTO, Standings
 from penux_leaderboard.wording import (
     count,
@@ -19,6 +20,7 @@ from penux_leaderboard.wording import (
     number,
     percent,
     share,
+    threshold_kind,
 )
 
 MEANINGS = {
@@ -32,17 +34,18 @@ MEANINGS = {
 
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
-    paragraphs = [
-        [_cohort(run.manifest, standings)],
-        [_honest_figure(standings), _reference(standings)],
-        [_winner(standings), *_scores(standings)],
-        [_holdouts(standings)],
-    ]
     blocks: list[Block] = [Text(warning, "warning") for warning in _warnings(run, standings)]
-    blocks += [
-        Text(Markup(" ").join(sentences), "lead") for sentences in paragraphs if any(sentences)
-    ]
-    yield Section("", [*blocks, *_headline(standings)], order=0)
+    blocks += _paragraph(_cohort(run.manifest, standings))
+    blocks += _paragraph(_honest_figure(standings), _reference(standings))
+    blocks += [Text(caution, "warning") for caution in cautions(run)]
+    blocks += _paragraph(_winner(standings), *_scores(standings))
+    blocks += _paragraph(_holdouts(standings))
+    blocks += _headline(standings, run.manifest["settings"]["threshold"])
+    yield Section("", blocks, order=0)
+
+
+def _paragraph(*sentences: str) -> list[Block]:
+    return [Text(Markup(" ").join(sentences), "lead")] if any(sentences) else []
 
 
 def _warnings(run: Run, standings: Standings) -> Iterator[str]:
@@ -178,7 +181,7 @@ def _scores(standings: Standings) -> Iterator[str]:
         )
 
 
-def _headline(standings: Standings) -> list[Block]:
+def _headline(standings: Standings, threshold: str) -> list[Block]:
     if AUTO not in standings.finished:
         return []
     auto = standings.rows[AUTO]
@@ -188,8 +191,12 @@ def _headline(standings: Standings) -> list[Block]:
         facts[MEANINGS[name]] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
     row = Markup("the row <b>auto</b>, the one to quote for “the best model”, ")
     note = Markup(
-        "These {}figures are {}at an alert threshold that was locked before testing. AUC is the "
+        "These {}figures are {}at an alert threshold that was {} before testing. AUC is the "
         "chance that a patient with the event gets a higher risk than one without: 0.5 is a coin "
         "toss, 1 is perfect."
-    ).format("training cohort " * ("validation" in standings.tables), row * (not standings.echoes))
+    ).format(
+        "training cohort " * ("validation" in standings.tables),
+        row * (not standings.echoes),
+        threshold_kind(threshold),
+    )
     return [Facts(facts), Text(note, "note")]

@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from penux_bench import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
-from penux_leaderboard.manuscript.methods import has_gaps, recalibration, tuning
+from penux_leaderboard.manuscript.fitting import descriptions, transforms, tuning
+from penux_leaderboard.manuscript.methods import grouping, has_gaps, recalibration, scheme
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import count, design, figure_cell, threshold_rule
 
@@ -26,7 +27,7 @@ def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     plan = standings.plan
     steps = Bullets([_with_bold_label(step) for step in _steps(run, standings)])
-    blocks: list[Block] = [steps, _parts(plan)]
+    blocks: list[Block] = [steps, _parts(plan | {"models": descriptions(run)})]
     if not plan["holdout"]:
         blocks.append(_folds(plan["folds"]))
     yield Section("How the figures were made", blocks, TAB, 700)
@@ -55,10 +56,12 @@ def _with_bold_label(step: str) -> str:
 def _steps(run: Run, standings: Standings) -> Iterator[str]:
     settings, plan, overview = run.manifest["settings"], standings.plan, standings.overview
     yield (
-        f"Design: {design(plan)}, with {count(plan['inner_folds'], 'inner fold')}. "
-        f"{plan['splitter_about'] or plan['splitter']}. Every pipeline got the same splits, and no "
-        "patient was on both sides of one."
+        f"Design: {design(plan)} ({scheme(plan)}), with "
+        f"{count(plan['inner_folds'], 'inner fold')}. Every pipeline got the same splits. "
+        f"{grouping(run.manifest['audit'])}"
     )
+    if transformed := " ".join(transforms(run)):
+        yield f"Transforms: {transformed}"
     if tuned := " ".join(tuning(run)):
         yield f"Tuning: {tuned}"
     yield (

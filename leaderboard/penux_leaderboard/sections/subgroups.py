@@ -28,7 +28,7 @@ def sections(run: Run) -> Iterator[Section]:
     }
     if options:
         about = Text(
-            "The same predictions and the same locked threshold, within each group. A group with "
+            "The same predictions and the same alert threshold, within each group. A group with "
             f"fewer than {FEWEST_EVENTS} patients of either outcome is exploratory, and a figure "
             "that needs an outcome which the group lacks is undefined. Some groups will differ by "
             "chance alone. The smallest are merged, to protect their patients."

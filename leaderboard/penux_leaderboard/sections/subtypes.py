@@ -7,7 +7,7 @@ from penux_leaderboard.blocks import Cell, Picker, Section, Table
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, estimate, figure_cell
 
-CAPTION = "At the locked threshold, on held-out rows. With repeats, the counts are means."
+CAPTION = "At the alert threshold, on held-out rows. With repeats, the counts are means."
 
 
 def sections(run: Run) -> Iterator[Section]:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from penux_bench import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Bullets, Cell, Facts, Section, Table, Text
+from penux_leaderboard.cautions import cautions
 from penux_leaderboard.document import render
 from penux_leaderboard.sections import alerts, comparisons, ranking, subgroups, usefulness
 from penux_leaderboard.standings import AUTO, records
@@ -90,6 +91,7 @@ def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
         percent(cohorts.about[before]["prevalence"], 1),
     )
     yield Text(text, "lead")
+    yield from (Text(caution, "warning") for caution in cautions(run))
     labels = {row["metric"]: row["label"] for row in records(run.tables["metrics"])}
     facts = {
         labels[metric]: Cell(
@@ -131,12 +133,13 @@ def _rows(run: Run) -> list[Block]:
 def _methods(run: Run) -> list[str]:
     members = run.manifest["validation"]["members"]
     return [
-        "Each model, its preprocessing, its calibration and its threshold were fixed on the "
+        "Each model, its preprocessing and its calibration were locked on the "
         f"development cohort. auto is {members[AUTO][0]}; ensemble blends "
         f"{listed(members['ensemble'], 20)}.",
         threshold_rule(run.manifest["settings"]["threshold"]),
         f"Intervals: {run.tables['overview']['method'].item()}.",
         "Patients who were in development were found by patient key and by copied rows.",
-        "Gaps were filled as in development. A label that development never saw counts as a gap "
-        "or, where development had no gap in that column, as its commonest label.",
+        "Gaps like those in development were filled as in development. For other unknown values, "
+        "and labels that development never saw, the risk is averaged over the values of the most "
+        "similar development patients.",
     ]

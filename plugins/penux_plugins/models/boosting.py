@@ -146,6 +146,8 @@ BOOSTER: dict[str, Any] = {
     "most_columns": 1000,
     "quick": True,
     "refit": smaller_steps,
+    "refit_about": f"{SMALLER_STEPS} times the tuned number of trees, at 1/{SMALLER_STEPS} of the "
+    "learning rate",
 }
 
 MODELS = [

@@ -60,7 +60,8 @@ MODELS = [
         other_parameters=SOLVING,
         reference=True,
         cost=15,
-        about="Logistic regression with a tuned ridge penalty",
+        about="Logistic regression",
+        traits={"ridge penalty": ("l1_ratio",)},
     ),
     Model(
         "elastic_net",
@@ -74,7 +75,7 @@ MODELS = [
         quick=True,
         other_parameters=SOLVING,
         cost=30,
-        about="Logistic regression with lasso and ridge penalties",
+        about="Elastic-net logistic regression",
     ),
     Model(
         "linear_svm",

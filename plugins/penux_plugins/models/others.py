@@ -55,7 +55,8 @@ MODELS = [
         other_parameters=("gamma",),
         most_columns=MOST_COLUMNS,
         cost=12,
-        about="Support vector machine with an RBF kernel",
+        about="Support vector machine",
+        traits={"RBF kernel": (), "at most 1,500 training rows of each class": ()},
     ),
     Model(
         "knn",
@@ -95,6 +96,7 @@ MODELS = [
         most_columns=MOST_COLUMNS,
         cost=12,
         other_parameters=("activation", "batch_size", "learning_rate_init", "max_iter", "solver"),
-        about="Neural network with one hidden layer",
+        about="Neural network",
+        traits={"one hidden layer": ("hidden_layer_sizes",)},
     ),
 ]

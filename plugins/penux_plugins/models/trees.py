@@ -51,6 +51,11 @@ FOREST: dict[str, Any] = {
     "takes_weights": True,
     "most_columns": MOST_COLUMNS,
     "quick": True,
+    "refit_about": f"{TREES_TO_SCORE} trees in place of {TREES_TO_TUNE}",
+    "traits": {
+        "each tree grown on a subsample drawn without replacement": (),
+        "hierarchical shrinkage": ("shrinkage",),
+    },
 }
 
 MODELS = [

@@ -48,7 +48,8 @@ def follow_up_evidence(
     name = "".join(name_words(variable.name))
     if _FOLLOW_UP.fullmatch(name):
         return "it is named as follow-up time"
-    if not 0 <= times[0] < times[-1] / 4:
+    is_a_time, is_a_wait = _A_TIME.fullmatch(name), _A_WAIT.fullmatch(name)
+    if not (by_shape or is_a_time or is_a_wait) or not 0 <= times[0] < times[-1] / 4:
         return None
     values, y = variable.values[thinned(y)], y[thinned(y)]
     if variable.gaps:
@@ -56,7 +57,7 @@ def follow_up_evidence(
     events, others = np.sort(values[y == 1]), np.sort(values[y == 0])
     if not len(events) or not len(others) or _at(events, 0.5) >= _at(others, 0.5):
         return None
-    if _A_TIME.fullmatch(name) or (_A_WAIT.fullmatch(name) and _shorter(events, others) >= 0.7):
+    if is_a_time or (is_a_wait and _shorter(events, others) >= 0.7):
         luck, evidence = _CHANCE_FOR_A_TIME, "it is named as a time and is shorter in events"
     elif by_shape and _ends_with_a_study(variable, events, others):
         evidence = "it starts near 0 in events and runs to a common limit in the rest"

@@ -13,12 +13,14 @@ from penux_bench.errors import InputError
 
 _MOST_REPORTED = 8
 _MOST_OF_A_CLASS = 500
+_MOST_SHAPES = 2000
 
 
 def stop_at_leaks(variables: list[Variable], y: np.ndarray, kept: set[str]) -> list[str]:
     """Notes on the suspect columns that may stay."""
     found, luck = suspicions(variables, y), luck_among(variables)
-    by_shape = not many_are_strong(found)
+    # Among strong measurements, or thousands of them, some are bound to have a follow-up's shape.
+    by_shape = not many_are_strong(found) and len(variables) <= _MOST_SHAPES
     for variable in variables:
         if evidence := follow_up_evidence(variable, y, luck, by_shape=by_shape):
             found[variable.name] = Suspicion(evidence, stops=True)

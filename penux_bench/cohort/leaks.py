@@ -69,9 +69,12 @@ def _suspect(variable: Variable, y: np.ndarray, luck: float) -> Suspicion | None
     coded = variable.levels is not None or len(variable.distinct) <= _MOST_CODES
     if coded and (evidence := _by_levels(variable.distinct.searchsorted(values), y, luck)):
         return Suspicion(evidence, stops=True)
-    if (mark := mark_of_events(variable, y, luck)) is not None and y @ mark >= y.sum() / 2:
-        partial = bool(y @ mark < 0.9 * y.sum())
-        return Suspicion(f"it is marked in {split(mark, y)}", stops=True, partial=partial)
+    if (mark := mark_of_events(variable, y, luck)) is not None:
+        caught, events = int(y @ mark), int(y.sum())
+        # In a small sample, an honest sign that is very specific can mark half of the events.
+        if caught >= events * (0.5 if events >= _SMALL_CLASS else 0.7):
+            evidence = f"it is marked in {split(mark, y)}"
+            return Suspicion(evidence, stops=True, partial=caught < 0.9 * events)
     if variable.levels is not None:
         return None
     if not coded and (evidence := _by_one_value(variable, y, luck)):
@@ -92,6 +95,8 @@ def mark_of_events(variable: Variable, y: np.ndarray, luck: float) -> np.ndarray
     values = variable.values
     if variable.gaps > len(values) / 2:
         mark = ~np.isnan(values)
+    elif not _has_a_common_value(variable):
+        return None
     else:
         others = np.sort(values[thinned(y)][y[thinned(y)] == 0])
         others = others[: others.searchsorted(np.nan)]
@@ -100,6 +105,12 @@ def mark_of_events(variable: Variable, y: np.ndarray, luck: float) -> np.ndarray
             return None
         mark = np.abs(values - others[len(others) // 2]) > 0
     return mark if _only_in_events(mark, y) and log_chance(mark, y) < luck else None
+
+
+def _has_a_common_value(variable: Variable) -> bool:
+    """Most measurements have none, and this is far quicker than a look at each class."""
+    eighths = variable.present[:: len(variable.present) // 8 + 1]
+    return bool((eighths[1:] == eighths[:-1]).any())
 
 
 def _only_in_events(flagged: np.ndarray, y: np.ndarray) -> bool:

@@ -60,7 +60,7 @@ def check_oversampling(
 def _share_blended(measured: list[Variable], rows: np.ndarray, y: np.ndarray) -> float:
     """Of one class; 0 if rows line up nearly as often by chance."""
     random = np.random.default_rng(0)
-    spread = np.array([each.present.std() for each in measured])
+    spread = np.array([each.present.std() or 1.0 for each in measured])
     steps = np.maximum([np.diff(each.distinct).min() for each in measured] / spread, _FINEST_STEP)
     # As many of each class, since more rows make more lines.
     count = min(_MOST_ROWS, np.bincount(y, minlength=2).min())

@@ -106,7 +106,7 @@ def _is_a_patients(key: Variable, likeness: Likeness, columns: list[Variable], l
         alike &= ratio > 2 * _FIXED
         fixed[:] = False
     fixed[fixed] = [_fits_one_patient(columns[at], likeness) for at in np.flatnonzero(fixed)]
-    if any(likeness.log_chance(at[None]) < luck for at in np.flatnonzero(fixed)):
+    if any(likeness.log_chance(np.array([at])) < luck for at in np.flatnonzero(fixed)):
         return True
     enough = max(2, np.count_nonzero(likeness.varied[1:]) / (3 if few_rows else 2))
     return bool(alike.sum() >= enough) and likeness.log_chance(likeness.varied) < luck

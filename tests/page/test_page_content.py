@@ -87,7 +87,12 @@ def test_one_pipeline_with_fixed_settings_is_shown_once_and_not_called_tuned(awk
     alone = board[board["pipeline"].isin(["logistic+none", "auto", "ensemble"])]
     html = markup(variant(awkward_run, leaderboard=alone, spaces=spaces.assign(searched=False)))
     assert "were fixed in advance" in html and "Repeats the only pipeline" in html
-    for absent in ('<option value="auto"', "How the pipelines rank", "TPE", "tested in pairs"):
+    for absent in (
+        '<option value="auto"',
+        "How the pipelines rank",
+        "were tuned",
+        "tested in pairs",
+    ):
         assert absent not in html and absent in markup(awkward_run)
 
 

@@ -91,15 +91,24 @@ def find_images(
     return found
 
 
-def identified(images: Sequence[Image], readers: Sequence[Extractor]) -> list[Image]:
-    """Known by their pixels, since an image that is exported twice gives two different files."""
-    ways = list(dict.fromkeys(reader.identify for reader in readers if reader.identify))
+def identified(
+    images: Sequence[Image], readers: Sequence[Extractor], stored: Iterable[str] = ()
+) -> list[Image]:
+    """Known by their pixels, since an image that is exported twice gives two different files.
+
+    An image that is among the `stored` under an earlier hash keeps that hash.
+    """
+    ways, stored = {r.identify: r.former_hashes for r in readers if r.identify}, set(stored)
 
     def known(image: Image) -> Image:
-        for identify in [] if image.problem else ways:
+        for identify, former_hashes in [] if image.problem else ways.items():
             # The file may be of another plugin's format. If not, reading it will name the fault.
             with suppress(ValueError):
-                return replace(image, content=identify(image.files.image)[:32])
+                content = identify(image.files.image)[:32]
+                if stored and former_hashes and content not in stored:
+                    former = {found[:32] for found in former_hashes(image.files.image)}
+                    content = min(former & stored, default=content)
+                return replace(image, content=content)
         return image
 
     with ThreadPoolExecutor(cpu_count()) as threads:

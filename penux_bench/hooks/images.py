@@ -43,6 +43,10 @@ class Extractor:
     needs_mask: bool = False
     identify: Callable[[Path], str] | None = None
     """`identify(path)` hashes an image's decoded pixels, or raises ValueError if it cannot."""
+    former_options: Mapping[str, Any] = field(default_factory=dict)
+    """For an option that was added later, its value for models that were locked without it."""
+    former_hashes: Callable[[Path], Sequence[str]] | None = None
+    """The hashes that an earlier `identify` may have stored for this image."""
     weights: Callable[[Path | None], Path] | None = None
     """`weights(folder)` finds its file in the user's folder or, with no folder, downloads it."""
     libraries: tuple[str, ...] = ()

@@ -35,11 +35,11 @@ def _lacking(extractor: Extractor) -> str | None:
 
 
 def ready(registry: Registry, name: str, options: dict[str, Any]) -> Extractor:
-    """The extractor with these options, if its libraries are installed."""
+    """The extractor with the options that a run recorded, if its libraries are installed."""
     extractor = registry.get(Extractor, name)
     if lacking := _lacking(extractor):
         raise InputError(lacking)
-    return replace(extractor, options={**extractor.options, **options})
+    return replace(extractor, options={**extractor.options, **extractor.former_options, **options})
 
 
 def choose_extractors(
@@ -56,7 +56,10 @@ def choose_extractors(
     if experiment.image and not experiment.extractors and not all(m.images for m in models):
         giving = _defaults(experiment, registry)
     needed = dict.fromkeys([*giving, *(model.images for model in models if model.images)])
-    chosen = {n: ready(registry, n, experiment.extractor_options.get(n, {})) for n in needed}
+    chosen = {}
+    for name in needed:
+        stated = experiment.extractor_options.get(name, {})
+        chosen[name] = ready(registry, name, {**registry.get(Extractor, name).options, **stated})
     for name, extractor in chosen.items():
         if experiment.image is None:
             raise InputError(f"{name} needs images: name their column with --image.")

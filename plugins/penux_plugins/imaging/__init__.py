@@ -9,7 +9,7 @@ from optuna.distributions import CategoricalDistribution
 from penux_bench import Extractor, Imbalance, Model, Weights, hookimpl
 from penux_plugins.imaging.crops import OPTIONS, read_crop
 from penux_plugins.imaging.networks import NETWORKS, RESNET, Network
-from penux_plugins.imaging.scans import LIBRARIES, identify
+from penux_plugins.imaging.scans import LIBRARIES, READING
 
 MOST_COPIES = 11
 # A setting that comes up again is not fitted again, so this is the whole tuning budget.
@@ -59,13 +59,13 @@ def register_extractors() -> list[Extractor]:
             partial(embed, network),
             network.columns,
             options=OPTIONS,
-            identify=identify,
             weights=network.weights,
             libraries=(*LIBRARIES, "torch", "timm", "safetensors"),
             extra="imaging",
             default=network is RESNET,
             cost=network.cost,
             about=f"{network.title} pretrained on ImageNet, on a square crop",
+            **READING,
         )
         for network in NETWORKS
     ]

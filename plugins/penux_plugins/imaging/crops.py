@@ -5,21 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from penux_bench import ImageFiles, InputError
+from penux_plugins.imaging.formats import DECODING
 from penux_plugins.imaging.scans import Scan, read_scan
 
-OPTIONS = {"size": 128, "margin": 0.25, "window": None}
+OPTIONS = {"size": 128, "margin": 0.25, "window": None, "decoding": DECODING}
 SIZES = range(32, 1025)
 PERCENTILES = (0.5, 99.5)
 
 
 def read_crop(
-    files: ImageFiles, size: int, margin: float, window: Sequence[float] | None
+    files: ImageFiles,
+    size: int,
+    margin: float,
+    window: Sequence[float] | None,
+    decoding: int = DECODING,
 ) -> np.ndarray:
     """Bytes, 3 by `size` by `size`: the outline with a margin or, with no mask, the whole image."""
     from PIL import Image
 
     _check(size, margin, window)
-    scan = read_scan(files)
+    scan = read_scan(files, decoding)
     picture = Image.fromarray(_as_bytes(scan, window)).convert("RGB")
     # Cropping fills with black where the square leaves the image.
     square = picture.crop(_square(scan, margin)).resize((size, size), Image.Resampling.BICUBIC)

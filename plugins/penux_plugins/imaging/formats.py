@@ -10,6 +10,16 @@ import numpy as np
 MOST_VALUES = 2**28
 MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
 CENTIMETRES_CODE = 3
+FUNCTIONAL_GROUPS = (
+    "PixelValueTransformationSequence",
+    "PixelMeasuresSequence",
+    "FramePixelDataPropertiesSequence",
+    "PlaneOrientationSequence",
+    "PlanePositionSequence",
+)
+DECODING = 2
+"""Models locked under decoding 1 learned from slices that lay as stored, with no functional group
+read and MONOCHROME1 inverted before its rescale. They must go on seeing images that way."""
 
 
 @dataclass(frozen=True)
@@ -20,20 +30,22 @@ class Volume:
     """Millimetres between rows and between columns."""
     affine: np.ndarray | None = None
     """From row, column and slice to the patient's right, anterior and superior."""
+    placed: bool = False
+    """Whether the file states that affine. A NIfTI file that does not is given one."""
 
 
 def is_nifti(path: Path) -> bool:
     return path.name.lower().endswith((".nii", ".nii.gz"))
 
 
-def decode(path: Path, *, as_mask: bool = False) -> Volume:
+def decode(path: Path, *, as_mask: bool = False, decoding: int = DECODING) -> Volume:
     """Raises ValueError with the end of a sentence about the file."""
     try:
         if is_nifti(path):
             return _nifti(path)
         with path.open("rb") as file:
             is_dicom = file.read(132)[128:] == b"DICM" or path.suffix.lower() == ".dcm"
-        return _dicom(path) if is_dicom else _raster(path, as_mask)
+        return _dicom(path, decoding) if is_dicom else _raster(path, as_mask)
     # Each decoder has errors of its own for a damaged file.
     except Exception as error:
         reason = " ".join(str(error).replace(str(path), path.name).split())[:200]
@@ -71,25 +83,48 @@ def _raster(path: Path, as_mask: bool) -> Volume:
     return Volume(_one_slice(colours[..., 3] if drawn else colours[..., :3] * visible[..., None]))
 
 
-def _dicom(path: Path) -> Volume:
+def _dicom(path: Path, decoding: int) -> Volume:
     from pydicom import dcmread
-    from pydicom.pixels import apply_color_lut, apply_modality_lut
+    from pydicom.pixels import apply_color_lut
 
     file = dcmread(path)
     if int(file.get("NumberOfFrames") or 1) > 1:
         raise ValueError("it holds several frames; save the one to analyse")
     _refuse_if_huge(file.Rows, file.Columns)
     values, colours = file.pixel_array, file.PhotometricInterpretation
+    if decoding > 1:
+        _lift_functional_groups(file)
     if colours == "PALETTE COLOR":
         values = apply_color_lut(values, file)[..., :3]
+    elif colours == "MONOCHROME2":
+        values = _rescaled(values, file)
     elif colours == "MONOCHROME1":
         # Low values are white in these.
-        values = (0 if file.PixelRepresentation else 2**file.BitsStored - 1) - values
-    if colours.startswith("MONOCHROME"):
-        rescaled = apply_modality_lut(values, file)
-        values = values if np.array_equal(values, rescaled) else rescaled
+        top = 0 if file.PixelRepresentation else 2**file.BitsStored - 1
+        if decoding == 1:
+            values = _rescaled(top - values, file)
+        else:
+            rescaled = _rescaled(values, file)
+            values = top - (values if rescaled is values and top else rescaled.astype(float))
     spacing = _dicom_spacing(file)
-    return Volume(_one_slice(values), spacing, _dicom_affine(file, spacing))
+    affine = _dicom_affine(file, spacing)
+    return Volume(_one_slice(values), spacing, affine, placed=affine is not None)
+
+
+def _lift_functional_groups(file: Any) -> None:
+    """An enhanced file nests the tags that others hold at the top. The frame's own come last."""
+    for name in ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"):
+        for groups in file.get(name) or []:
+            for group in filter(None, map(groups.get, FUNCTIONAL_GROUPS)):
+                file.update(group[0])
+
+
+def _rescaled(values: np.ndarray, file: Any) -> np.ndarray:
+    """Values that the rescale leaves alone keep their type."""
+    from pydicom.pixels import apply_modality_lut
+
+    rescaled = apply_modality_lut(values, file)
+    return values if np.array_equal(values, rescaled) else rescaled
 
 
 def _dicom_spacing(file: Any) -> tuple[float, float] | None:
@@ -128,4 +163,5 @@ def _nifti(path: Path) -> Volume:
     unit = MILLIMETRES.get(file.header.get_xyzt_units()[0], 1.0)
     down, across = (float(file.header["pixdim"][1 + axis]) * unit for axis in order[:2])
     affine = np.diag([unit, unit, unit, 1]) @ file.affine[:, [*order, 3]]
-    return Volume(values.transpose(order)[..., np.newaxis], (down, across), affine)
+    placed = bool(file.header["qform_code"] or file.header["sform_code"])
+    return Volume(values.transpose(order)[..., np.newaxis], (down, across), affine, placed)

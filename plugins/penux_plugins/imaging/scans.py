@@ -4,17 +4,21 @@ import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from penux_bench import ImageFiles
-from penux_plugins.imaging.formats import Volume, decode, is_nifti, rim
+from penux_plugins.imaging.formats import DECODING, Volume, decode, is_nifti, rim
+from penux_plugins.imaging.orientation import upright
 
 LIBRARIES = ("pillow", "pydicom", "nibabel")
 LUMINANCE = np.array([0.299, 0.587, 0.114])
 MOST_LABELS = 16
 GRID_TOLERANCE = 0.02
 FEWEST_PIXELS = 4
+GLANCE = 32
+"""Pixels a side that settle, for most images, which way up to hash them."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,15 @@ class Scan:
         return self.pixels @ LUMINANCE
 
 
-def read_scan(files: ImageFiles) -> Scan:
+def read_scan(files: ImageFiles, decoding: int = DECODING) -> Scan:
     """From a volume, the slice with the largest outline. Raises ValueError for unusable files."""
-    image = _decoded(files.image, "image")
+    image = _decoded(files.image, "image", decoding)
+    masks = [_mask_on(image, files.image, files.mask, decoding)] if files.mask else []
+    if decoding > 1:
+        image, masks = _turned(image, *masks)
     mask, index = None, 0
     if files.mask is not None:
-        outlined = _mask_on(image, files.image, files.mask)
+        (outlined,) = masks
         index = int(outlined.sum(axis=(0, 1)).argmax())
         mask = outlined[:, :, index]
         if fault := _fault(mask):
@@ -57,26 +64,58 @@ def read_scan(files: ImageFiles) -> Scan:
     return Scan(pixels, mask, spacing)
 
 
+def _turned(image: Volume, *masks: np.ndarray) -> tuple[Volume, list[np.ndarray]]:
+    if image.affine is None or image.spacing is None or not image.placed:
+        return image, list(masks)
+    (values, *turned), order = upright(image.affine, image.values.shape, image.values, *masks)
+    sizes = (*image.spacing, float(np.linalg.norm(image.affine[:3, 2])))
+    return Volume(values, (sizes[order[0]], sizes[order[1]])), turned
+
+
 def identify(path: Path) -> str:
-    """The same for the same pixels, whatever the format, header, compression or bit depth."""
-    values = decode(path).values
+    """The same for the same pixels, whatever the format, header, bit depth or way up."""
+    views = _ways_up(_turned(decode(path))[0].values)
+    step = max(1, max(views[0].shape[:2]) // GLANCE)
+    glances = [_hash(view[::step, ::step]) for view in views]
+    return min(_hash(v) for v, glance in zip(views, glances, strict=True) if glance == min(glances))
+
+
+def former_hashes(path: Path) -> list[str]:
+    """Under decoding 1, a hash was of the pixels whichever way up they were stored."""
+    return list(map(_hash, _ways_up(decode(path, decoding=1).values)))
+
+
+def _ways_up(values: np.ndarray) -> list[np.ndarray]:
+    """PNG and JPEG say nothing of the patient's axes, so a copy may be turned or mirrored."""
     if (values == values[..., :1]).all():
         values = values[..., :1]
+    return [np.rot90(side, turns) for side in (values, values[::-1]) for turns in range(4)]
+
+
+def _hash(values: np.ndarray) -> str:
     hashed = hashlib.sha256(repr(values.shape).encode())
     for row in values:
         hashed.update((row.astype("<f4") + 0.0).tobytes())
     return hashed.hexdigest()
 
 
-def _decoded(path: Path, role: str) -> Volume:
+READING: dict[str, Any] = {
+    "identify": identify,
+    "former_hashes": former_hashes,
+    "former_options": {"decoding": 1},
+}
+"""What every extractor that uses `read_scan` tells core."""
+
+
+def _decoded(path: Path, role: str, decoding: int) -> Volume:
     try:
-        return decode(path, as_mask=role == "mask")
+        return decode(path, as_mask=role == "mask", decoding=decoding)
     except ValueError as error:
         raise ValueError(f"the {role} {path.name} {error}") from error
 
 
-def _mask_on(image: Volume, image_path: Path, path: Path) -> np.ndarray:
-    mask = _decoded(path, "mask")
+def _mask_on(image: Volume, image_path: Path, path: Path, decoding: int) -> np.ndarray:
+    mask = _decoded(path, "mask", decoding)
     inside = _inside(np.nan_to_num(mask.values).max(axis=3), path)
     if not inside.any():
         raise ValueError(f"the mask {path.name} is empty")

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from penux_bench import Extractor, ImageFiles, Weights, hookimpl
-from penux_plugins.imaging.scans import LIBRARIES, identify
+from penux_plugins.imaging.formats import DECODING
+from penux_plugins.imaging.scans import LIBRARIES, READING
 
 
 def read(files: ImageFiles, **options: Any) -> Any:
@@ -34,13 +35,13 @@ def register_extractors() -> list[Extractor]:
             read,
             extract,
             columns,
-            options={"spacing": None, "bins": 32, "bin_width": None},
+            options={"spacing": None, "bins": 32, "bin_width": None, "decoding": DECODING},
             needs_mask=True,
-            identify=identify,
             libraries=(*LIBRARIES, "scikit-image", "PyWavelets"),
             extra="radiomics",
             default=True,
             cost=20,
             about="Shape, and IBSI intensity and texture on the slice and four wavelet bands",
+            **READING,
         )
     ]

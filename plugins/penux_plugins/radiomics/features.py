@@ -8,6 +8,7 @@ import pywt
 from scipy.ndimage import affine_transform
 
 from penux_bench import ImageFiles, InputError
+from penux_plugins.imaging.formats import DECODING
 from penux_plugins.imaging.scans import read_scan
 from penux_plugins.radiomics.intensity import Features, histogram, intensity
 from penux_plugins.radiomics.shape import patches, shape
@@ -39,14 +40,18 @@ class Region:
 
 
 def read_region(
-    files: ImageFiles, spacing: float | None, bins: int, bin_width: float | None
+    files: ImageFiles,
+    spacing: float | None,
+    bins: int,
+    bin_width: float | None,
+    decoding: int = DECODING,
 ) -> Region:
     if not isinstance(bins, int) or not 2 <= bins <= MOST_LEVELS:
         raise InputError(f"bins is {bins!r}; use a whole number from 2 to {MOST_LEVELS}.")
     for name, value in (("spacing", spacing), ("bin_width", bin_width)):
         if value is not None and not (isinstance(value, int | float) and 0 < value < np.inf):
             raise InputError(f"{name} is {value!r}; use a number above 0.")
-    scan = read_scan(files)
+    scan = read_scan(files, decoding)
     if scan.mask is None:
         raise ValueError("radiomics needs a mask")
     if spacing and not scan.spacing:

@@ -20,7 +20,7 @@ PROBED_COLUMNS = 5
 PROBES = 4
 TOLERANCE = 1e-3
 # Leaves times the background patterns that each is compared with, for one row.
-MOST_COMPARISONS = 3_000_000
+MOST_COMPARISONS = 1_000_000
 FEWEST_BACKGROUND_ROWS = 50
 
 
@@ -37,9 +37,10 @@ class Shortcut:
 
 
 def find_shortcut(
-    estimator: Any, model: Model | None, background: np.ndarray, player: np.ndarray
+    estimator: Any, model: Model | None, background: np.ndarray, player: np.ndarray, effort: int = 1
 ) -> Shortcut | None:
-    """`player` gives the player behind each column of the design."""
+    """`player` gives the player behind each column of the design. `effort` multiplies the work
+    that a forest may take before it makes do with a sample of the background."""
     linear = _of_weights(estimator, background, player)
     if model and (shap := model.shap) and keeps_its_word(shap, estimator, background):
 
@@ -51,7 +52,7 @@ def find_shortcut(
         # Where columns interact, the sum of their values is not their value as one player.
         return Shortcut(values, shap.scale, exact=len(player) == player.max() + 1)
     trees = model.trees(estimator) if model and model.trees else sklearn_trees(estimator)
-    return linear or _of_trees(estimator, trees, background, player)
+    return linear or _of_trees(estimator, trees, background, player, effort * MOST_COMPARISONS)
 
 
 def _of_weights(estimator: Any, background: np.ndarray, player: np.ndarray) -> Shortcut | None:
@@ -63,7 +64,7 @@ def _of_weights(estimator: Any, background: np.ndarray, player: np.ndarray) -> S
 
 
 def _of_trees(
-    estimator: Any, trees: list[Tree], background: np.ndarray, player: np.ndarray
+    estimator: Any, trees: list[Tree], background: np.ndarray, player: np.ndarray, most: int
 ) -> Shortcut | None:
     if not trees:
         return None
@@ -74,7 +75,7 @@ def _of_trees(
     if not (scale := _scale_of(estimator, probe, sum(part.total(probe) for part in parts))):
         return None
     count = len(background)
-    while count > FEWEST_BACKGROUND_ROWS and np.minimum(2.0**depth, count).sum() > MOST_COMPARISONS:
+    while count > FEWEST_BACKGROUND_ROWS and np.minimum(2.0**depth, count).sum() > most:
         count = count * 4 // 5
     some = evenly(background, count)
 

@@ -35,14 +35,21 @@ class Explainer:
     """One fitted pipeline and its background, which is `whole` if it has every training row."""
 
     def __init__(
-        self, fitted: FittedPipeline, model: Model | None, background: np.ndarray, whole: bool
+        self,
+        fitted: FittedPipeline,
+        model: Model | None,
+        background: np.ndarray,
+        whole: bool,
+        effort: int = 1,
     ) -> None:
         """`background` holds rows of the design, in order of risk."""
         self.estimator, self.source = fitted.estimator, fitted.preparation.source
         self.background = background
         self.columns, player = np.unique(self.source, return_inverse=True)
         self.shortcut = (
-            find_shortcut(self.estimator, model, background, player) if len(player) else None
+            find_shortcut(self.estimator, model, background, player, effort)
+            if len(player)
+            else None
         )
         self.exact = whole and self.shortcut is not None and self.shortcut.exact
 

@@ -23,13 +23,15 @@ from penux_bench.locked.models import Locked
 PREDICTIONS = {"log-odds": 400, "score": 400, "probability": 1500}
 PLAIN_PREDICTIONS = 12_000
 FEWEST_PAIRS = 3
+# One patient's values are read more closely than a point on the page.
+EFFORT = 3
 ROWS_AT_ONCE = 100
 # Rough costs. They are not timed, so that every machine leaves out the same contributions.
 BUDGET_SECONDS = 8
 PREDICTION_SECONDS = 2e-6
 LEAF_SECONDS = 5e-7
-# Kernel and neighbour models compare each row with their training rows.
-COMPARISON_SECONDS = 5e-9
+# A model with no shortcut may compare each row with all its training rows.
+PLAIN_SECONDS = 1e-5
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ class _Game:
         models = {model.name: model for model in locked.registry.all(Model)}
         whole = len(chosen) == len(development)
         self.members = {
-            m: Explainer(fitted, models.get(recipe.members[m].model), designs[m][order], whole)
+            m: Explainer(
+                fitted, models.get(recipe.members[m].model), designs[m][order], whole, EFFORT
+            )
             for m, fitted in self.fitted.items()
         }
         self.columns = np.array(locked.used([name]), int)
@@ -108,8 +112,8 @@ class _Game:
         if not len(self.columns) or ((alone := self._alone()) and alone.linear):
             return 0
         leaves = sum(shortcut.leaves for shortcut in self.shortcuts.values())
-        compared = sum(len(given) for m, given in self.given.items() if m not in self.shortcuts)
-        prediction = len(self.members) * PREDICTION_SECONDS + compared * COMPARISON_SECONDS
+        plain = len(self.members) - len(self.shortcuts)
+        prediction = len(self.members) * PREDICTION_SECONDS + plain * PLAIN_SECONDS
         return leaves * LEAF_SECONDS + self._predictions() * prediction
 
     def values(self, designs: dict[str, np.ndarray]) -> tuple[np.ndarray, bool]:

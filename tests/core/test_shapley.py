@@ -233,5 +233,5 @@ def test_a_sample_of_the_development_rows_is_not_called_exact(locked, monkeypatc
 
 def test_slow_models_have_a_budget(locked):
     for name in map(locked.named, ("random_forest", "naive_bayes", "ensemble")):
-        assert within_budget(locked, name, 100)
+        assert within_budget(locked, name, 50)
         assert not within_budget(locked, name, 100_000)

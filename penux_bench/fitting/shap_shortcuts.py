@@ -72,7 +72,8 @@ def _of_trees(
     depth = np.concatenate([part.depth for part in parts])
     if depth.max() > DEEPEST:
         return None
-    if not (scale := _scale_of(estimator, probe, sum(part.total(probe) for part in parts))):
+    total = np.sum([part.total(probe) for part in parts], axis=0)
+    if not (scale := _scale_of(estimator, probe, total)):
         return None
     count = len(background)
     while count > FEWEST_BACKGROUND_ROWS and np.minimum(2.0**depth, count).sum() > most:

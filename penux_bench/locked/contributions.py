@@ -53,7 +53,7 @@ def within_budget(locked: Locked, name: str, rows: int) -> bool:
     return rows * _game(locked, name).seconds_a_row() <= BUDGET_SECONDS
 
 
-def contributions(locked: Locked, name: str, X: np.ndarray, exact: bool = False) -> Contributions:
+def contributions(locked: Locked, name: str, X: np.ndarray) -> Contributions:
     """A row's values do not depend on the rows beside it."""
     game = _game(locked, name)
     designs = dict(locked.designs(X, list(game.members)))

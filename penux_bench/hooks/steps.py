@@ -11,6 +11,8 @@ import numpy as np
 if TYPE_CHECKING:
     import pandas as pd
 
+Resample = Callable[[np.ndarray, np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -72,10 +74,10 @@ class Imbalance:
 
     name: str
     _: KW_ONLY
-    resample: (
-        Callable[[np.ndarray, np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]] | None
-    ) = None
+    resample: Resample | None = None
     """`resample(X, y, categorical, seed) -> (X, y)`; `categorical` marks columns of codes."""
+    former_resamples: tuple[Resample, ...] = ()
+    """Its earlier versions, oldest first. A locked model is refitted with the one that it had."""
     weigh: Callable[[np.ndarray], np.ndarray] | None = None
     """`weigh(y)` gives each row's weight."""
     rows: Callable[[np.ndarray, int], np.ndarray] | None = None

@@ -1,5 +1,7 @@
 """Ways to treat a rare outcome while training."""
 
+from typing import Any
+
 import numpy as np
 
 from penux_bench import Imbalance, hookimpl
@@ -46,6 +48,30 @@ def _interpolated(
     return points
 
 
+def smote_by_vote(
+    X: np.ndarray, y: np.ndarray, categorical: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """SMOTE, SMOTE-N or SMOTE-NC. It serves only to refit models that were locked with it."""
+    from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC, RandomOverSampler
+
+    neighbours = min(NEIGHBOURS, int(np.bincount(y).min()) - 1)
+    settings = {"k_neighbors": neighbours, "random_state": seed}
+    sampler: Any
+    if neighbours < 1:
+        sampler = RandomOverSampler(random_state=seed)
+    elif categorical.all():
+        sampler = SMOTEN(**settings)
+    elif categorical.any():
+        sampler = SMOTENC(np.flatnonzero(categorical).tolist(), **settings)
+    else:
+        sampler = SMOTE(**settings)
+    # Neighbours are found on a common scale, also for models that take raw values.
+    spread = X.std(axis=0, dtype=float)
+    spread[categorical | (spread == 0)] = 1
+    resampled, y = sampler.fit_resample(X / spread, y)
+    return np.vstack([X, resampled[len(X) :] * spread]), y
+
+
 def downsample(
     X: np.ndarray, y: np.ndarray, categorical: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -69,6 +95,7 @@ def register_imbalance() -> list[Imbalance]:
         Imbalance(
             "smote",
             resample=smote,
+            former_resamples=(smote_by_vote,),
             about="Synthetic rows bring the rarer class level: each keeps one real row's "
             "categories and flags, and its numbers lie towards a near neighbour's, with counts "
             "and scores rounded to observed values",

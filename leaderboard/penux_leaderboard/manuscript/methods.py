@@ -149,8 +149,8 @@ def _models(run: Run) -> Iterator[str]:
     board, models, pipelines = run.leaderboard, labels(run), len(finished(run, "pipeline"))
     yield f"We fitted {count(pipelines, 'pipeline')}, using {listed_in_full(models.values())}."
     for status, what in UNRANKED.items():
-        if names := list(board["pipeline"][board["status"] == status]):
-            yield f"{what}, and so not ranked: {listed(names)}."
+        if unranked := list(board["pipeline"][board["status"] == status]):
+            yield f"{what}, and so not ranked: {listed(unranked)}."
     yield from tuning(run)
     if pipelines > 1:
         yield (

@@ -26,5 +26,5 @@ def upright(
     axes = (*VIEWS[along], along)
     order = [int(stored[axis]) for axis in axes]
     # Every axis of the view runs towards the patient's left, back or feet.
-    backwards = [place for place, axis in enumerate(axes) if steps[axis, stored[axis]] > 0]
+    backwards = tuple(place for place, axis in enumerate(axes) if steps[axis, stored[axis]] > 0)
     return [np.flip(np.moveaxis(array, order, range(3)), backwards) for array in arrays], order

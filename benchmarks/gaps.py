@@ -28,7 +28,7 @@ DRAWS = 5
 
 def splits(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
     """Guilin is split as in the tutorial."""
-    table = cohorts.load("guilin").drop(columns="fold")
+    table = cohorts.load("guilin").drop(columns="fold").rename(columns=str.strip)
     chosen = table["Patient"].drop_duplicates().sample(frac=0.3, random_state=0)
     later = table["Patient"].isin(chosen)
     yield "guilin", table[~later], table[later]

@@ -11,6 +11,9 @@ NEAREST_SHARE = 0.08
 FEWEST_NEAREST = 30
 MOST_TRAITS = 300
 RIDGE = 0.1
+ASKED = 0.4
+"""A nearly empty row does not say whether a blank was asked for and is a real gap, or was never
+asked for. This is the assumed chance of the first."""
 LEVEL_DISTANCE = 1.5
 """How far apart two labels are, in SDs of a number."""
 STEPS = 64
@@ -45,6 +48,10 @@ class Donors:
         self.among, self.towards = centred.T @ centred, centred.T @ self.scores
         bearing = np.abs(centred.T @ risk)
         self.weights = np.ceil(STEPS * bearing / (bearing.max() or 1))
+        # A blank is a real gap more often than a donor's cell is, by this much (Bayes' rule).
+        lacked = 1 - self.counts / len(X)
+        turns = np.random.default_rng(0).random((COMPLETIONS, X.shape[1])).argsort(axis=0)
+        self.real_gaps = turns + 0.5 < COMPLETIONS * lacked * ASKED / (1 - ASKED + lacked * ASKED)
 
     def completed(self, X: np.ndarray, unknown: np.ndarray) -> np.ndarray:
         """Rows by `COMPLETIONS` by columns. A donor with a gap of its own lends the gap."""
@@ -57,7 +64,7 @@ class Donors:
             known = np.flatnonzero(~unknown[rows[0], self.column])
             values = self._lent(traits[np.ix_(rows, known)], known, lacking)
             filled[np.ix_(rows, range(COMPLETIONS), lacking)] = values
-        return filled
+        return np.where(np.isnan(X)[:, None] & self.real_gaps, np.nan, filled)
 
     def _lent(self, ours: np.ndarray, known: np.ndarray, lacking: np.ndarray) -> np.ndarray:
         theirs = self.traits[:, known]

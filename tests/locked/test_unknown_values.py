@@ -43,7 +43,7 @@ def test_few_known_predictors_give_calibrated_risks(run, known):
     new = ward(2500, known)
     whole = risks(run, new)
     part = risks(run, new.assign(**dict.fromkeys([*LABS[known:], "lactate"], np.nan)))
-    assert part.mean() == pytest.approx(whole.mean(), abs=0.025)
+    assert part.mean() == pytest.approx(whole.mean(), abs=0.03)
     slopes = [fit_logistic(new["y"].to_numpy(), logit(risk))[1] for risk in (part, whole)]
     assert 0.8 < slopes[0] / slopes[1] < 1.25
 

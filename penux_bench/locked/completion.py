@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from penux_bench.cohort.cohort import IMAGE_KEY, derived_by
 from penux_bench.cohort.labels import EMPTY_LEVEL
 from penux_bench.cohort.spelling import counted
 from penux_bench.locked.donors import COMPLETIONS, Donors
@@ -25,7 +26,7 @@ def blank(locked: Locked, X: np.ndarray, names: list[str]) -> np.ndarray:
     """Rows that tell these models nothing. An empty tick box means no, so a table of them has
     none."""
     if any(map(locked.trains_on_images, names)):
-        return np.zeros(len(X), bool)
+        return np.isnan(X[:, derived_by(locked.recipe.columns, IMAGE_KEY)[0]])
     columns = locked.used(names) or locked.offered(names)
     boxes = np.array([EMPTY_LEVEL in (locked.recipe.columns[at].levels or ()) for at in columns])
     return (absent(locked, X, columns) | (boxes & (X[:, columns] == 0))).all(axis=1) & ~boxes.all()
@@ -74,7 +75,7 @@ class Completion:
             rows = partial[first : first + size]
             filled = np.repeat(X[rows, None], COMPLETIONS, axis=1)
             filled[..., self.columns] = self._donors.completed(
-                X[np.ix_(rows, self.columns)], unknown[rows]
+                X[rows][:, self.columns], unknown[rows]
             )
             yield rows, filled
 

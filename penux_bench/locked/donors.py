@@ -34,7 +34,7 @@ class Donors:
         # A trait is a number's normal score (level NaN), a gap (inf), or one level of a category.
         traits = [(at, np.nan) for at in np.flatnonzero(~self.unordered)]
         traits += [(at, np.inf) for at in np.flatnonzero(self.counts < len(X))]
-        for at in np.flatnonzero(self.unordered):
+        for at in np.flatnonzero(self.unordered).tolist():
             traits += [(at, level) for level in np.unique(self._seen(at))]
         self.column, self.level = (np.array(part) for part in zip(*traits, strict=True))
         kept = strongest(self._traits(self.X), risk, MOST_TRAITS)
@@ -59,11 +59,11 @@ class Donors:
         patterns: dict[bytes, list[int]] = {}
         for row, pattern in enumerate(unknown):
             patterns.setdefault(pattern.tobytes(), []).append(row)
-        for rows in patterns.values():
+        for rows in map(np.array, patterns.values()):
             lacking = np.flatnonzero(unknown[rows[0]])
             known = np.flatnonzero(~unknown[rows[0], self.column])
             values = self._lent(traits[np.ix_(rows, known)], known, lacking)
-            filled[np.ix_(rows, range(COMPLETIONS), lacking)] = values
+            filled[np.ix_(rows, np.arange(COMPLETIONS), lacking)] = values
         return np.where(np.isnan(X)[:, None] & self.real_gaps, np.nan, filled)
 
     def _lent(self, ours: np.ndarray, known: np.ndarray, lacking: np.ndarray) -> np.ndarray:

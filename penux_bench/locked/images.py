@@ -9,6 +9,7 @@ from joblib import cpu_count
 
 from penux_bench.cohort.cohort import IMAGE_KEY, PIXEL_SIZE, derived_by
 from penux_bench.cohort.images import Image, find_images, identified
+from penux_bench.cohort.labels import spellings
 from penux_bench.cohort.spelling import listing
 from penux_bench.cohort.table import Table
 from penux_bench.errors import InputError
@@ -78,11 +79,13 @@ class LockedImages:
         extractors = {n: self._extractor(n) for n in (*giving, *self._trained_on(members))}
         images = self._found(table, X)
         check_images(images, list(extractors.values()))
+        rows = np.array([image.row for image in images])
         for name in giving:
             places = derived_by(columns, name)
             if derived_columns(extractors[name]) != [columns[at] for at in places]:
                 raise InputError(f"{name} now gives other columns than it did. Repeat the run.")
-            X[:, places] = derive(extractors[name], self._weights(name), images, cpu_count(), {})
+            derived = derive(extractors[name], self._weights(name), images, cpu_count(), {})
+            X[np.ix_(rows, places)] = derived
             lost = np.isnan(X[:, places]).all(axis=0) & ~np.isnan(before[:, places]).any(axis=0)
             if lost.any():
                 raise InputError(
@@ -106,8 +109,11 @@ class LockedImages:
             sizes = X[:, at]
         image = table.find(self.recipe.columns[key].name, "The model reads images")
         mask = mask and table.find(mask, "The model reads masks")
-        images = find_images(table, image, mask, sizes, range(table.rows))
-        X[:, key] = [image.key for image in images]
+        # A row of empty cells is no patient, so it lacks no image.
+        filled = np.any([spellings(cells).codes >= 0 for cells in table.columns.values()], axis=0)
+        rows = np.flatnonzero(filled if filled.any() else ~filled)
+        images = find_images(table, image, mask, sizes, rows)
+        X[rows, key] = [image.key for image in images]
         return images
 
     def _trained_on(self, members: Iterable[str]) -> list[str]:

@@ -64,7 +64,7 @@ def _between_admissions(locked: Locked, columns: list[int]) -> np.ndarray:
     later = np.flatnonzero(first < np.arange(len(rows)))
     if not len(later):
         return np.zeros(len(columns))
-    sides = (rows.X[np.ix_(side, columns)] for side in (first[later].astype(int), later))
+    sides = (rows.X[side][:, columns] for side in (first[later].astype(int), later))
     return Agreement.of(next(sides), next(sides), locked.categorical[columns]).shown
 
 

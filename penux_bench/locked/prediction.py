@@ -57,7 +57,10 @@ class Predictor:
         return blank(self.locked, X, [self.name])
 
     def risk(self, X: np.ndarray) -> np.ndarray:
-        return np.where(self.blank(X), np.nan, self.completion.risk(X))
+        risk = np.full(len(X), np.nan)
+        if (known := ~self.blank(X)).any():
+            risk[known] = self.completion.risk(X[known])
+        return risk
 
     def explain(self, X: np.ndarray) -> Contributions:
         """With one column of values for each of `features`.

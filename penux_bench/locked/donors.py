@@ -32,8 +32,8 @@ class Donors:
         self.unordered = categorical & (np.fmax.reduce(X) > 1)
         self.sorted, self.counts = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0)
         # A trait is a number's normal score (level NaN), a gap (inf), or one level of a category.
-        traits = [(at, np.nan) for at in np.flatnonzero(~self.unordered)]
-        traits += [(at, np.inf) for at in np.flatnonzero(self.counts < len(X))]
+        traits = [(at, np.nan) for at in np.flatnonzero(~self.unordered).tolist()]
+        traits += [(at, np.inf) for at in np.flatnonzero(self.counts < len(X)).tolist()]
         for at in np.flatnonzero(self.unordered).tolist():
             traits += [(at, level) for level in np.unique(self._seen(at))]
         self.column, self.level = (np.array(part) for part in zip(*traits, strict=True))

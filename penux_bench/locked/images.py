@@ -100,7 +100,7 @@ class LockedImages:
         if (column := table.lookup(self.recipe.columns[key].name)) is None:
             return []
         images = find_images(table, column, None, np.full(table.rows, np.nan), range(table.rows))
-        return identified(images, self.registry.all(Extractor))
+        return identified(images, self.registry.all(Extractor), self.stored.contents)
 
     def _found(self, table: Table, X: np.ndarray) -> list[Image]:
         (key,), mask = derived_by(self.recipe.columns, IMAGE_KEY), self.stored.mask

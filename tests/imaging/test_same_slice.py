@@ -9,7 +9,7 @@ import pytest
 
 import penux_bench
 from penux_bench import ImageFiles
-from penux_plugins.imaging.scans import identify, read_scan
+from penux_plugins.imaging.scans import former_hashes, identify, read_scan
 from tests.imaging.drawn import lesion, png
 from tests.imaging.test_image_files import (
     AFFINE,
@@ -115,6 +115,8 @@ def earlier_run(tmp_path_factory):
     run = penux_bench.run(study(folder / "old", 0, AFFINE), **settings, jobs=1, out=folder / "run")
     recipe = json.loads((file := run.path / "private/locked/recipe.json").read_bytes())
     del recipe["imaging"]["options"]["radiomics"]["decoding"]
+    scans = (folder / "old").glob("0*.nii")
+    recipe["imaging"]["contents"] = [former_hashes(scan)[0][:32] for scan in scans]
     file.write_text(json.dumps(recipe))
     return run
 
@@ -127,3 +129,13 @@ def test_a_model_locked_on_slices_as_stored_still_gets_them_so(earlier_run, tmp_
     ]
     assert risks[0].nunique() > 10
     pd.testing.assert_series_equal(*risks)
+
+
+@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+def test_an_image_is_known_by_the_hash_that_an_earlier_run_stored(earlier_run, tmp_path):
+    file = study(tmp_path / "new", 1, AFFINE)
+    for row in range(6):
+        pixels = read_scan(ImageFiles(earlier_run.path.parent / f"old/0{row}.nii")).grey
+        nifti(file.with_name(f"0{row}.nii"), pixels[::-1] if row % 2 else pixels)
+    found = penux_bench.validate(earlier_run, file, positive="1", out=tmp_path / "out")
+    assert found.tables["left_out"].known_by_values.item() == 6

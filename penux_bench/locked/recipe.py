@@ -25,6 +25,8 @@ class Member(BaseModel):
 
     model: str
     imbalance: str
+    imbalance_version: int = 0
+    """How many former resamples the handler had when this was locked."""
     selectors: list[str]
     feature_set: str | None
     columns: list[int]

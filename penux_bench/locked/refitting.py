@@ -38,7 +38,10 @@ def refit(
     if album:
         model = with_album(model, album)
         inputs = replace(inputs, image=int(derived_by(recipe.columns, IMAGE_KEY)[0]))
-    pipeline = Pipeline(model, registry.get(Imbalance, member.imbalance), inputs)
+    handler = registry.get(Imbalance, member.imbalance)
+    if since := handler.former_resamples[member.imbalance_version :]:
+        handler = replace(handler, resample=since[0])
+    pipeline = Pipeline(model, handler, inputs)
     workspace = Workspace(
         Job(
             X=rows.X,

@@ -73,6 +73,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         members[name] = Member(
             model=pipeline.model.name,
             imbalance=pipeline.imbalance.name,
+            imbalance_version=len(pipeline.imbalance.former_resamples),
             selectors=[selector.name for selector in inputs.selectors],
             feature_set=inputs.feature_set,
             columns=inputs.columns.tolist(),

@@ -1,5 +1,7 @@
 """Synthetic events must resemble the real ones."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -43,3 +45,21 @@ def test_a_model_is_shown_only_whole_counts(tmp_path):
     settings = {"imbalance": "smote", "folds": 2, "explain": False, "jobs": 1, "out": tmp_path}
     run = penux_bench.run(table, outcome="severe", models=[model], **settings)
     assert set(run.leaderboard.status) == {"ok"}
+
+
+@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+def test_a_model_is_rebuilt_with_the_smote_that_it_was_locked_with(tmp_path):
+    settings = {"models": "logistic", "folds": 2, "explain": False, "jobs": 1, "out": tmp_path}
+    run = penux_bench.run(cohort(), outcome="severe", imbalance="smote", **settings)
+    patients = cohort(40, seed=1).dropna()
+    before = penux_bench.predict(run, patients, contributions=0).risk
+    for file in (tmp_path / "private/locked").glob("*.pickle"):
+        file.unlink()
+    with pytest.warns(UserWarning, match="Rebuilt"):
+        after = penux_bench.predict(run, patients, contributions=0).risk
+    np.testing.assert_allclose(after, before, atol=1e-6)
+    recipe = json.loads((file := tmp_path / "private/locked/recipe.json").read_bytes())
+    del recipe["members"]["logistic+smote"]["imbalance_version"]
+    file.write_text(json.dumps(recipe))
+    by_vote = penux_bench.predict(run, patients, contributions=0).risk
+    assert 1e-3 < np.abs(by_vote - before).max() < 0.3

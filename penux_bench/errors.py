@@ -1,11 +1,8 @@
 """The errors that users are meant to see, and the wording that their messages share."""
 
-import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-
-_NUMBER = r"(?:-?\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan)"
-NUMBERS = re.compile(rf"{_NUMBER}(?:[\s,\[\]()]+{_NUMBER}){{2,}}")
+from textwrap import shorten
 
 
 class InputError(ValueError):
@@ -24,5 +21,5 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """A plugin's exception as one short line. It reaches the page, so any rows in it are cut."""
-    return NUMBERS.sub("…", " ".join(f"{type(error).__name__}: {error}"[:2000].split()))[:300]
+    """A plugin's exception as one short line."""
+    return shorten(f"{type(error).__name__}: {error}"[:2000], 300, placeholder=" …")

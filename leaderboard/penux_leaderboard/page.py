@@ -4,7 +4,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from penux_bench import Run
-from penux_bench.store.files import write_text
+from penux_bench.store.ledger import Ledger
 from penux_leaderboard import sections
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.document import render
@@ -44,4 +44,4 @@ def page_html(run: Run) -> str:
 
 
 def write_page(run: Run) -> None:
-    write_text(page_html(run), run.page)
+    Ledger(run.path).replace({run.page.name: page_html(run).encode()})

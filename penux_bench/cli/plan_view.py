@@ -5,7 +5,8 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain, show_audit
-from penux_bench.cohort.spelling import counted
+from penux_bench.cohort.census import WITHHELD
+from penux_bench.cohort.spelling import counted, listing
 from penux_bench.planning.costs import wall_seconds
 from penux_bench.planning.plan import Plan
 from penux_bench.running.manifest import outline
@@ -27,6 +28,12 @@ def show_plan(plan: Plan, *, full: bool) -> None:
     lines = [
         f"The plugin {source} failed to load: {why}" for source, why in plan.registry.broken.items()
     ]
+    cohort = plan.cohort
+    if WITHHELD in cohort.audit["other_values"]:
+        rare = [label for label in cohort.other_values if label not in cohort.audit["other_values"]]
+        lines.append(
+            f"Too rare to name in a shared file, and counted as no event: {listing(rare)}."
+        )
     if aside := max(fold["rows_set_aside"] for fold in facts["folds"]):
         lines.append(
             f"Up to {counted(aside, 'row')} stay out of training, as their patients are tested."

@@ -9,6 +9,6 @@ import click
 @click.argument("folder", metavar="DIR", type=Path)
 def report(folder: Path) -> None:
     """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted."""
-    from penux_bench.store.folder import Folder, draw_pages
+    from penux_bench.store.folder import Folder
 
-    click.echo(f"Page: {draw_pages(Folder(folder)).page}")
+    click.echo(f"Page: {Folder(folder).redraw().page}")

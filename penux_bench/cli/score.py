@@ -6,14 +6,6 @@ from typing import Any
 import click
 
 from penux_bench.cli.cohort_options import file_options
-from penux_bench.errors import InputError
-
-
-def _holds_metrics(path: Path) -> bool:
-    from penux_bench.stats.leaderboard import FIRST
-
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
-        return lines.readline().startswith(",".join(FIRST))
 
 
 @click.command()
@@ -58,16 +50,11 @@ def score(
     """Give the leaderboard's metrics for predictions made elsewhere. Nothing is fitted."""
     from penux_bench.cli.score_view import show_scored
     from penux_bench.scoring import score_tables
-    from penux_bench.store.files import write_csv
+    from penux_bench.store.disclosure import shareable_tables
+    from penux_bench.store.ledger import Output
 
-    if out and out.exists() and file.exists() and out.samefile(file):
-        raise InputError("--out would overwrite the file being scored. Choose another name.")
+    output = out and Output.claim(out, file)
     scored = score_tables(file, columns, threshold, settings, independent=independent)
-    if out:
-        try:
-            if out.is_file() and not _holds_metrics(out):
-                raise InputError(f"--out would overwrite {out}, which holds something else.")
-            write_csv(scored.tables["leaderboard"], out)
-        except OSError as error:
-            raise InputError(f"--out: cannot write {out}: {error.strerror}.") from None
+    if output:
+        output.write(shareable_tables(scored.tables)["leaderboard"])
     show_scored(scored)

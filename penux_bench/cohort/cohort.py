@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from penux_bench.cohort.census import Census
+
 # Two columns that go with images and are no predictors. No extractor can have such a name.
 IMAGE_KEY = "(image)"
 PIXEL_SIZE = "(pixel size)"
@@ -51,12 +53,17 @@ class Cohort:
     scores: pd.DataFrame
     audit: dict[str, Any]
     """JSON values only, and nothing patient-level: it is shown on the page. See `Audit`."""
+    census: Census
+    event_values: list[str]
+    other_values: list[str]
+    """The outcome's labels in full. The audit withholds a rare one."""
     other_outcomes: pd.DataFrame = field(default_factory=pd.DataFrame)
     """1 for that outcome's event, 0 otherwise, NaN for a gap."""
     subtype: pd.Series | None = None
     """Text labels, with gaps."""
     excluded: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
     """Like `X`, for the rows left out: no outcome, or a gap in a complete-case analysis."""
+    excluded_patient: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     images: pd.Series = field(default_factory=pd.Series)
     """Each row's `Image`; empty for a plain table."""
 

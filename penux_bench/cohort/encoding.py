@@ -8,7 +8,7 @@ import pandas as pd
 
 from penux_bench.cohort.cohort import Column
 from penux_bench.cohort.labels import EMPTY_LEVEL, Labels, spellings
-from penux_bench.cohort.predictors import _TICKS
+from penux_bench.cohort.predictors import TICKS
 from penux_bench.cohort.spelling import DASHES, GAPS, counted, fold, listing
 from penux_bench.cohort.table import Table
 from penux_bench.cohort.variables import read_variable
@@ -78,7 +78,7 @@ def _level_codes(
     gap = 0.0 if levels[0] == EMPTY_LEVEL else np.nan
     known: dict[str, float] = dict.fromkeys(GAPS.union(DASHES, missing_codes), gap)
     if levels[0] == EMPTY_LEVEL:
-        known = dict.fromkeys(_TICKS, 1.0) | dict.fromkeys(_UNTICKED, 0.0) | known
+        known = dict.fromkeys(TICKS, 1.0) | dict.fromkeys(_UNTICKED, 0.0) | known
     if levels == ("False", "True"):
         known |= {"0": 0, "1": 1}
     known |= {fold(level): code for code, level in enumerate(levels)}

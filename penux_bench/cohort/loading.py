@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.cohort.audit import Audit, Step, column_notes, column_reports
+from penux_bench.cohort.census import Census
 from penux_bench.cohort.cohort import Cohort, Column
 from penux_bench.cohort.identifiers import Identifier
 from penux_bench.cohort.images import with_images
@@ -78,11 +79,18 @@ def load_cohort(
     leak_notes += stop_at_joint_leaks(choice.predictors, rows, y, patient, declared.kept)
 
     row_notes = _row_notes(outcome, len(y), copies)
+    census = Census.take(table, group, rows, patient)
+    events, others = (
+        census.shown(declared.outcome, side)
+        for side in (outcome.event_values, outcome.other_values)
+    )
+    if len(outcome.other_values) > 1:
+        row_notes.insert(0, f"Counted as no event: {listing(others, 20)}.")
     audit = Audit(
         outcome=declared.outcome,
-        event=" or ".join(outcome.event_values),
-        event_values=outcome.event_values,
-        other_values=outcome.other_values,
+        event=" or ".join(events),
+        event_values=events,
+        other_values=others,
         rows=len(y),
         events=int(y.sum()),
         patients=int(patient.max()) + 1,
@@ -111,9 +119,13 @@ def load_cohort(
         subgroups=pd.DataFrame(subgroups, index),
         scores=pd.DataFrame(scores, index),
         audit=dict(audit),
+        census=census,
+        event_values=outcome.event_values,
+        other_values=outcome.other_values,
         other_outcomes=pd.DataFrame(other_outcomes, index),
         subtype=_subtype(declared, rows),
         excluded=every_row[~analysed],
+        excluded_patient=census.patient[~analysed],
     )
     return with_images(cohort, declared, settings, readers) if declared.imaging else cohort
 
@@ -143,8 +155,6 @@ def _analysed_rows(
 def _row_notes(outcome: Outcome, analysed: int, copies: int) -> list[str]:
     notes = []
     unknown = int(np.isnan(outcome.y).sum())
-    if len(outcome.other_values) > 1:
-        notes.append(f"Counted as no event: {listing(outcome.other_values, 20)}.")
     if unknown:
         notes.append(f"Left out {counted(unknown, 'row')} with no outcome.")
     if incomplete := len(outcome.y) - unknown - analysed:

@@ -17,7 +17,7 @@ from penux_bench.errors import InputError
 
 NEARLY_EMPTY = 0.95
 DATE = "a date"
-_TICKS = {"1", "x", "y", "yes", "true", "checked", "✓", "√", "是", "有"}
+TICKS = {"1", "x", "y", "yes", "true", "checked", "✓", "√", "是", "有"}
 _MOST_REPORTED = 8
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".dcm", ".nii", ".nii.gz")
 
@@ -139,7 +139,7 @@ def _with_ticks(variable: Variable) -> Variable:
     if len(variable.distinct) != 1 or not variable.gaps:
         return variable
     label = variable.levels[0] if variable.levels else f"{variable.distinct[0]:g}"
-    if fold(label) not in _TICKS:
+    if fold(label) not in TICKS:
         return variable
     remarks = [*variable.remarks, "one value or a blank, so a blank was read as 'no'"]
     ticked = (~np.isnan(variable.values)).astype(float)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from penux_bench.description.cells import is_small
 from penux_bench.stats.auc import alerts_at, auc
 from penux_bench.stats.curves import RATES
 from penux_bench.stats.discrimination import area
 from penux_bench.stats.intervals import Estimate, Z
 from penux_bench.stats.sample import Sample
+from penux_bench.stats.small_groups import Cells, is_small
 
 ROC_RATES = RATES[::4]
 
@@ -49,7 +49,7 @@ def risk_ratio(exposed: np.ndarray, other: np.ndarray, patient: np.ndarray) -> d
     exposed, other, patient = exposed[known], other[known], patient[known]
     rows, hits = np.bincount(exposed, minlength=2), np.bincount(exposed, other, minlength=2)
     found = {"first": hits[1], "first_rows": rows[1], "second": hits[0], "second_rows": rows[0]}
-    found["small"] = bool(is_small(np.append(hits, rows - hits)).any())
+    found["small"] = bool(is_small(Cells(exposed, other == 1, patient, 2).counts).any())
     if not hits.all():
         return found
     risk = hits / rows

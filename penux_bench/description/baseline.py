@@ -5,24 +5,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from penux_bench.cohort.cohort import Column
-from penux_bench.description.cells import SMALLEST_CELL, pooled_levels
 from penux_bench.description.group_tests import (
     T_TEST,
     count_test,
     group_tests,
     kolmogorov_smirnov_p,
 )
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.small_groups import MOST_LEVELS, Cells, can_summarise
 
 Row = dict[str, Any]
 GROUPS = ("first", "second", "all")
 NOT_RECORDED = "(not recorded)"
-POOLED = "(other or not recorded)"
 WITHHELD = "withheld"
 FIELDS = [
     *("variable", "level", "summary", "test", "p", "significant", "ks_p", "missing"),
     *(group + part for group in GROUPS for part in ("", "_sd", "_q1", "_q3", "_rows")),
 ]
+MOST_CODES = 5
 
 
 class Compared(NamedTuple):
@@ -30,24 +29,32 @@ class Compared(NamedTuple):
     shared: list[Row]
 
 
-def compare(column: Column, first: np.ndarray, second: np.ndarray) -> Compared:
-    both = np.concatenate([first, second])
-    values = np.unique(both[~np.isnan(both)])
-    about = {"variable": column.name, "missing": int(np.isnan(both).sum())}
-    about |= {f"{g}_rows": len(v) for g, v in zip(GROUPS, (first, second, both), strict=True)}
-    if column.levels is None and len(values) > 2:
-        first, second = first[~np.isnan(first)], second[~np.isnan(second)]
-        full = _numbers(first, second)
-        shared = full if min(len(first), len(second)) >= SMALLEST_GROUP else _withheld(full[0])
+def compare(column: Column, values: np.ndarray, first: np.ndarray, patient: np.ndarray) -> Compared:
+    """`first` marks the rows of the first group. Gaps are counted apart, in `missing`."""
+    known = ~np.isnan(values)
+    about = {"variable": column.name, "missing": int((~known).sum()), "all_rows": len(values)}
+    about |= {"first_rows": int(first.sum()), "second_rows": int((~first).sum())}
+    values, first, patient = values[known], first[known], patient[known]
+    distinct, codes = np.unique(values, return_inverse=True)
+    if column.levels is None and not _are_codes(values, distinct):
+        full = _numbers(values[first], values[~first])
+        is_safe = all(can_summarise(values[side], patient[side]) for side in (first, ~first))
+        shared = full if is_safe else _withheld(full[0])
     else:
-        names = [column.levels[int(v)] if column.levels else f"{v:g}" for v in values]
-        # NaN sorts last, so the gaps are the table's last row.
-        sides = [
-            np.bincount(values.searchsorted(s), minlength=len(names) + 1) for s in (first, second)
-        ]
-        full = _counts(names, np.transpose(sides), smallest=0)
-        shared = _counts(names, np.transpose(sides), SMALLEST_CELL)
+        names = [column.levels[int(v)] if column.levels else f"{v:g}" for v in distinct]
+        cells = Cells(codes, ~first, patient, max(len(names), 1))
+        rows = np.bincount(2 * codes + ~first, minlength=2 * cells.levels).reshape(-1, 2)
+        full, shared = (_counts(names, rows, rare) for rare in (cells.pooled(0), cells.pooled()))
     return Compared([about | row for row in full], [about | row for row in shared])
+
+
+def _are_codes(values: np.ndarray, distinct: np.ndarray) -> bool:
+    """Quartiles say next to nothing of a few grades, or of a count that is mostly 0."""
+    if len(distinct) <= 2:
+        return True
+    if len(distinct) > MOST_LEVELS or (distinct % 1).any():
+        return False
+    return len(distinct) <= MOST_CODES or not np.ptp(np.quantile(values, (0.25, 0.75)))
 
 
 def _withheld(tested: Row) -> list[Row]:
@@ -74,21 +81,14 @@ def _numbers(first: np.ndarray, second: np.ndarray) -> list[Row]:
     return [row]
 
 
-def _counts(names: list[str], counts: np.ndarray, smallest: int) -> list[Row]:
-    # The number of gaps is public, so the recorded levels must be safe without them.
-    recorded = counts[:-1]
-    rare, verdict = pooled_levels(recorded, smallest), _verdict(*count_test(recorded))
-    pooled = pooled_levels(counts, smallest, np.append(rare, False))
-    shown = ~pooled & counts.any(axis=1)
-    if not shown[:-1].any():
-        return _withheld(verdict)
+def _counts(names: list[str], rows: np.ndarray, rare: np.ndarray) -> list[Row]:
+    if rare.all() or not names:
+        return _withheld(_verdict(*count_test(rows)))
+    levels = [(name, rows[at]) for at, name in enumerate(names) if not rare[at]]
     if rare.any():
-        # The test too sees the rare levels as one.
-        verdict = _verdict(*count_test(np.vstack([recorded[~rare], recorded[rare].sum(axis=0)])))
-    levels = [(name, counts[i]) for i, name in enumerate([*names, NOT_RECORDED]) if shown[i]]
-    if counts[pooled].any():
-        label = POOLED if pooled[-1] and counts[-1].any() else "(other)"
-        levels.append((label, counts[pooled].sum(axis=0)))
+        levels.append(("(other)", rows[rare].sum(axis=0)))
+    # The test too sees the rare levels as one.
+    verdict = _verdict(*count_test(np.array([counts for _, counts in levels])))
     return [
         {"level": name, "summary": "count", "first": a, "second": b, "all": a + b} | verdict
         for name, (a, b) in levels

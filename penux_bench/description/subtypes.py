@@ -3,18 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from penux_bench.description.cells import merged_name, pooled_levels
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.description.baseline import NOT_RECORDED
 from penux_bench.stats.intervals import wilson
+from penux_bench.stats.small_groups import SMALLEST_GROUP, Cells, merged_name
 
 
-def subtype_errors(predictions: pd.DataFrame, subtype: pd.Series) -> pd.DataFrame:
-    """`subtype` is indexed by row. Counts are means over repeats, at the locked thresholds."""
-    labels = subtype.loc[np.unique(predictions["row"])].astype("string").fillna("(not recorded)")
-    sizes = labels.value_counts()
-    rare = sizes[pooled_levels(sizes.to_numpy()[:, None], SMALLEST_GROUP)]
-    merged = merged_name(rare.index.to_numpy(), rare.to_numpy() >= SMALLEST_GROUP)
-    labels = labels.mask(labels.isin(rare.index), merged)
+def subtype_errors(
+    predictions: pd.DataFrame, subtype: pd.Series, patient: pd.Series
+) -> pd.DataFrame:
+    """Both series are indexed by row. Counts are means over repeats, at the locked thresholds."""
+    labels = subtype.loc[np.unique(predictions["row"])].astype("string").fillna(NOT_RECORDED)
+    codes, names = pd.factorize(labels)
+    cells = Cells(codes, 0, patient.loc[labels.index].to_numpy(), len(names))
+    rare = cells.pooled(SMALLEST_GROUP)
+    merged = merged_name(names.to_numpy()[rare], cells.counts[rare, 0] >= SMALLEST_GROUP)
+    labels = labels.mask(rare[codes], merged)
     alert, event = predictions["risk"] >= predictions["threshold"], predictions["outcome"] == 1
     entries = pd.DataFrame(
         {

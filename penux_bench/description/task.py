@@ -11,7 +11,7 @@ from penux_bench.description.associations import correlations, risk_ratio, singl
 from penux_bench.description.baseline import FIELDS, Compared, compare
 from penux_bench.fitting.preparation import strongest
 from penux_bench.fitting.workspace import Job, Workspace
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.small_groups import SMALLEST_GROUP, patients_in
 
 MOST_DESCRIBED = 120
 MOST_CURVES = 30
@@ -25,15 +25,21 @@ def describe(
     columns: tuple[Column, ...],
     other_outcomes: dict[str, np.ndarray],
     excluded: np.ndarray,
+    excluded_patient: np.ndarray,
 ) -> dict[str, Any]:
     """`shared` tables have no small cell; `private` ones are the same in full."""
     # Columns that come from images follow the table's own, and are not described.
     job = replace(workspace.job, X=workspace.job.X[:, : len(columns)])
     chosen, event = _described(job), job.y == 1
-    by_outcome = {j: compare(columns[j], job.X[event, j], job.X[~event, j]) for j in chosen}
+    by_outcome = {j: compare(columns[j], job.X[:, j], event, job.patient) for j in chosen}
     comparisons = {"baseline": list(by_outcome.values())}
-    if len(excluded) >= SMALLEST_GROUP:
-        comparisons["excluded"] = [compare(columns[j], job.X[:, j], excluded[:, j]) for j in chosen]
+    if patients_in(excluded_patient) >= SMALLEST_GROUP:
+        patient = np.append(job.patient, excluded_patient)
+        analysed = np.arange(len(patient)) < len(job.y)
+        comparisons["excluded"] = [
+            compare(columns[j], np.append(job.X[:, j], excluded[:, j]), analysed, patient)
+            for j in chosen
+        ]
     shared, private = _single_predictors(job, columns, by_outcome), {}
     for name, variables in comparisons.items():
         shared[name] = pd.DataFrame([r for v in variables for r in v.shared], columns=FIELDS)
@@ -77,7 +83,8 @@ def _single_predictors(
     best = sorted(rows, key=lambda j: -rows[j]["auc"])
     if not best:
         return {}
-    numeric = [j for j in best if compared[j].full[0]["summary"] != "count"][:MOST_CORRELATED]
+    numeric = [j for j in best if columns[j].levels is None and len(compared[j].full) != 2]
+    numeric = numeric[:MOST_CORRELATED]
     drawn = [curves[j].assign(variable=columns[j].name) for j in best[:MOST_CURVES]]
     tables = {
         "variable_auc": pd.DataFrame([rows[j] for j in best]),

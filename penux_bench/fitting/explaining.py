@@ -6,6 +6,7 @@ import numpy as np
 
 from penux_bench.fitting.estimators import output
 from penux_bench.fitting.pipeline import Fit, Inputs, Pipeline
+from penux_bench.fitting.preparation import Preparation
 from penux_bench.fitting.shap_values import Attribution, Explainer, background_rows
 from penux_bench.fitting.tasks import Result
 from penux_bench.fitting.workspace import Workspace
@@ -17,45 +18,50 @@ PREDICTOR_COUNTS = (1, 2, 3, 5, 10, 20, 40)
 RANKING_ROWS = 100
 
 
-def explain(
-    workspace: Workspace, pipeline: str, split: int, params: Params, rows: int, top: bool
-) -> Result:
-    """All use the settings that the fold's own inner folds chose, and its held-out rows.
+def _explainer(
+    workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params
+) -> tuple[Explainer, Preparation, np.ndarray]:
+    """With the fold's steps, and its background rows in random order."""
+    fitted = workspace.fitted(pipeline, fit, params)
+    steps, real = fitted.preparation, workspace.imputed(pipeline.inputs, fit).train
+    drawn = background_rows(len(real), workspace.seed("shap", fit.name))
+    background = steps.encode(steps.scale(real[drawn]))
+    by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
+    return Explainer(fitted, pipeline.model, by_risk, len(drawn) == len(real)), steps, background
 
-    `top` adds the refits on the leading predictors.
-    """
+
+def explain(workspace: Workspace, pipeline: str, split: int, params: Params, rows: int) -> Result:
+    """All use the settings that the fold's own inner folds chose, and its held-out rows."""
     job = workspace.job
     chosen, fit = job.pipelines[pipeline], job.splits[split].outer
-    fitted = workspace.fitted(chosen, fit, params)
+    explainer, steps, _ = _explainer(workspace, chosen, fit, params)
     rng = np.random.default_rng(workspace.seed("explain", fit.name))
     explained = np.sort(rng.permutation(fit.scored)[:rows])
-    seed, steps = workspace.seed("shap", fit.name), fitted.preparation
-    real = workspace.imputed(chosen.inputs, fit).train
-    background = steps.encode(steps.scale(real[background_rows(len(real), seed)]))
-    by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
-    explainer = Explainer(fitted, chosen.model, by_risk, len(background) == len(fit.train))
-    attribution = explainer.attribute(steps.design(job.X[explained]), seed)
-    if not np.isfinite(attribution.values).all():
+    found = explainer.attribute(steps.design(job.X[explained]), workspace.seed("shap", fit.name))
+    if not np.isfinite(found.values).all():
         raise ValueError("the SHAP values are NaN or infinite")
     smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
-    # Ranked on training rows: the held-out ones would flatter the few predictors that they chose.
-    narrower = (
-        _narrower(chosen, explainer.attribute(background[:RANKING_ROWS], seed)) if top else []
-    )
     return {
         "rows": explained,
-        "columns": attribution.columns,
-        "shap": attribution.values.astype(np.float32),
-        "scale": attribution.scale,
-        "method": attribution.method,
-        "training_rows": [len(part.train) for part in (*smaller, fit)],
-        "outputs by training_rows": np.array(
-            [held_out(workspace, chosen, part, params) for part in smaller]
-        ),
-        "predictors": [*(len(each.inputs.columns) for each in narrower), len(attribution.columns)],
-        "outputs by predictors": np.array(
-            [held_out(workspace, each, fit, params) for each in narrower]
-        ),
+        "columns": found.columns,
+        "shap": found.values.astype(np.float32),
+        "scale": found.scale,
+        "method": found.method,
+        "sizes": [len(part.train) for part in (*smaller, fit)],
+        "outputs": np.array([held_out(workspace, chosen, part, params) for part in smaller]),
+    }
+
+
+def narrow(workspace: Workspace, pipeline: str, split: int, params: Params) -> Result:
+    """Refits on the leading predictors. Training rows rank them: the held-out ones would flatter
+    the few predictors that they chose."""
+    chosen, fit = workspace.job.pipelines[pipeline], workspace.job.splits[split].outer
+    explainer, _, background = _explainer(workspace, chosen, fit, params)
+    ranking = explainer.attribute(background[:RANKING_ROWS], workspace.seed("shap", fit.name))
+    narrower = _narrower(chosen, ranking)
+    return {
+        "sizes": [*(len(each.inputs.columns) for each in narrower), len(ranking.columns)],
+        "outputs": np.array([held_out(workspace, each, fit, params) for each in narrower]),
     }
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit, ndtr
 
-from penux_bench.description.cells import SMALLEST_CELL
 from penux_bench.fitting.estimators import FittedPipeline, output
 from penux_bench.fitting.imputation import MOST_LEVELS
 from penux_bench.stats.intervals import Z
+from penux_bench.stats.small_groups import SMALLEST_CELL, patients_in, undominated
 
 MOST_TERMS = 150
 FEWEST_EVENTS_PER_TERM = 2
@@ -27,7 +27,7 @@ def odds_ratios(
     typical = np.where(preparation.imputation.level_counts > 0, 0, imputed.mean(axis=0))
     terms, design, probes = [], [], []
     for place in preparation.kept:
-        for term, values, start, end in _terms(fitted, imputed[:, place], place):
+        for term, values, start, end in _terms(fitted, imputed[:, place], patient, place):
             terms.append(term)
             design.append(values)
             probes += [np.where(np.arange(len(typical)) == place, v, typical) for v in (start, end)]
@@ -44,31 +44,35 @@ def odds_ratios(
     return [
         term | {name: float(values[k]) for name, values in columns.items()}
         for k, term in enumerate(terms)
-        if term.pop("rows") >= SMALLEST_CELL
+        if term.pop("patients") >= SMALLEST_CELL
     ]
 
 
 def _terms(
-    fitted: FittedPipeline, values: np.ndarray, place: int
+    fitted: FittedPipeline, values: np.ndarray, patient: np.ndarray, place: int
 ) -> list[tuple[dict[str, Any], np.ndarray, float, float]]:
     """Each with its column for the refit, and the two values that it contrasts."""
     imputation = fitted.preparation.imputation
     column = int(imputation.source[place])
+
+    def fewer(start: float, end: float) -> int:
+        return min(patients_in(patient[values == side]) for side in (start, end))
+
     if place < len(imputation.numeric):
         low, high = values.min(), values.max()
         if ((values == low) | (values == high)).all():
-            rows = int(min((values == low).sum(), (values == high).sum()))
-            term = {"column": column, "step": float(high - low), "rows": rows}
+            term = {"column": column, "step": float(high - low), "patients": fewer(low, high)}
             return [(term, (values - low) / (high - low), low, high)]
-        mean, step = values.mean(), float(values.std(ddof=1))
-        term = {"column": column, "step": step, "rows": len(values)}
-        return [(term, (values - mean) / step, mean, mean + step)]
+        usual = undominated(values, patient)
+        mean, step = usual.mean(), float(usual.std(ddof=1))
+        term = {"column": column, "step": step, "patients": patients_in(patient) * (step > 0)}
+        return [(term, (values - mean) / (step or values.std()), mean, mean + step)]
     seen = imputation.levels[column].seen.tolist() if column in imputation.levels else [None, GAP]
     # From the last code on, rare levels share one term, which has no name to show.
-    sizes = np.append(np.bincount(values.astype(int))[: MOST_LEVELS - 1], 0)
+    sizes = [fewer(0, code) * (code < MOST_LEVELS - 1) for code in range(len(seen))]
     return [
         (
-            {"column": column, "level": seen[code], "baseline": seen[0], "rows": int(sizes[code])},
+            {"column": column, "level": seen[code], "baseline": seen[0], "patients": sizes[code]},
             values == code,
             0,
             code,

@@ -16,14 +16,13 @@ from penux_bench.locked.models import Locked
 from penux_bench.locked.prediction import LISTED, Predictor
 from penux_bench.locked.reading import TableLike, open_table
 from penux_bench.locked.validation import DEVELOPMENT, EVERYONE, write_validation
-from penux_bench.store.files import write_csv
+from penux_bench.store.ledger import Output
 from penux_bench.store.run import Run
 
 if TYPE_CHECKING:
     from penux_bench.locked.estimator import LockedModel
 
 RunLike = str | Path | Run
-OWN_HEADER = b"row,risk,alert,threshold,"
 
 
 def _run(run: RunLike) -> Run:
@@ -69,7 +68,7 @@ def predict(
     """
     if contributions is not None and contributions < 0:
         raise InputError("--contributions cannot be negative.")
-    path = None if out is None else _free_path(Path(out).expanduser(), source)
+    output = None if out is None else Output.claim(out, source)
     locked = Locked.of(_run(run), plugins)
     predictor = Predictor(locked, locked.named(pipeline), read_mapping(mapping, locked.recipe))
     table = open_table(source, locked, predictor.mapping, file_settings, every_row=True)
@@ -79,24 +78,9 @@ def predict(
     for place, name in enumerate(dict.fromkeys(copied)):
         heading = f"{name} (given)" if name in result else name
         result.insert(place, heading, spellings(table.columns[name]).texts())
-    if path:
-        write_csv(result, path)
+    if output:
+        output.write(result)
     return result.set_axis(source.index) if isinstance(source, pd.DataFrame) else result
-
-
-def _free_path(path: Path, source: TableLike) -> Path:
-    """Only earlier predictions are replaced."""
-    if path.is_dir():
-        raise InputError(f"--out: {path} is a folder. Name a CSV file.")
-    if path.exists():
-        given = Path(source).expanduser() if isinstance(source, str | Path) else None
-        if given and given.exists() and path.samefile(given):
-            raise InputError(f"--out: {path} is the input. Choose another name.")
-        with path.open("rb") as file:
-            header = file.readline(10_000) if path.is_file() else b"other"
-        if header and OWN_HEADER not in header:
-            raise InputError(f"--out: {path} exists and holds no predictions. Choose another name.")
-    return path
 
 
 def validate(

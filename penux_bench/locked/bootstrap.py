@@ -69,7 +69,7 @@ def _refit(locked: Locked, member: str, key: str, number: int) -> FittedPipeline
     with suppress(Exception):
         return joblib.load(path)
     name = f"bootstrap {number}"
-    rows = drawn(locked.development, seed_from(locked.recipe.seed, name))
+    rows = drawn(locked.patients, seed_from(locked.recipe.seed, name))
     try:
         fitted = locked.refitted(member, rows, name)
     except Exception as error:

@@ -25,7 +25,7 @@ from penux_bench.locked.overlap import find_overlap, known_keys, with_known_imag
 from penux_bench.locked.reading import encode
 from penux_bench.locked.recipe import Rows
 from penux_bench.stats.breakdowns import MISSING
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.small_groups import SMALLEST_GROUP
 
 KEYS_HINT = " If another hospital issued these keys and they only coincide, use --unrelated-keys."
 

@@ -46,7 +46,7 @@ class Completion:
 
     @cached_property
     def _donors(self) -> Donors:
-        X = self.locked.development.X
+        X = self.locked.patients.X
         X = X[np.random.default_rng(0).permutation(len(X))[:MOST_DONORS]]
         return Donors(X[:, self.columns], self.locked.categorical[self.columns], self._as_given(X))
 

@@ -72,7 +72,7 @@ class _Game:
     """One leaderboard row's members, each with the same background rows."""
 
     def __init__(self, locked: Locked, name: str) -> None:
-        recipe, development = locked.recipe, locked.development
+        recipe, development = locked.recipe, locked.patients
         self.decision, self.seed = recipe.decisions[name], seed_from(recipe.seed, "contributions")
         chosen = background_rows(len(development), self.seed)
         self.fitted = {member: locked.fitted(member) for member in self.decision.members}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
@@ -20,9 +19,10 @@ from penux_bench.errors import InputError
 from penux_bench.locked.mapping import MappingLike, read_mapping
 from penux_bench.locked.models import Locked, notify
 from penux_bench.locked.overlap import find_overlap
+from penux_bench.locked.packing import holds, packed, unpacked
 from penux_bench.locked.prediction import Predictor
 from penux_bench.locked.reading import encode, open_table
-from penux_bench.locked.recipe import FOLDER, NO_KEY, Rows
+from penux_bench.locked.recipe import NO_KEY, Rows
 from penux_bench.store.run import Run
 
 HONEST_FIGURES = "For cross-validated figures, read the run's leaderboard."
@@ -87,25 +87,17 @@ class LockedModel(ClassifierMixin, BaseEstimator):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        """All that the model needs. It checks units and fills gaps from development's rows."""
-        folder, predictor = Path(self.folder), self.predictor_
-        notify(
-            [
-                f"This copy of the model holds {counted(len(predictor.locked.development), 'row')}"
-                " of development patients, with their outcomes. Guard it as you do the cohort."
-            ]
-        )
-        files = [folder / "manifest.json", *filter(Path.is_file, (folder / FOLDER).iterdir())]
-        content = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
-        return self.get_params() | {"mapping": predictor.mapping.model_dump(), "folder": content}
+        predictor = self.predictor_
+        own = {"folder": Path(self.folder).resolve(), "mapping": predictor.mapping.model_dump()}
+        return self.get_params() | own | {"files": packed(predictor.locked, predictor.name)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._unpacked = TemporaryDirectory(prefix="penux-model-")
-        folder = Path(self._unpacked.name)
-        (folder / FOLDER).mkdir(parents=True)
-        for name, content in state["folder"].items():
-            (folder / name).write_bytes(content)
-        self.__dict__.update(state | {"folder": folder})
+        """The run's own folder serves while it holds this model, since it has the patients."""
+        files = state.pop("files", None)
+        self.__dict__.update(state)
+        if files and not holds(Path(self.folder), files):
+            self._unpacked = unpacked(files)
+            self.folder = self._unpacked.name
         self._open()
 
     def _table(self, X: pd.DataFrame) -> Table:
@@ -116,7 +108,7 @@ class LockedModel(ClassifierMixin, BaseEstimator):
 
     def _seen(self, X: pd.DataFrame) -> int:
         """How many rows are copies of development's."""
-        predictor, old = self.predictor_, self.predictor_.locked.development
+        predictor, old = self.predictor_, self.predictor_.locked.patients
         new = encode(self._table(X), predictor.locked, [predictor.name], predictor.mapping)
         places = np.arange(len(new.X))
         rows = Rows(new.X, 0 * places, places, np.full(len(places), NO_KEY, object), places)
@@ -124,7 +116,7 @@ class LockedModel(ClassifierMixin, BaseEstimator):
 
     def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. `y` holds development's labels, or 1 for the event and 0 otherwise."""
-        if seen := self._seen(X):
+        if self.predictor_.locked.has_patients and (seen := self._seen(X)):
             notify([f"The model was trained on {counted(seen, 'row')} of these. {HONEST_FIGURES}"])
         return float(accuracy_score(self._events(y), self.predict(X), sample_weight=sample_weight))
 

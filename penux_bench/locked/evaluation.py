@@ -85,7 +85,7 @@ class Evaluation:
         tables = self.summary(rows, risks, subgroups)
         self._compare(name, role, tables)
         self.keep(
-            "shift", name, shift_table(self.locked, rows.X, self.locked.used(self.locked.names))
+            "shift", name, shift_table(self.locked, rows, self.locked.used(self.locked.names))
         )
         self.keep("recalibration", name, _recalibration(rows, risks))
         return tables

@@ -3,7 +3,7 @@
 import numpy as np
 
 from penux_bench.locked.models import Locked
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.small_groups import SMALLEST_GROUP
 
 FEWEST_GAPS = 3
 ENOUGH_SHARE = 0.05

@@ -19,7 +19,7 @@ from penux_bench.hooks.images import Extractor
 from penux_bench.locked.settings import Holdout
 from penux_bench.planning.dealing import deal
 from penux_bench.source import Source
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.small_groups import SMALLEST_GROUP
 
 
 def load_parts(

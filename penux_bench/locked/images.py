@@ -16,7 +16,7 @@ from penux_bench.errors import InputError
 from penux_bench.fitting.images import Album
 from penux_bench.hooks.images import Extractor, Weights
 from penux_bench.hooks.registry import Registry
-from penux_bench.locked.recipe import FOLDER, Imaging, Recipe
+from penux_bench.locked.recipe import FOLDER, SCRAMBLED, Imaging, Recipe
 from penux_bench.planning.extractors import check_images, derived_columns, ready
 from penux_bench.planning.plan import Plan
 from penux_bench.running.extraction import derive, load_weights, read_all
@@ -57,6 +57,8 @@ class LockedImages:
         """Development's images at first, and then each new one that is read."""
         if name not in self._albums:
             self._extractor(name)
+            if (self.folder.parents[1] / SCRAMBLED).exists():
+                return self._albums.setdefault(name, Album({}, self._weights(name)))
             try:
                 with (self.folder / f"{name}.npz").open("rb") as file:
                     stored = np.load(file)

@@ -19,7 +19,7 @@ from penux_bench.fitting.estimators import FittedPipeline, output
 from penux_bench.fitting.images import Album
 from penux_bench.hooks.registry import Registry, discover
 from penux_bench.locked.images import LockedImages
-from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, Recipe, Rows
+from penux_bench.locked.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, Rows
 from penux_bench.locked.refitting import refit
 from penux_bench.store.run import Run
 
@@ -63,9 +63,12 @@ class Locked:
         self.notes: list[str] = []
         """One for each model that had to be rebuilt."""
         self._fitted: dict[str, FittedPipeline] = {}
+        self.has_patients = not (path / SCRAMBLED).exists()
         try:
             self.recipe = Recipe.model_validate_json((path / RECIPE).read_bytes())
-            self.development = Rows.from_table(pd.read_parquet(path / ROWS))
+            self.development = Rows.from_table(
+                pd.read_parquet(path / (ROWS if self.has_patients else SCRAMBLED))
+            )
         except (OSError, ValueError, KeyError):
             raise InputError(
                 f"{path / FOLDER} is missing or damaged, and it holds the locked models. Use the "
@@ -79,6 +82,16 @@ class Locked:
         if "validation" in run.manifest:
             raise InputError(f"{run.path} is a validation. Give the folder of its run instead.")
         return cls(run.path, run.manifest["versions"], discover(plugins))
+
+    @property
+    def patients(self) -> Rows:
+        """Development's rows, for work that needs each one whole."""
+        if not self.has_patients:
+            raise InputError(
+                "This needs the development patients, whom a pickled model does not carry: it "
+                "gives only risks, for rows as complete as theirs. Load the run's folder instead."
+            )
+        return self.development
 
     @cached_property
     def failures(self) -> dict[str, str]:
@@ -198,7 +211,7 @@ class Locked:
 
     def _rebuilt(self, member: str) -> FittedPipeline:
         why = "; ".join(self.changes) or "its stored copy is missing, damaged or out of date"
-        recipe, rows, album = self.recipe, self.development, self._album(member)
+        recipe, rows, album = self.recipe, self.patients, self._album(member)
         try:
             fitted = refit(recipe, recipe.members[member], self.registry, rows, recipe.fit, album)
             outputs = self._checked_outputs(member, fitted)

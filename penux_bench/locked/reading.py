@@ -55,7 +55,7 @@ def open_table(
             f"Columns are matched by name, so give a DataFrame or a file, not a "
             f"{type(source).__name__}."
         )
-    expected = [mapping.columns.get(c.name, c.name) for c in locked.recipe.columns[:200]]
+    expected = [mapping.columns.get(c.name, c.name) for c in locked.recipe.columns]
     table = read_table(source, validated(file_settings), expected=expected, every_row=every_row)
     return mapping.translated(table)
 

@@ -15,6 +15,8 @@ from penux_bench.running.decisions import Decision
 FOLDER = "private/locked"
 RECIPE = f"{FOLDER}/recipe.json"
 ROWS = f"{FOLDER}/development.parquet"
+SCRAMBLED = f"{FOLDER}/scrambled.parquet"
+"""In place of `ROWS`, for a model that was pickled."""
 NO_KEY = ""
 
 

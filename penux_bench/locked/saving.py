@@ -29,7 +29,7 @@ def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str,
     development = _rows(plan.cohort, recipe).take(plan.splits.final.outer.train)
     write_parquet(development.table(), folder.path / ROWS)
     write_text(recipe.model_dump_json(), folder.path / RECIPE)
-    for path in set((folder.path / FOLDER).glob("*.pickle")) - set(files):
+    for path in set((folder.path / FOLDER).glob("[0-9a-f]" * 64 + ".pickle")) - set(files):
         path.unlink()
 
 
@@ -84,12 +84,12 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             images=pipeline.model.images,
             best_of_model=name in best,
         )
-    values = {fold(value) for value in (*audit["event_values"], *audit["other_values"])}
+    values = {fold(value) for value in (*plan.cohort.event_values, *plan.cohort.other_values)}
     return Recipe(
         columns=list(plan.cohort.columns),
         outcome=audit["outcome"],
-        event_values=audit["event_values"],
-        other_values=audit["other_values"],
+        event_values=plan.cohort.event_values,
+        other_values=plan.cohort.other_values,
         outcome_gaps=sorted({fold(code) for _, code in settings.missing} - values),
         group=audit["group"],
         site=settings.site,

@@ -13,7 +13,17 @@ from penux_bench.errors import InputError
 from penux_bench.fitting.scaling import IQR_PER_SD
 from penux_bench.locked.mapping import development_name
 from penux_bench.locked.models import Locked
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.locked.recipe import Rows
+from penux_bench.stats.small_groups import (
+    SMALLEST_GROUP,
+    Cells,
+    can_summarise,
+    patients_in,
+    undominated,
+)
+
+Side = tuple[np.ndarray, np.ndarray]
+"""One cohort's recorded values of a predictor, and their patients."""
 
 MOST_CODES = 3
 FEWEST_VALUES = 5
@@ -136,28 +146,22 @@ def stop_at_unit_change(
         )
 
 
-def shift_table(locked: Locked, X: np.ndarray, columns: list[int]) -> pd.DataFrame:
+def shift_table(locked: Locked, new: Rows, columns: list[int]) -> pd.DataFrame:
     """One row for each predictor, the most shifted first. It gives quartiles, never an extreme."""
+    X, cohorts = new.X, {"development": locked.development, "new": new}
     outside, doubts, rows = outside_range(locked, X), unit_doubts(locked, X, columns), []
     for at in _shown(locked, X, columns):
-        column, sides = locked.recipe.columns[at], (locked.development.X[:, at], X[:, at])
-        before, now = (values[~np.isnan(values)] for values in sides)
-        row: dict[str, object] = {"feature": column.name}
-        if column.levels or len(np.unique(before)) == 2:
-            shown = _level_to_show(before, now) if column.levels else before.max()
-            row["level"] = column.levels[int(shown)] if column.levels else number_label(shown)
-            before, now = (before == shown).astype(float), (now == shown).astype(float)
-        for side, values, every in zip(("development", "new"), (before, now), sides, strict=True):
-            row[f"{side}_missing"] = np.isnan(every).mean()
-            if len(values) >= SMALLEST_GROUP and "level" in row:
-                row[f"{side}_share"] = values.mean()
-            elif len(values) >= SMALLEST_GROUP:
-                quartiles = [float(f"{q:.3g}") for q in np.percentile(values, [25, 50, 75])]
-                row |= zip((f"{side}_{q}" for q in ("q1", "median", "q3")), quartiles, strict=True)
-        if min(len(before), len(now)) >= SMALLEST_GROUP:
-            pooled = np.sqrt((before.var() + now.var()) / 2)
-            row["smd"] = (now.mean() - before.mean()) / pooled if pooled else np.nan
-        row["outside_range"] = outside[:, at].mean()
+        column = locked.recipe.columns[at]
+        known = {side: ~np.isnan(each.X[:, at]) for side, each in cohorts.items()}
+        sides = {s: (c.X[known[s], at], c.patient[known[s]]) for s, c in cohorts.items()}
+        row: dict[str, object] = {f"{side}_missing": 1 - known[side].mean() for side in sides}
+        if column.levels or len(np.unique(sides["development"][0])) == 2:
+            if (shown := _level_to_show(*sides.values())) is not None:
+                row["level"] = column.levels[int(shown)] if column.levels else number_label(shown)
+                row |= _compared({s: (1.0 * (v == shown), p) for s, (v, p) in sides.items()}, True)
+        else:
+            row |= _compared(sides, False)
+        row |= {"feature": column.name, "outside_range": outside[:, at].mean()}
         rows.append(row | {"unit_doubt": column.name in doubts})
     parts = ("q1", "median", "q3", "share", "missing")
     described = [f"{side}_{part}" for side in ("development", "new") for part in parts]
@@ -178,10 +182,30 @@ def _shown(locked: Locked, X: np.ndarray, columns: list[int]) -> list[int]:
     return [*own, *moves.nlargest(MOST_DERIVED).index]
 
 
-def _level_to_show(before: np.ndarray, now: np.ndarray) -> int:
+def _compared(sides: dict[str, Side], as_share: bool) -> dict[str, float]:
+    found, moments = {}, []
+    for side, (values, patient) in sides.items():
+        if patients_in(patient) < SMALLEST_GROUP:
+            continue
+        if as_share:
+            found[f"{side}_share"] = values.mean()
+        elif can_summarise(values, patient):
+            quartiles = [float(f"{q:.3g}") for q in np.percentile(values, [25, 50, 75])]
+            found |= zip((f"{side}_{q}" for q in ("q1", "median", "q3")), quartiles, strict=True)
+        usual = undominated(values, patient)
+        moments.append((usual.mean(), usual.var()))
+    if len(moments) == 2 and (pooled := np.sqrt((moments[0][1] + moments[1][1]) / 2)):
+        found["smd"] = (moments[1][0] - moments[0][0]) / pooled
+    return found
+
+
+def _level_to_show(before: Side, now: Side) -> float | None:
     """The level whose share changed most, among those too common to point at anyone."""
-    size = int(max(before.max(initial=0), now.max(initial=0))) + 1
-    counts = [np.bincount(side.astype(int), minlength=size) for side in (before, now)]
-    change = np.abs(counts[0] / max(len(before), 1) - counts[1] / max(len(now), 1)).round(9)
-    common = counts[0] >= min(SMALLEST_GROUP, counts[0].max())
-    return size - 1 - int(np.where(common, change, -1)[::-1].argmax())
+    levels, code = np.unique(before[0], return_inverse=True)
+    common = levels[Cells(code, 0, before[1], len(levels)).counts[:, 0] >= SMALLEST_GROUP]
+
+    def change(level: float) -> float:
+        shares = [np.count_nonzero(side == level) / max(len(side), 1) for side, _ in (before, now)]
+        return round(abs(shares[0] - shares[1]), 9)
+
+    return max(common[::-1].tolist(), key=change, default=None)

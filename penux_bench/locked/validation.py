@@ -23,9 +23,9 @@ from penux_bench.locked.recipe import NO_KEY, Rows
 from penux_bench.locked.shift import stop_at_unit_change
 from penux_bench.stats.auc import auc
 from penux_bench.stats.breakdowns import MOST_LEVELS
-from penux_bench.stats.curves import SMALLEST_GROUP
 from penux_bench.stats.intervals import Z
-from penux_bench.store.folder import Identity, claim, draw_pages
+from penux_bench.stats.small_groups import SMALLEST_GROUP
+from penux_bench.store.folder import Identity, claim
 from penux_bench.store.run import FORMAT, Run
 
 DEVELOPMENT = "development"
@@ -77,16 +77,14 @@ def write_validation(
     manifest |= {"data_hash": data_hash, "identity": identity._asdict()}
     beside = run.path.resolve()
     path = Path(out or beside.with_name(f"{beside.name}-validation-{data_hash[:6]}"))
-    with claim(path, identity, manifest | {"finished": False}) as folder:
+    with claim(path, identity, manifest) as folder:
         predictions = evaluation.predictions(rows, risks)
         # Rows were numbered through all the files; users look them up in each one.
         at = predictions.index.to_numpy()
         own_row = np.concatenate([cohort.rows.row for cohort in cohorts])
         predictions = predictions.assign(row=own_row[at], cohort=np.array(names)[file[at]])
-        folder.write_private("predictions", predictions)
-        folder.write_tables({kind: table for kind, table in tables.items() if len(table)})
-        folder.write_manifest(manifest)
-        return draw_pages(folder)
+        folder.begin(predictions, manifest)
+        return folder.finish({kind: t for kind, t in tables.items() if len(t)}, manifest)
 
 
 def _joined(locked: Locked, cohorts: list[NewCohort], choices: Choices) -> tuple[Rows, np.ndarray]:
@@ -168,7 +166,6 @@ def _manifest(
     settings, recipe = run.manifest["settings"], locked.recipe
     return {
         "format": FORMAT,
-        "finished": True,
         "date": datetime.now(UTC).date().isoformat(),
         "settings": settings | {"title": title, "data": ", ".join(names)},
         "versions": library_versions("penux-bench"),
@@ -178,7 +175,7 @@ def _manifest(
         "validation": {
             "run": {"name": settings["title"] or settings["data"], "date": run.manifest["date"]},
             "outcome": recipe.outcome,
-            "event": " or ".join(recipe.event_values),
+            "event": run.manifest["audit"]["event"],
             "members": {name: locked.members([name]) for name in ("auto", "ensemble")},
             "notes": notes,
         },

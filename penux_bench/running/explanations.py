@@ -25,10 +25,12 @@ def explanation_tables(
             _recalibrated(result, fold, chosen[name].members[name])
             for result, fold, chosen in folds
         ]
-        explained = shap_tables.Explained.gather(_one_method(stretched))
+        explained = shap_tables.Explained.gather(_one_method(stretched), plan.cohort.patient)
         tables = {
             "learning_curve": _curve(sample, results, evaluations, "training_rows"),
-            "predictor_curve": _curve(sample, results, evaluations, "predictors"),
+            "predictor_curve": _curve(
+                sample, fitted.narrowed.get(name, []), evaluations, "predictors"
+            ),
             "shap_importance": shap_tables.importance(plan, explained),
             "shap_beeswarm": shap_tables.beeswarm(plan, explained),
             "shap_dependence": shap_tables.dependence(plan, explained),
@@ -76,13 +78,15 @@ def _curve(
     sample: Sample, results: list[Result], evaluations: list[Result], along: str
 ) -> pd.DataFrame:
     """The points that every fold has, then the whole pipeline's own AUC."""
-    shared = min(len(result[f"outputs by {along}"]) for result in results)
+    shared = min((len(result["outputs"]) for result in results), default=0)
     if not shared:
         return pd.DataFrame()
-    sizes = np.mean([[*result[along][:shared], result[along][-1]] for result in results], axis=0)
+    sizes = np.mean(
+        [[*result["sizes"][:shared], result["sizes"][-1]] for result in results], axis=0
+    )
     outputs = np.hstack(
         [
-            np.vstack([result[f"outputs by {along}"][:shared], evaluation["output"]])
+            np.vstack([result["outputs"][:shared], evaluation["output"]])
             for result, evaluation in zip(results, evaluations, strict=False)
         ]
     )

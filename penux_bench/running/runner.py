@@ -15,7 +15,7 @@ from penux_bench.running.predictions import combine
 from penux_bench.running.progress import Progress
 from penux_bench.running.stages import Stages
 from penux_bench.running.tables import all_tables, patient_table, private_tables
-from penux_bench.store.folder import claim, draw_pages
+from penux_bench.store.folder import claim
 from penux_bench.store.results import Results
 from penux_bench.store.run import Run
 
@@ -26,7 +26,10 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
     if not plan.extractors:
         workers.prepare(plan)
     with claim(
-        plan.experiment.out or default_folder(plan), identity(plan), manifest(plan)
+        plan.experiment.out or default_folder(plan),
+        identity(plan),
+        manifest(plan),
+        plan.cohort.census,
     ) as folder:
         if plan.extractors:
             plan = with_features(plan, Results(folder.path / "private" / "features"), console)
@@ -40,7 +43,7 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
             )
         fitted.require_a_result()
         combined = combine(plan, fitted)
-        folder.write_private("predictions", combined.predictions)
+        folder.begin(combined.predictions, manifest(plan))
         folder.write_private("inner_predictions", combined.inner_predictions)
         folder.write_private("patients", patient_table(plan))
         for name, table in private_tables(plan, fitted).items():
@@ -49,6 +52,4 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
         tables = all_tables(plan, fitted, combined)
         if plan.holdouts and combined.locked:
             tables |= holdout_tables(folder, plan, tables)
-        folder.write_tables(tables)
-        folder.write_manifest(manifest(plan, seconds=time.perf_counter() - started))
-        return draw_pages(folder)
+        return folder.finish(tables, manifest(plan, seconds=time.perf_counter() - started))

@@ -10,7 +10,13 @@ from penux_bench.digests import seed_from
 from penux_bench.planning.plan import Plan
 from penux_bench.running.task import Result
 from penux_bench.running.weight_tables import feature_names
-from penux_bench.stats.curves import SMALLEST_GROUP
+from penux_bench.stats.small_groups import (
+    SMALLEST_GROUP,
+    can_summarise,
+    capped,
+    patients_in,
+    undominated,
+)
 
 MOST_RANKED = 100
 MOST_IN_BEESWARM = 15
@@ -34,17 +40,19 @@ class Explained:
     method: str
 
     @classmethod
-    def gather(cls, results: list[Result]) -> "Explained":
+    def gather(cls, results: list[Result], patient: np.ndarray) -> "Explained":
         columns = np.unique(np.concatenate([result["columns"] for result in results]))
         fold = np.repeat(np.arange(len(results)), [len(result["rows"]) for result in results])
         values = np.zeros((len(fold), len(columns)), np.float32)
         for index, result in enumerate(results):
             values[np.ix_(fold == index, columns.searchsorted(result["columns"]))] = result["shap"]
+        rows = np.concatenate([result["rows"] for result in results])
+        for column in values.T:
+            column[:] = undominated(column, patient[rows])
         importance = np.abs(values).mean(axis=0)
         order = np.argsort(-importance, kind="stable")[
             : min(MOST_RANKED, np.count_nonzero(importance))
         ]
-        rows = np.concatenate([result["rows"] for result in results])
         stated = next((result for result in results if result["method"]), results[0])
         return cls(rows, fold, columns[order], values[:, order], stated["scale"], stated["method"])
 
@@ -62,8 +70,14 @@ def importance(plan: Plan, explained: Explained) -> pd.DataFrame:
 
 
 def beeswarm(plan: Plan, explained: Explained) -> pd.DataFrame:
-    """Each feature has its own sample in its own order, so no row can be put back together."""
-    columns = explained.columns[:MOST_IN_BEESWARM]
+    """Each feature has its own sample in its own order, so no row can be put back together.
+
+    A linear model's SHAP value is the predictor's own on another scale, so extremes are capped.
+    """
+    columns, patient = explained.columns[:MOST_IN_BEESWARM], plan.cohort.patient[explained.rows]
+    if not len(columns) or patients_in(patient) < SMALLEST_GROUP:
+        return pd.DataFrame()
+    shap = np.transpose([capped(each, patient) for each in explained.values.T[: len(columns)]])
     values = plan.cohort.X[np.ix_(explained.rows, columns)]
     ranks = pd.DataFrame(values).rank()
     # Stretched to both ends, or the commoner of two values would take the middle colour.
@@ -78,23 +92,22 @@ def beeswarm(plan: Plan, explained: Explained) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "feature": np.repeat(feature_names(plan, columns), shown),
-            "shap": [
-                float(f"{v:.2g}")
-                for v in np.take_along_axis(explained.values[:, : len(columns)], picks, 0).T.flat
-            ],
+            "shap": [float(f"{v:.2g}") for v in np.take_along_axis(shap, picks, 0).T.flat],
             "value_rank": np.take_along_axis(steps, picks, 0).T.ravel(),
         }
     )
 
 
 def dependence(plan: Plan, explained: Explained) -> pd.DataFrame:
-    """SHAP values by level, or by bin of the value. A group of a few rows is left out."""
-    rows = []
+    """SHAP values by level, or by bin of the value. A group of a few patients is left out."""
+    rows, patient = [], plan.cohort.patient[explained.rows]
     for j, shap in zip(explained.columns[:MOST_DEPENDENCES], explained.values.T, strict=False):
         column, values = plan.cohort.columns[j], plan.cohort.X[explained.rows, j]
         place = np.where(np.isnan(values), -1, values if column.levels else _bins(values))
         for code in np.unique(place).astype(int):
-            if (inside := place == code).sum() >= SMALLEST_GROUP:
+            inside = place == code
+            summarised = np.nan_to_num(values[inside]), shap[inside]
+            if all(can_summarise(each, patient[inside]) for each in summarised):
                 level = NOT_RECORDED if code < 0 else column.levels[code] if column.levels else ""
                 value = np.nan if level else float(f"{np.median(values[inside]):.3g}")
                 spread = np.quantile(shap[inside], (0.5, 0.25, 0.75))

@@ -8,7 +8,7 @@ import numpy as np
 from penux_bench.description.task import describe
 from penux_bench.digests import digest
 from penux_bench.errors import RunFailed
-from penux_bench.fitting.explaining import explain
+from penux_bench.fitting.explaining import explain, narrow
 from penux_bench.fitting.pipeline import Pipeline, Split
 from penux_bench.fitting.tasks import evaluate, select_columns
 from penux_bench.hooks.fingerprint import core_fingerprint
@@ -33,6 +33,7 @@ class Fitted:
     """AUC on development rows. It picks the pipelines to lock and explain."""
     locked: dict[str, Result] = field(default_factory=dict)
     explanations: dict[str, list[Result]] = field(default_factory=dict)
+    narrowed: dict[str, list[Result]] = field(default_factory=dict)
     description: Result = field(default_factory=dict)
     failures: dict[tuple[str, str], str] = field(default_factory=dict)
     """By pipeline and stage: `evaluate`, `lock` or `explain`; and `cohort`, `describe`."""
@@ -63,7 +64,10 @@ class Stages:
         for name, tasks in groups.items():
             own = [next(outcomes) for _ in tasks]
             if failures := [outcome for outcome in own if isinstance(outcome, Failure)]:
-                self.fitted.failures[name] = failures[0].reason
+                pipeline, stage = name
+                self.fitted.failures[pipeline, "explain" if stage == "narrow" else stage] = (
+                    failures[0].reason
+                )
             else:
                 finished[name] = [outcome for outcome in own if isinstance(outcome, dict)]
         return finished
@@ -100,7 +104,7 @@ class Stages:
         fits = [fit.name for fit in (split.outer, *split.inner) if fit.name in selections]
         return Task(
             digest(self.plan.keys[pipeline.name], stage, index, more),
-            explain if stage == "explain" else evaluate,
+            {"explain": explain, "narrow": narrow}.get(stage, evaluate),
             {"pipeline": pipeline.name, "split": index, **more},
             f"{stage} {pipeline.name} {split.repeat}",
             cost,
@@ -136,6 +140,7 @@ class Stages:
             "columns": cohort.table_columns,
             "other_outcomes": others,
             "excluded": cohort.excluded,
+            "excluded_patient": cohort.excluded_patient,
         }
         key = digest(self.plan.data_hash, core_fingerprint(), arguments)
         return Task(key, describe, arguments, "describe", costs.description_seconds(self.plan))
@@ -159,23 +164,23 @@ class Stages:
                 first = [split for split in plan.splits.outer if split.repeat == 0]
                 cost = costs.explanation_seconds(plan, pipeline)
                 rows = -(-EXPLAINED_ROWS // len(first))
+                folds = list(zip(first, (result["params"] for result in results), strict=False))
                 groups[name, "explain"] = [
-                    self._task(
-                        pipeline,
-                        split,
-                        "explain",
-                        cost,
-                        params=result["params"],
-                        rows=rows,
-                        top=name == explained[0],
-                    )
-                    for split, result in zip(first, results, strict=False)
+                    self._task(pipeline, split, "explain", cost, params=params, rows=rows)
+                    for split, params in folds
                 ]
+                if name == explained[0]:
+                    groups[name, "narrow"] = [
+                        self._task(pipeline, split, "narrow", cost, params=params)
+                        for split, params in folds
+                    ]
         for (name, stage), results in self._together(groups).items():
             if stage == "lock":
                 fitted.locked[name] = results[0]
             elif stage == "describe":
                 fitted.description = results[0]
+            elif stage == "narrow":
+                fitted.narrowed[name] = results
             else:
                 fitted.explanations[name] = results
 

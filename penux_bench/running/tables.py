@@ -47,9 +47,9 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
     tables |= selection_tables(plan, fitted) | weight_tables(plan, fitted, combined)
     tables |= _described(fitted, "shared")
     if (subtype := plan.cohort.subtype) is not None:
-        tables["subtypes"] = subtype_errors(
-            combined.predictions, subtype.set_axis(plan.cohort.rows)
-        )
+        patient = patient_table(plan).set_index("row")["patient"]
+        by_row = subtype.set_axis(plan.cohort.rows)
+        tables["subtypes"] = subtype_errors(combined.predictions, by_row, patient)
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
     models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
     tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])

@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from penux_bench.description.cells import SMALLEST_CELL, merged_name, pooled_levels
 from penux_bench.hooks.metric import Metric
 from penux_bench.stats.auc import auc
 from penux_bench.stats.comparisons import difference
-from penux_bench.stats.curves import SMALLEST_GROUP
 from penux_bench.stats.discrimination import Area, area
 from penux_bench.stats.estimates import fold_scores, guarded, metric_columns, pooled_score
 from penux_bench.stats.sample import Predicted, Sample, distinct
+from penux_bench.stats.small_groups import SMALLEST_GROUP, Cells, merged_name
 from penux_bench.stats.variance import is_exploratory
 
 NO_HANDLER = "none"
@@ -40,13 +39,10 @@ def _levels(sample: Sample, labels: pd.Series) -> Iterator[tuple[str, np.ndarray
     """Each level and its entries. Levels merge as in the baseline table, whose small cells
     would otherwise show here. So does a level of a few patients, which could identify them."""
     codes, names = pd.factorize(labels.loc[sample.row].astype("string").fillna(MISSING), sort=True)
-    pairs = np.unique(codes * sample.patients + sample.patient)
-    sizes = np.bincount(pairs // sample.patients)
-    once = np.unique(sample.row, return_index=True)[1]
-    counts = np.bincount((2 * codes + sample.event)[once], minlength=2 * len(names)).reshape(-1, 2)
-    merged, known = sizes < SMALLEST_GROUP, names.to_numpy() != MISSING
-    merged[known] = pooled_levels(counts[known], SMALLEST_CELL, merged[known], MOST_LEVELS)
-    merged = pooled_levels(counts, SMALLEST_CELL, merged, len(names))
+    sizes = Cells(codes, 0, sample.patient, len(names)).counts[:, 0]
+    cells, few = Cells(codes, sample.event, sample.patient, len(names)), sizes < SMALLEST_GROUP
+    merged = cells.pooled(already=few, most=MOST_LEVELS, among=names.to_numpy() != MISSING)
+    merged = cells.pooled(already=merged | few, most=len(names))
     for code in np.flatnonzero(~merged):
         yield names[code], np.flatnonzero(codes == code)
     rest = np.flatnonzero(merged[codes])

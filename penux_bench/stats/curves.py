@@ -8,13 +8,13 @@ import pandas as pd
 
 from penux_bench.stats.auc import alerts_at
 from penux_bench.stats.proportions import share_of
-from penux_bench.stats.sample import Predicted, Sample
+from penux_bench.stats.sample import Predicted, Sample, distinct
+from penux_bench.stats.small_groups import SMALLEST_GROUP
 
 Curve = dict[str, np.ndarray]
 RATES = np.arange(101) / 100
 # Finer near zero, where the risks of a rare outcome lie.
 CUTS = np.concatenate([np.arange(1, 20) / 1000, np.arange(4, 20) / 200, np.arange(10, 100) / 100])
-SMALLEST_GROUP = 10
 MOST_CALIBRATION_BINS = 10
 EVENTS_PER_BIN = 5
 HISTOGRAM_BINS = 25
@@ -56,12 +56,12 @@ def _precision_recall(sample: Sample, risk: np.ndarray) -> Curve:
 
 def _calibration(sample: Sample, risk: np.ndarray) -> Curve:
     bins = min(max(sample.events // EVENTS_PER_BIN, 3), MOST_CALIBRATION_BINS)
-    ordered = np.sort(risk)
-    least = SMALLEST_GROUP / sample.weight
+    order = np.argsort(risk)
+    ordered, patient = risk[order], sample.patient[order]
     # Tied risks stay in one bin, so an edge is kept only if both sides stay large enough.
     starts = [0]
     for start in ordered.searchsorted(ordered[np.arange(1, bins) * len(risk) // bins]):
-        if min(start - starts[-1], len(risk) - start) >= least:
+        if min(distinct(patient[starts[-1] : start]), distinct(patient[start:])) >= SMALLEST_GROUP:
             starts.append(start)
     place = ordered[starts].searchsorted(risk, "right") - 1
     sizes = np.bincount(place)

@@ -20,7 +20,7 @@ def method(sample: Sample) -> str:
         return f"DeLong for AUC and Wilson for proportions{repeated}"
     return (
         "patient-level variance (DeLong for AUC), widened for the overlap between folds and for "
-        "the choice of threshold, with Clopper-Pearson on an effective sample size for proportions"
+        "any choice of threshold, with Clopper-Pearson on an effective sample size for proportions"
     )
 
 

@@ -10,6 +10,8 @@ from typing import IO, Any
 
 import pandas as pd
 
+from penux_bench.errors import InputError
+
 PARTIAL = ".partial"
 # A spreadsheet runs a cell that starts with one of these, unless it is a plain number.
 FORMULA = re.compile(r"(?![+-]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
@@ -18,6 +20,17 @@ FORMULA = re.compile(r"(?![+-]?[\d.]+$)(\s*[=+\-@]|[\t\r])")
 def is_partial(path: Path) -> bool:
     """Whether `replacing` left this file, when its process was killed."""
     return bool(re.fullmatch(rf"\..+\.\d+\{PARTIAL}", path.name))
+
+
+def move(source: Path, target: Path) -> None:
+    try:
+        source.replace(target)
+    except PermissionError:
+        held = target if target.exists() else source
+        raise InputError(
+            f"Cannot replace {held}. If it is open in Excel or another program, close it and "
+            "repeat the command. Nothing was lost."
+        ) from None
 
 
 @contextmanager
@@ -30,7 +43,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        move(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -40,10 +53,14 @@ def write_text(text: str, path: Path) -> None:
         file.write(text.encode())
 
 
-def write_json(value: Any, path: Path) -> None:
+def json_text(value: Any) -> str:
     text = json.dumps(value, indent=1, ensure_ascii=False)
     # JSON has no infinity, but every parser reads this as one.
-    write_text(re.sub(r"(?m)Infinity(?=,?$)", "1e999", text) + "\n", path)
+    return re.sub(r"(?m)Infinity(?=,?$)", "1e999", text) + "\n"
+
+
+def write_json(value: Any, path: Path) -> None:
+    write_text(json_text(value), path)
 
 
 def write_parquet(table: pd.DataFrame, path: Path) -> None:
@@ -61,7 +78,3 @@ def csv_text(table: pd.DataFrame) -> str:
     for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
         safe[name] = table[name].astype(object).map(_inert)
     return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    write_text(csv_text(table), Path(path))

@@ -11,10 +11,22 @@ from typing import Any, NamedTuple
 import pandas as pd
 from filelock import FileLock, Timeout
 
+from penux_bench.cohort.census import Census
 from penux_bench.errors import InputError
-from penux_bench.store.files import is_partial, write_csv, write_json, write_parquet, write_text
+from penux_bench.store import format_1
+from penux_bench.store.disclosure import shareable_manifest, shareable_tables
+from penux_bench.store.files import (
+    csv_text,
+    is_partial,
+    json_text,
+    replacing,
+    write_json,
+    write_parquet,
+    write_text,
+)
+from penux_bench.store.ledger import Ledger
 from penux_bench.store.results import Results
-from penux_bench.store.run import Run, refuse_newer_format
+from penux_bench.store.run import FORMAT, MANIFEST, Run, refuse_newer_format
 
 LOCK = "private/.lock"
 IDENTITY = "private/identity.json"
@@ -32,38 +44,67 @@ class Identity(NamedTuple):
 
 @dataclass(frozen=True)
 class Folder:
+    """Whatever it writes outside `private/` has passed the disclosure rule."""
+
     path: Path
+    census: Census | None = None
+    """Of the cohort's own table, if the results could quote it."""
 
     @property
     def results(self) -> Results:
         return Results(self.path / "private" / "fits")
 
-    def write_manifest(self, manifest: dict[str, Any]) -> None:
-        write_json(manifest, self.path / "manifest.json")
-
     def write_private(self, name: str, table: pd.DataFrame) -> None:
         write_parquet(table, self.path / "private" / f"{name}.parquet")
 
-    def write_tables(self, tables: dict[str, pd.DataFrame]) -> None:
-        for name, table in tables.items():
-            write_parquet(table, self.path / "tables" / f"{name}.parquet")
-        for file in (self.path / "tables").glob("*.parquet"):
-            if file.stem not in tables:
-                file.unlink()
+    def mark_unfinished(self, manifest: dict[str, Any]) -> None:
+        format_1.take_over(self.path)
+        unfinished = manifest | {"finished": False}
+        write_json(shareable_manifest(unfinished, self.census), self.path / MANIFEST)
+
+    def begin(self, predictions: pd.DataFrame, manifest: dict[str, Any]) -> None:
+        """From the first result that is replaced until `finish`, old and new ones are mixed."""
+        with replacing(self.path / "private" / "predictions.parquet") as file:
+            predictions.to_parquet(file, index=False)
+            self.mark_unfinished(manifest)
+
+    def finish(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Run:
+        """The manifest goes last, so that a full disk leaves the folder as it was marked."""
+        if "problems" in tables:
+            self.write_private("problems", tables["problems"])
+        return self._publish(
+            shareable_tables(tables, self.census), shareable_manifest(manifest, self.census)
+        )
+
+    def redraw(self) -> Run:
+        run = Run(self.path)
+        if run.manifest["format"] == FORMAT:
+            return _with_pages(run)
+        format_1.take_over(self.path)
+        return self._publish(run.tables, run.manifest)
+
+    def _publish(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Run:
+        files = {f"tables/{name}.parquet": t.to_parquet(index=False) for name, t in tables.items()}
         for name in tables.keys() & {"leaderboard", "validation"}:
-            write_csv(tables[name], self.path / f"{name}.csv")
+            files[f"{name}.csv"] = csv_text(tables[name]).encode()
+        Ledger(self.path).replace(files, owned=("tables/*", "*.csv"))
+        manifest = manifest | {"format": FORMAT, "finished": True, "tables": sorted(tables)}
+        _with_pages(Run(self.path, json.loads(json_text(manifest))))
+        write_json(manifest, self.path / MANIFEST)
+        return Run(self.path)
 
 
-def draw_pages(folder: Folder) -> Run:
+def _with_pages(run: Run) -> Run:
     """Core knows no page: whoever registers here draws it from the stored tables."""
-    run = Run(folder.path)
     for writer in entry_points(group="penux_bench.pages"):
         writer.load()(run)
     return run
 
 
 @contextmanager
-def claim(path: Path, identity: Identity, manifest: dict[str, Any]) -> Iterator[Folder]:
+def claim(
+    path: Path, identity: Identity, manifest: dict[str, Any], census: Census | None = None
+) -> Iterator[Folder]:
     """`manifest` is written at once into a new folder, to mark it as a run."""
     path = path.expanduser()
     _refuse_if_taken(path, identity)
@@ -86,23 +127,23 @@ def claim(path: Path, identity: Identity, manifest: dict[str, Any]) -> Iterator[
             leftover.unlink()
         write_text("*\n", path / "private" / ".gitignore")
         write_json({"identity": identity._asdict()}, path / IDENTITY)
-        folder = Folder(path)
+        folder = Folder(path, census)
         if not (path / "leaderboard.csv").exists():
-            folder.write_manifest(manifest)
+            folder.mark_unfinished(manifest)
         yield folder
 
 
 def _stored_identity(path: Path) -> Identity | None:
     """It is kept twice, so that one damaged file does not orphan the fits."""
-    for file in (path / "manifest.json", path / IDENTITY):
-        stored = None
+    stored = None
+    # The private copy wins, since the manifest's may have a label withheld.
+    for file in (path / MANIFEST, path / IDENTITY):
+        content = {}
         with suppress(OSError, ValueError, LookupError, TypeError):
-            content = json.loads(file.read_bytes())
-            stored = Identity(**content["identity"])
-        if stored:
-            refuse_newer_format(content, path)
-            return stored
-    return None
+            found = json.loads(file.read_bytes())
+            stored, content = Identity(**found["identity"]), found
+        refuse_newer_format(content, path)
+    return stored
 
 
 def _is_blank(path: Path) -> bool:

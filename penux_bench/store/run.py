@@ -9,8 +9,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from penux_bench.errors import InputError
+from penux_bench.store import format_1
 
-FORMAT = 1
+FORMAT = 2
+MANIFEST = "manifest.json"
 HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
 
 
@@ -19,21 +21,23 @@ def refuse_newer_format(manifest: dict[str, Any], path: Path) -> None:
         raise InputError(f"{path} was written by a newer penux-bench. Upgrade to open it.")
 
 
+def _read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((path / MANIFEST).read_bytes())
+        finished = manifest["finished"]
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is not a penux-bench run: it has no readable manifest.") from None
+    refuse_newer_format(manifest, path)
+    if not finished:
+        raise InputError(f"The run in {path} has not finished. Repeat its command to resume it.")
+    return format_1.manifest(manifest, path) if manifest["format"] == 1 else manifest
+
+
 class Run:
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, manifest: dict[str, Any] | None = None) -> None:
+        """`manifest` stands in for the folder's own while the run is being finished."""
         self.path = Path(path)
-        try:
-            self.manifest: dict[str, Any] = json.loads((self.path / "manifest.json").read_bytes())
-            finished = self.manifest["finished"]
-        except (OSError, ValueError, LookupError, TypeError):
-            raise InputError(
-                f"{path} is not a penux-bench run: it has no readable manifest."
-            ) from None
-        refuse_newer_format(self.manifest, self.path)
-        if not finished:
-            raise InputError(
-                f"The run in {path} has not finished. Repeat its command to resume it."
-            )
+        self.manifest = manifest or _read_manifest(self.path)
 
     def read(self, file: str) -> pd.DataFrame:
         try:
@@ -50,8 +54,8 @@ class Run:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The aggregate tables behind the page. A table with no rows is absent."""
-        names = {"leaderboard", *(file.stem for file in (self.path / "tables").glob("*.parquet"))}
-        return {name: self.read(f"tables/{name}.parquet") for name in sorted(names)}
+        tables = {name: self.read(f"tables/{name}.parquet") for name in self.manifest["tables"]}
+        return format_1.tables(tables, self.path) if self.manifest["format"] == 1 else tables
 
     @property
     def leaderboard(self) -> pd.DataFrame:

@@ -159,7 +159,7 @@ def test_no_patient_key_leaves_private(run, table):
 def test_the_result_shows_as_a_table_and_records_its_versions(run):
     assert "<td>ensemble</td>" in run._repr_html_()
     manifest = json.loads((run.path / "manifest.json").read_text())
-    assert manifest["format"] == 1 and manifest["versions"]["pandas"] == pd.__version__
+    assert manifest["format"] == 2 and manifest["versions"]["pandas"] == pd.__version__
 
 
 def test_fewer_events_than_smote_has_neighbours(tmp_path):

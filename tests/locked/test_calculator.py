@@ -74,7 +74,7 @@ def test_the_calculator_agrees_with_the_command_and_python(server, copied_run, t
         page.get_by_role("combobox", name="Cause").click()
         page.get_by_role("option", name="alcohol").click()
         expect(shown).to_have_text(f"{100 * risk:.1f}%")
-        expect(page.get_by_text("Alert: at or above the locked threshold")).to_be_visible()
+        expect(page.get_by_text("Alert: at or above the threshold")).to_be_visible()
         # The last answer's chart lingers while the new one is drawn.
         expect(page.locator(".js-plotly-plot")).to_have_count(1)
         expect(page.locator(".js-plotly-plot").first).to_contain_text("Calcium = 1.93")

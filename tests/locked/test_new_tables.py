@@ -139,11 +139,18 @@ def test_cross_validation_refuses_the_models_own_rows(run):
     assert cross_val_score(model, NEW, NEW["died"] - 1, cv=3, scoring="roc_auc").min() > 0.6
 
 
-def test_a_dumped_model_works_without_its_run_and_says_what_it_holds(run, tmp_path):
-    folder, new = shutil.copytree(run.path, tmp_path / "run"), NEW.assign(crp=np.nan)
-    with pytest.warns(Notice, match="holds 300 rows of development patients"):
-        joblib.dump(penux_bench.load(folder), tmp_path / "model.joblib")
+def test_a_dumped_model_works_without_its_run_and_holds_no_patient(run, tmp_path):
+    folder, new, partial = shutil.copytree(run.path, tmp_path / "run"), NEW, NEW.assign(crp=np.nan)
+    joblib.dump(penux_bench.load(folder), tmp_path / "model.joblib")
+    beside = joblib.load(tmp_path / "model.joblib").predict_proba(partial)
+    np.testing.assert_array_equal(beside, penux_bench.load(run).predict_proba(partial))
     shutil.rmtree(folder)
+    alone = joblib.load(tmp_path / "model.joblib")
+    carried, real = (m.predictor_.locked.development.X for m in (alone, penux_bench.load(run)))
+    # In so coarse a table, a shuffled row can equal a real one by chance.
+    assert len({row.tobytes() for row in carried} & {row.tobytes() for row in real}) < 3
+    with pytest.raises(penux_bench.InputError, match="needs the development patients"):
+        alone.predict_proba(partial)
     expected = penux_bench.load(run).predict_proba(new)
     np.testing.assert_array_equal(
         joblib.load(tmp_path / "model.joblib").predict_proba(new), expected

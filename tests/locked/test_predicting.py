@@ -110,7 +110,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(locked_run, later, tmp_path):
     before = file.read_bytes()
     for words, message in (
         ((file, "--out", file), "is the input"),
-        ((file, "--out", notes), "holds no predictions"),
+        ((file, "--out", notes), "holds something else"),
         ((file, "--pipeline", "logistc"), "Did you mean 'logistic'"),
         ((short,), "'Age', 'CRP'"),
         ((one,), "unit or coding"),

@@ -68,7 +68,8 @@ def test_methods_and_their_limits_are_named(awkward_run):
     assert awkward_run.tables["overview"]["method"][0] in text
     assert awkward_run.tables["riley"]["sentence"][0] in text
     assert "98.0% needs 149 events with none missed" in text
-    assert "log-odds scale, stretched like the risks by any recalibration. They are exact" in text
+    assert "log-odds scale, stretched like the risks by any recalibration" in text
+    assert "are exact, against the real training rows" in text
     assert f"{awkward.SITE_WITHOUT_EVENTS} exploratory" in text
     assert all(note in text for note in awkward_run.manifest["audit"]["notes"])
     assert not re.search(r"\b(nan|NaN|None|<NA>)\b", text.replace("None of", ""))

@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
+import penux_bench
 from penux_bench.cohort.cohort import Column
 from penux_bench.description.baseline import compare
 from penux_plugins.datasets.pancreatitis import NORMAL, SHARES, SKEWED, simulate
+from support import cohort
 
 
 @pytest.fixture(scope="module")
@@ -48,18 +50,31 @@ def test_a_small_cell_is_withheld_with_all_that_would_give_it_away(described):
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)), min_size=2, max_size=16))
-def test_no_small_cell_is_shown_or_left_by_subtraction(counts):
+@given(
+    st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)), min_size=2, max_size=16),
+    st.integers(1, 6),
+)
+def test_no_small_cell_is_shown_or_left_by_subtraction(counts, visits):
     counts = np.array([(30, 30), *counts])
     codes = [*range(len(counts) - 1), np.nan]
     column = Column("x", tuple(f"level {code}" for code in codes[:-1]))
-    rows = compare(column, *(np.repeat(codes, side) for side in counts.T)).shared
+    values = np.concatenate([np.repeat(codes, side) for side in counts.T])
+    first, patient = np.arange(len(values)) < counts[:, 0].sum(), np.arange(len(values))
+    rows = compare(column, *(np.repeat(a, visits) for a in (values, first, patient))).shared
     shown = np.array([(r["first"], r["second"]) for r in rows if r["summary"] == "count"])
-    cells = np.append(shown, counts.sum(axis=0) - shown.reshape(-1, 2).sum(axis=0))
-    # The audit gives the number of gaps, which can be taken from a row that merges them.
-    merged = [r["all"] - r["missing"] for r in rows if "or not recorded" in r.get("level", "")]
-    cells = np.append(cells, merged)
-    assert not ((cells > 0) & (cells < 5)).any()
+    left = visits * counts[:-1].sum(axis=0) - shown.reshape(-1, 2).sum(axis=0)
+    patients = np.append(shown, left) / visits
+    assert not ((patients > 0) & (patients < 5)).any()
+
+
+def test_shares_are_of_recorded_values_and_grades_are_counted(tmp_path):
+    table = cohort(400).assign(grade=np.resize([0] * 16 + [1, 1, 2, 2], 400))
+    table["smoker"] = np.resize(["yes", "yes", "no", None, "yes", None, "no"], 400)
+    run = penux_bench.run(table, outcome="severe", models="logistic", preset="quick", out=tmp_path)
+    lines = (run.path / "manuscript/baseline.tex").read_text().splitlines()
+    shown = dict(line.split(" & ")[:2] for line in lines if " & " in line)
+    assert shown["smoker: yes"] == r"172/286 (60.1\%)"
+    assert shown["grade: 0"] == r"320 (80.0\%)"
 
 
 def test_each_variables_auc_and_correlation(described, r_table, r_values):

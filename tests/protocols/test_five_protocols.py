@@ -66,7 +66,9 @@ def test_penux_sap_inherits_no_setting_that_it_does_not_state(protocol_run):
 def test_a_common_subtype_keeps_its_name_when_a_rare_one_joins_it():
     subtype = pd.Series(["serous"] * 30 + ["IPMN"] * 20 + ["very rare"] * 2)
     rows = {"row": subtype.index, "pipeline": "auto", "risk": 0.2, "threshold": 0.5, "outcome": 0}
-    found = subtype_errors(pd.DataFrame(rows), subtype).set_index("subtype")["n"]
+    found = subtype_errors(pd.DataFrame(rows), subtype, subtype.index.to_series()).set_index(
+        "subtype"
+    )["n"]
     assert found.to_dict() == {"IPMN + (smaller groups)": 22, "serous": 30}
 
 

@@ -79,7 +79,7 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
     verdict = "Alert: at or above" if alert else "No alert: below"
     among = 100 if 0.01 <= risk <= 0.99 else 1000
     (st.warning if alert else st.info)(
-        f"**{verdict} the locked threshold of {percent(threshold, 1)}.** Of {among:,} patients "
+        f"**{verdict} the threshold of {percent(threshold, 1)}.** Of {among:,} patients "
         f"like this one, about {round(among * risk)} would have the event. In the development "
         f"cohort, {percent(predictor.locked.development.y.mean(), 1)} did."
     )

@@ -1,12 +1,11 @@
 """Write a run's files for the manuscript, and `model-weights.json`, from its stored tables."""
 
-import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
 from penux_bench import Run
-from penux_bench.store.files import replacing, write_json, write_text
+from penux_bench.store.files import json_text
+from penux_bench.store.ledger import Ledger
 from penux_leaderboard.manuscript.checklist import checklist_table
 from penux_leaderboard.manuscript.formats import latex, word
 from penux_leaderboard.manuscript.methods import methods_paragraphs
@@ -17,8 +16,7 @@ from penux_leaderboard.manuscript.tables import (
     performance_table,
 )
 
-FOLDER = "manuscript"
-WRITTEN = ".written"
+FOLDER, PRIVATE, WEIGHTS = "manuscript", "private/manuscript", "model-weights.json"
 
 
 def write_files(run: Run) -> None:
@@ -26,39 +24,21 @@ def write_files(run: Run) -> None:
     if "validation" in run.manifest:
         return
     files = {
-        "methods.txt": ("\n\n".join(methods_paragraphs(run)) + "\n").encode(),
-        "tripod-ai.docx": word(checklist_table(run)),
-        **_both_formats("performance", performance_table(run)),
+        f"{FOLDER}/methods.txt": ("\n\n".join(methods_paragraphs(run)) + "\n").encode(),
+        f"{FOLDER}/tripod-ai.docx": word(checklist_table(run)),
+        **_both_formats(f"{FOLDER}/performance", performance_table(run)),
     }
     if (baseline := run.tables.get("baseline")) is not None:
-        files |= _both_formats("baseline", baseline_table(run, baseline))
-    _write_keeping_edits(run.path / FOLDER, files)
+        files |= _both_formats(f"{FOLDER}/baseline", baseline_table(run, baseline))
     if (run.path / (stored := "private/baseline.parquet")).exists():
-        in_full = _both_formats("baseline", baseline_table(run, run.read(stored)))
-        _write_keeping_edits(run.path / "private" / FOLDER, in_full)
+        files |= _both_formats(f"{PRIVATE}/baseline", baseline_table(run, run.read(stored)))
     if "gain_models" in run.tables:
-        write_json(model_weights(run), run.path / "model-weights.json")
+        files[WEIGHTS] = json_text(model_weights(run)).encode()
+    Ledger(run.path).replace(files, owned=(f"{FOLDER}/*", WEIGHTS))
 
 
 def _both_formats(name: str, table: PaperTable) -> dict[str, bytes]:
     return {f"{name}.docx": word(table), f"{name}.tex": latex(table)} if table.rows else {}
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:8]
-
-
-def _write_keeping_edits(folder: Path, files: dict[str, bytes]) -> None:
-    """These files invite editing, so one that is not as we left it is set aside first."""
-    record = folder / WRITTEN
-    ours = record.read_text("ascii", "replace").split() if record.exists() else []
-    for name, content in files.items():
-        path = folder / name
-        if path.exists() and (found := _digest(path.read_bytes())) not in (*ours, _digest(content)):
-            path.replace(path.with_stem(f"{path.stem}-edited-{found}"))
-        with replacing(path) as file:
-            file.write(content)
-    write_text("\n".join(map(_digest, files.values())), record)
 
 
 def model_weights(run: Run) -> dict[str, Any]:

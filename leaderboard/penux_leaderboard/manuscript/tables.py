@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from penux_bench import Run
-from penux_bench.description.cells import SMALLEST_CELL
-from penux_bench.stats.curves import SMALLEST_GROUP
-from penux_leaderboard.wording import Row, estimate, number, p_value, percent
+from penux_bench.stats.small_groups import SMALLEST_CELL, SMALLEST_GROUP
+from penux_leaderboard.wording import Row, estimate, number, p_value, percent, threshold_kind
 
 BY_OUTCOME = {"all": "All", "first": "Event", "second": "No event"}
 HEADLINE = {
@@ -20,8 +19,8 @@ HEADLINE = {
     "npv": "NPV",
 }
 SUPPRESSION = (
-    f"A level with a count under {SMALLEST_CELL} is merged with others or withheld, as is a "
-    f"summary of fewer than {SMALLEST_GROUP} values."
+    f"A count that stands for fewer than {SMALLEST_CELL} patients is merged with others or "
+    f"withheld, as is a summary of fewer than {SMALLEST_GROUP} patients."
 )
 
 
@@ -40,11 +39,14 @@ def titled(run: Run, title: str) -> str:
     return f"{title} (simulated data)" if is_simulated(run) else title
 
 
-def _summary(row: Row, group: str) -> str:
+def _summary(row: Row, group: str, levels: list[Row]) -> str:
     if row["summary"] == "withheld":
         return "withheld"
     if row["summary"] == "count":
-        return f"{row[group]:,.0f} ({percent(row[group] / row[f'{group}_rows'], 1)})"
+        if not (recorded := sum(level[group] for level in levels)):
+            return "not recorded"
+        among = f"/{recorded:,.0f}" * bool(row["missing"])
+        return f"{row[group]:,.0f}{among} ({percent(row[group] / recorded, 1)})"
     if pd.isna(row[group]):
         return "not recorded"
     is_mean = row["summary"] == "mean"
@@ -69,11 +71,11 @@ def comparison_rows(table: pd.DataFrame, groups: dict[str, str], ks: bool) -> li
         variables.setdefault(record["variable"], []).append(record)
     rows, has_gaps = [], table["missing"].any()
     for name, levels in variables.items():
-        is_pair = len(levels) == 2 and not levels[0]["missing"] and levels[1]["level"][:1] != "("
+        is_pair = len(levels) == 2 and levels[1]["level"][:1] != "("
         for place, row in enumerate(levels[is_pair:]):
             cells = {"Variable": name if pd.isna(row["level"]) else f"{name}: {row['level']}"}
             cells |= {
-                f"{label} (n = {row[f'{g}_rows']:,})": _summary(row, g)
+                f"{label} (n = {row[f'{g}_rows']:,})": _summary(row, g, levels)
                 for g, label in groups.items()
             }
             once = {"Missing": f"{row['missing']:,}"} if has_gaps else {}
@@ -87,8 +89,9 @@ def comparison_rows(table: pd.DataFrame, groups: dict[str, str], ks: bool) -> li
 def baseline_table(run: Run, table: pd.DataFrame, ks: bool = False) -> PaperTable:
     audit, described = run.manifest["audit"], table["variable"].nunique()
     notes = [
-        "Values are n (%), mean ± SD where both groups pass the Shapiro-Wilk test, and otherwise "
-        "median (first to third quartile). P values are two-sided and not adjusted."
+        "Values are n (% of those recorded), mean ± SD where both groups pass the Shapiro-Wilk "
+        "test, and otherwise median (first to third quartile). P values are two-sided and not "
+        "adjusted."
     ]
     if ks:
         notes.append("KS is the Kolmogorov-Smirnov test.")
@@ -127,16 +130,18 @@ def performance_table(run: Run) -> PaperTable:
     own = "the held-out test rows" if overview["frozen"] else "nested cross-validation"
     if "cohort" in ranked:
         own += " of the training set, and from the locked models on each other set"
+    is_fixed = threshold_kind(run.manifest["settings"]["threshold"]) == "fixed"
+    cut = "a threshold fixed in advance" if is_fixed else "thresholds chosen on training rows"
     note = (
-        f"Estimates (95% confidence intervals) from {own}"
-        ", at thresholds chosen on training rows. AUC, area under the ROC curve; PPV and NPV, "
-        "positive and negative predictive value."
+        f"Estimates (95% confidence intervals) from {own}, at {cut}. AUC, area under the ROC "
+        "curve; PPV and NPV, positive and negative predictive value."
     )
     if len(models) > 1:
         note += (
             " The best single row is partly lucky; auto picks its pipeline on training rows "
             "alone, and ensemble blends the best of each model."
         )
-    if unranked := int((board["status"] != "ok").sum()):
-        note += f" Not shown: {unranked} that failed or could not run."
+    unranked = board["status"][board["status"] != "ok"].value_counts()
+    if parts := [f"{count} {status}" for status, count in unranked.items()]:
+        note += f" Not shown: {' and '.join(parts)}."
     return PaperTable(titled(run, "Performance of each pipeline"), rows, note)

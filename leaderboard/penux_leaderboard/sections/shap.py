@@ -15,7 +15,11 @@ MOST_BARS = 15
 SWARM_BINS = 60
 # Blue to orange through a neutral middle, which no kind of colour blindness confuses.
 LOW_TO_HIGH = [[0, "#0072B2"], [0.5, "#C9C3BD"], [1, "#D55E00"]]
-METHODS = {"exact": "exact", "sampled": "estimated by sampling, so small ones are noisy"}
+METHODS = {
+    "exact": "are exact, against the real training rows",
+    "sampled": "are estimated by sampling the real training rows, so small ones are noisy",
+    "paths": "are against the rows that the trees were grown on, with any resampling or weights",
+}
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -45,7 +49,7 @@ def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[B
             importance,
             [bars("feature", "mean_abs_shap", first=MOST_BARS)],
             axes(axis(f"Mean |SHAP| ({scale})"), names_axis(names)),
-            caption="The mean size of each predictor’s push, with a category’s levels summed."
+            caption="The mean size of each predictor’s push, a category counting as one."
             + f" The CSV lists {len(importance)} predictors." * (len(importance) > MOST_BARS),
             height=height,
         )
@@ -53,9 +57,9 @@ def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[B
     if swarm is not None:
         figures.append(_beeswarm(swarm, scale, height))
     note = (
-        f"Values are on the {scale} scale, stretched like the risks by any recalibration. They "
-        f"are {METHODS.get(stated['method'], stated['method'])}, and were computed on "
-        f"{count(stated['rows'], 'held-out record')}."
+        f"Values are on the model’s own {scale} scale, stretched like the risks by any "
+        f"recalibration. They cover {count(stated['rows'], 'held-out record')}, and "
+        f"{METHODS.get(stated['method'], 'are all 0')}."
     )
     return [Text(note), Columns(figures)]
 
@@ -105,6 +109,7 @@ def _beeswarm(swarm: pd.DataFrame, scale: str, height: int) -> Figure:
         axes(axis(f"SHAP value ({scale})"), down, shapes=[upright(0)], showlegend=False),
         caption="Colour is the rank of the predictor’s value; of two categories, the later in the "
         "alphabet is high. Hollow points are gaps or unordered categories. "
-        "Each row is sampled and shuffled on its own, so no patient can be traced.",
+        "So that no patient can be traced, each row is shuffled on its own and its most extreme "
+        "points are drawn in.",
         height=height,
     )

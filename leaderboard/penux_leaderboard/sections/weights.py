@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from penux_bench import Run
-from penux_bench.description.cells import SMALLEST_CELL
+from penux_bench.stats.small_groups import SMALLEST_CELL
 from penux_leaderboard.blocks import Block, Cell, Code, Facts, Folded, Picker, Section, Table, Text
 from penux_leaderboard.wording import Row, estimate, figure_cell, number, p_value, percent
 
@@ -88,7 +88,7 @@ def _odds(run: Run, odds: pd.DataFrame) -> Iterator[Block]:
     caption = (
         "Each ratio holds the other predictors fixed, and a number's step is one standard "
         "deviation. The locked model's ratios include any penalty and come before recalibration. "
-        f"A level with fewer than {SMALLEST_CELL} rows is not listed. "
+        f"A level that fewer than {SMALLEST_CELL} patients have is not listed. "
     ) + (
         "The intervals belong to a refit on the same predictors with no penalty, weights or "
         "resampling; a term that others determine, or that separates the outcomes, is undefined."

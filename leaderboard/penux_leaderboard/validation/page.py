@@ -27,6 +27,7 @@ LEFT_OUT = {
     "known_by_key": "In development, by key",
     "known_by_values": "In development, by copied rows or images",
     "without_outcome": "No outcome",
+    "without_predictors": "No known predictor",
 }
 
 
@@ -116,7 +117,7 @@ def _rows(run: Run) -> list[Block]:
     table = run.tables["left_out"]
     rows = [
         {"Cohort": row["cohort"]}
-        | {label: figure_cell(row[key]) for key, label in LEFT_OUT.items()}
+        | {label: figure_cell(row[key]) for key, label in LEFT_OUT.items() if key in row}
         for row in records(table)
     ]
     blocks: list[Block] = [Table(rows, title="Rows left out", data=table)]

@@ -10,8 +10,8 @@ import pandas as pd
 import penux_bench
 from coverage_cohorts import SCENARIOS
 from penux_bench.digests import seed_from
-from penux_bench.running.inline import run_inline
-from penux_bench.running.predictions import combine
+from penux_bench.results.inline import run_inline
+from penux_bench.results.predictions import combine
 from penux_plugins.metrics import register_metrics
 
 FRESH_PATIENTS = 20_000

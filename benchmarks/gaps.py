@@ -17,7 +17,7 @@ import pandas as pd
 import cohorts
 import penux_bench
 from measure import heading, show
-from penux_bench.locked.contributions import log_odds
+from penux_bench.apply.risk.contributions import log_odds
 from penux_bench.stats.logistic import fit_logistic
 
 DEVELOPMENT_ROWS = {"rhc": 500, "nhefs": 400, "smart": 800}

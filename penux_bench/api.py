@@ -7,14 +7,14 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from penux_bench.planning.plan import Plan
-    from penux_bench.source import SourceLike
-    from penux_bench.store.run import Run
+    from penux_bench.data.source import SourceLike
+    from penux_bench.plan.plan import Plan
+    from penux_bench.results.run import Run
 
 
 def check(source: SourceLike, *, plugins: Iterable[object] = (), **settings: Any) -> Plan:
     """Audit the cohort and plan the run, without fitting. Arguments are as for `run`."""
-    from penux_bench.planning.plan import make_plan
+    from penux_bench.plan.plan import make_plan
 
     return make_plan(source, settings, plugins)
 
@@ -33,14 +33,14 @@ def run(
     can stand, as in `models=["logistic", my_model]`. `on_plan` is called before the first fit.
     """
     # Imports are staged so that the workers start up while this process does.
-    from penux_bench.running.processes import Processes
+    from penux_bench.execute.processes import Processes
 
     jobs = settings.get("jobs")
     with closing(Processes(jobs if isinstance(jobs, int) else None)) as local:
         from rich.console import Console
 
-        from penux_bench.running.dispatch import chosen_workers
-        from penux_bench.running.runner import execute
+        from penux_bench.execute.dispatch import chosen_workers
+        from penux_bench.runner import execute
 
         plan = check(source, plugins=plugins, **settings)
         if on_plan:

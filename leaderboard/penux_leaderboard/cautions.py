@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import percent
 

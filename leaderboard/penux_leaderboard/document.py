@@ -14,7 +14,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from penux_bench.store.files import FORMULA
+from penux_bench.files import FORMULA
 from penux_leaderboard.blocks import Cell, Section
 from penux_leaderboard.plots import PALETTE
 

@@ -3,8 +3,8 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from penux_bench import Run
-from penux_bench.store.ledger import Ledger
+from penux_bench.results.ledger import Ledger
+from penux_bench.results.run import Run
 from penux_leaderboard import sections
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.document import render

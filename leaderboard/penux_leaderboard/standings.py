@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.plots import PALETTE
 from penux_leaderboard.wording import Row
 

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from penux_bench.cohort.spelling import counted
+from penux_bench.phrases import counted
 
 MOST_LISTED = 120
 """Columns listed by `check`; a wide table's other predictors are only counted."""

@@ -15,8 +15,8 @@ from penux_bench.cli.experiment_options import experiment_options, given
 def check(source: str, as_json: bool, **flags: Any) -> None:
     """Audit a cohort and show the plan, without fitting."""
     from penux_bench.cli.plan_view import show_plan
-    from penux_bench.planning.costs import wall_seconds
-    from penux_bench.running.manifest import outline
+    from penux_bench.plan.costs import wall_seconds
+    from penux_bench.results.outline import outline
 
     plan = api.check(source, **given(flags))
     if as_json:

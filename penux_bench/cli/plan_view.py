@@ -5,11 +5,11 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain, show_audit
-from penux_bench.cohort.census import WITHHELD
-from penux_bench.cohort.spelling import counted, listing
-from penux_bench.planning.costs import wall_seconds
-from penux_bench.planning.plan import Plan
-from penux_bench.running.manifest import outline
+from penux_bench.data.census import WITHHELD
+from penux_bench.phrases import counted, listing
+from penux_bench.plan.costs import wall_seconds
+from penux_bench.plan.plan import Plan
+from penux_bench.results.outline import outline
 
 
 def _duration(seconds: float) -> str:

@@ -13,8 +13,8 @@ def plugins() -> None:
     from rich.table import Column, Table
 
     from penux_bench.cli.audit_view import plain
-    from penux_bench.hooks.registry import discover, kind_name
-    from penux_bench.hooks.specs import HOOKS
+    from penux_bench.plugin_api.registry import discover, kind_name
+    from penux_bench.plugin_api.specs import HOOKS
 
     registry, console = discover(), Console()
     roomy = console.width >= WIDTH_FOR_WHOLE_NAMES

@@ -22,7 +22,7 @@ accept_shift = click.option(
 def notices() -> Iterator[None]:
     """What Python callers get as warnings, as plain lines."""
     from penux_bench.cli.audit_view import plain
-    from penux_bench.locked.models import Notice
+    from penux_bench.notes import Notice
 
     with warnings.catch_warnings(action="ignore"):
         warnings.simplefilter("always", Notice)
@@ -53,8 +53,8 @@ def notices() -> Iterator[None]:
 @file_options
 def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
     """Write each row's risk, alert and main SHAP contributions, in the file's order."""
-    from penux_bench.locked import api
-    from penux_bench.store.files import csv_text
+    from penux_bench.apply import commands as api
+    from penux_bench.files import csv_text
 
     with notices():
         table = api.predict(folder, file, out=out, **given(flags))

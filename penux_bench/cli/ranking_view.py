@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain
-from penux_bench.store.run import HEADLINE, Run
+from penux_bench.results.run import HEADLINE, Run
 from penux_leaderboard.cautions import cautions
 
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}

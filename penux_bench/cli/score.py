@@ -49,9 +49,9 @@ def score(
 ) -> None:
     """Give the leaderboard's metrics for predictions made elsewhere. Nothing is fitted."""
     from penux_bench.cli.score_view import show_scored
-    from penux_bench.scoring import score_tables
-    from penux_bench.store.disclosure import shareable_tables
-    from penux_bench.store.ledger import Output
+    from penux_bench.results.disclosure import shareable_tables
+    from penux_bench.results.ledger import Output
+    from penux_bench.results.scoring import score_tables
 
     output = out and Output.claim(out, file)
     scored = score_tables(file, columns, threshold, settings, independent=independent)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain
-from penux_bench.scoring import Scored
+from penux_bench.results.scoring import Scored
 
 
 def _cell(row: Mapping[Any, Any], name: str, low: str, high: str) -> str:

@@ -45,8 +45,8 @@ def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:
 
     Nothing is refitted. Patients who were in development are left out.
     """
+    from penux_bench.apply import commands as api
     from penux_bench.cli.ranking_view import show_ranking
-    from penux_bench.locked import api
 
     with notices():
         result = api.validate(folder, *files, **given(flags))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from penux_bench.hooks.metric import Metric
+from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.auc import auc
 from penux_bench.stats.comparisons import difference
 from penux_bench.stats.discrimination import Area, area

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from penux_bench.errors import describe
-from penux_bench.hooks.metric import Metric
+from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.intervals import UNDEFINED, Estimate, Spread, around
 from penux_bench.stats.proportions import alert_share
 from penux_bench.stats.sample import Predicted, Sample

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from penux_bench.errors import InputError
-from penux_bench.hooks.metric import Metric
+from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.discrimination import Area
 from penux_bench.stats.estimates import metric_columns
 from penux_bench.stats.intervals import UNDEFINED

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from penux_bench.hooks.metric import Counts
+from penux_bench.plugin_api.metric import Counts
 from penux_bench.stats.auc import alerts_at
 from penux_bench.stats.intervals import UNDEFINED, Estimate, Spread, Z, clopper_pearson, wilson
 from penux_bench.stats.sample import Predicted, Sample

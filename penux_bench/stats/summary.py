@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from penux_bench.hooks.metric import Metric
+from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.alerts import class_table, confusion_table, target_table
 from penux_bench.stats.breakdowns import fold_table, handler_table, subgroup_table
 from penux_bench.stats.comparisons import compare

@@ -3,8 +3,8 @@
 import numpy as np
 
 from penux_bench.errors import InputError
+from penux_bench.settings.threshold import parse_rule
 from penux_bench.stats.auc import alerts_at
-from penux_bench.stats.rules import parse_rule
 
 
 def choose_threshold(y: np.ndarray, risk: np.ndarray, rule: str) -> float:

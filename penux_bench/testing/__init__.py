@@ -2,12 +2,12 @@
 
 import warnings
 
-from penux_bench.hooks.images import Extractor
-from penux_bench.hooks.metric import Metric
-from penux_bench.hooks.model import Model
-from penux_bench.hooks.registry import checked, discover
-from penux_bench.hooks.specs import Plugin
-from penux_bench.hooks.steps import Dataset, Imbalance, Imputer, Selector, Splitter
+from penux_bench.plugin_api.extractor import Extractor
+from penux_bench.plugin_api.metric import Metric
+from penux_bench.plugin_api.model import Model
+from penux_bench.plugin_api.registry import checked, discover
+from penux_bench.plugin_api.specs import Plugin
+from penux_bench.plugin_api.steps import Dataset, Imbalance, Imputer, Selector, Splitter
 from penux_bench.testing import models, steps
 from penux_bench.testing.common import BrokenContract, require, round_trip
 

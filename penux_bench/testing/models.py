@@ -7,7 +7,7 @@ import numpy as np
 import optuna
 from scipy.special import logit
 
-from penux_bench.fitting.estimators import (
+from penux_bench.model.estimators import (
     at_path_value,
     final_params,
     fit_estimator,
@@ -15,8 +15,8 @@ from penux_bench.fitting.estimators import (
     path_outputs,
     path_values,
 )
-from penux_bench.fitting.shap_shortcuts import find_shortcut, keeps_its_word
-from penux_bench.hooks.model import Model, Params, Training
+from penux_bench.model.shap.shortcuts import find_shortcut, keeps_its_word
+from penux_bench.plugin_api.model import Model, Params, Training
 from penux_bench.stats.auc import auc
 from penux_bench.testing.common import BrokenContract, easy_cohort, repeatable, require, round_trip
 

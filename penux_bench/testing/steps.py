@@ -5,9 +5,16 @@ import inspect
 import numpy as np
 import pandas as pd
 
-from penux_bench.hooks.images import Extractor
-from penux_bench.hooks.metric import Metric
-from penux_bench.hooks.steps import Dataset, Imbalance, Imputer, Selector, SplitRequest, Splitter
+from penux_bench.plugin_api.extractor import Extractor
+from penux_bench.plugin_api.metric import Metric
+from penux_bench.plugin_api.steps import (
+    Dataset,
+    Imbalance,
+    Imputer,
+    Selector,
+    SplitRequest,
+    Splitter,
+)
 from penux_bench.testing.common import BrokenContract, easy_cohort, repeatable, require, round_trip
 
 SEED = 7

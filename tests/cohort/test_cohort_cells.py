@@ -8,9 +8,9 @@ import pytest
 from cohort_samples import assert_same, clinic, levels, names, notes, read, refusal, values
 
 from penux_bench import InputError
-from penux_bench.cohort.encoding import encode_table
-from penux_bench.cohort.reading import read_table
-from penux_bench.cohort.settings import CohortSettings
+from penux_bench.data.encoding import encode_table
+from penux_bench.data.files.reading import read_table
+from penux_bench.settings.cohort import CohortSettings
 
 TABLE = clinic()
 ROWS = len(TABLE)

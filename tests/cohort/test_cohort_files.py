@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from cohort_samples import assert_same, clinic, levels, names, notes, read, refusal, values
 
-from penux_bench.cohort import limits
+from penux_bench.data.cells import limits
 
 TABLE = clinic().assign(patient_id=[f"P{row // 2:03}" for row in range(120)])
 TABLE.loc[7, "CRP"] = np.nan

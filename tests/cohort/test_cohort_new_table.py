@@ -5,10 +5,10 @@ import pytest
 from cohort_samples import clinic, read
 
 from penux_bench import InputError
-from penux_bench.cohort.encoding import encode_table
-from penux_bench.cohort.outcome import code_outcome
-from penux_bench.cohort.reading import read_table
-from penux_bench.cohort.settings import CohortSettings
+from penux_bench.data.encoding import encode_table
+from penux_bench.data.files.reading import read_table
+from penux_bench.data.outcome import code_outcome
+from penux_bench.settings.cohort import CohortSettings
 
 TABLE = clinic()
 TABLE.loc[3, "age"] = 999

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from penux_bench import InputError, check
-from penux_bench.running.inline import run_inline
+from penux_bench.results.inline import run_inline
 
 ROWS = 60
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)

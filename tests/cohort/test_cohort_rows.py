@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from cohort_samples import assert_same, clinic, notes, read, refusal
 
-from penux_bench.cohort.encoding import encode_table
-from penux_bench.cohort.reading import read_table
-from penux_bench.cohort.settings import CohortSettings
+from penux_bench.data.encoding import encode_table
+from penux_bench.data.files.reading import read_table
+from penux_bench.settings.cohort import CohortSettings
 
 TABLE = clinic()
 HEADER, *LINES = TABLE.to_csv(index=False).splitlines()

@@ -18,14 +18,15 @@ from sklearn.neural_network import MLPClassifier
 
 import penux_bench
 from penux_bench import Model, Shap, Tree
-from penux_bench.fitting import shap_shortcuts, shap_values
-from penux_bench.fitting.estimators import FittedPipeline, fit_estimator
-from penux_bench.fitting.imputation import Imputation
-from penux_bench.fitting.preparation import Preparation
-from penux_bench.fitting.shap_values import Explainer
-from penux_bench.hooks.registry import discover
-from penux_bench.locked.contributions import contributions, within_budget
-from penux_bench.locked.models import Locked
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk.contributions import contributions, within_budget
+from penux_bench.model.estimators import FittedPipeline, fit_estimator
+from penux_bench.model.imputation import Imputation
+from penux_bench.model.preparation import Preparation
+from penux_bench.model.shap import explainer as shap_values
+from penux_bench.model.shap import shortcuts as shap_shortcuts
+from penux_bench.model.shap.explainer import Explainer
+from penux_bench.plugin_api.registry import discover
 from penux_bench.testing.common import BrokenContract
 from penux_bench.testing.models import check_model
 

@@ -47,7 +47,7 @@ def test_a_model_is_shown_only_whole_counts(tmp_path):
     assert set(run.leaderboard.status) == {"ok"}
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_a_model_is_rebuilt_with_the_smote_that_it_was_locked_with(tmp_path):
     settings = {"models": "logistic", "folds": 2, "explain": False, "jobs": 1, "out": tmp_path}
     run = penux_bench.run(cohort(), outcome="severe", imbalance="smote", **settings)

@@ -13,9 +13,9 @@ pytest.importorskip("pywt")
 import penux_bench
 from penux_bench import Extractor, InputError, Model
 from penux_bench.cli import main
-from penux_bench.running.extraction import with_features
-from penux_bench.running.inline import run_inline
-from penux_bench.store.results import Results
+from penux_bench.execute.extraction import with_features
+from penux_bench.execute.stored_results import Results
+from penux_bench.results.inline import run_inline
 from tests.imaging.drawn import cohort, png, saved_again
 from tests.page.chromium import opened, show_everything
 
@@ -71,7 +71,7 @@ def test_table_image_and_fused_pipelines_share_one_leaderboard(run):
 
 
 def test_a_models_name_still_stands_for_its_best_pipeline_among_several_locked(run):
-    from penux_bench.locked.models import Locked
+    from penux_bench.apply.locked.models import Locked
 
     locked = Locked.of(run)
     assert sum(member.model == "logistic" for member in locked.recipe.members.values()) == 5
@@ -83,7 +83,7 @@ def test_a_second_run_measures_nothing_and_another_process_gives_the_same_risks(
 ):
     from rich.console import Console
 
-    from penux_bench.running import extraction
+    from penux_bench.execute import extraction
 
     monkeypatch.delattr(extraction, "_extract")
     plan = extraction.with_weights(penux_bench.check(study, **settings), Console())
@@ -126,14 +126,14 @@ def test_predict_reads_new_images_and_needs_only_the_runs_folder(run, later, set
     np.testing.assert_allclose(backwards[::-1], risks, atol=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_a_network_is_rebuilt_from_its_recipe(run, later, tmp_path):
     copy = shutil.copytree(run.path, tmp_path / "run", ignore=shutil.ignore_patterns("*.pickle"))
     stored, rebuilt = (penux_bench.predict(r, later, pipeline=NETWORK).risk for r in (run, copy))
     np.testing.assert_array_equal(rebuilt, stored)
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_validate_leaves_out_an_image_that_was_in_development(run, study, later, tmp_path):
     table = pd.read_csv(later)
     saved_again(study.parent / "images/5.png", later.parent / "again.png")

@@ -121,7 +121,7 @@ def earlier_run(tmp_path_factory):
     return run
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_a_model_locked_on_slices_as_stored_still_gets_them_so(earlier_run, tmp_path):
     risks = [
         penux_bench.predict(earlier_run, study(tmp_path / name, 1, affine), contributions=0).risk
@@ -131,7 +131,7 @@ def test_a_model_locked_on_slices_as_stored_still_gets_them_so(earlier_run, tmp_
     pd.testing.assert_series_equal(*risks)
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_an_image_is_known_by_the_hash_that_an_earlier_run_stored(earlier_run, tmp_path):
     file = study(tmp_path / "new", 1, AFFINE)
     for row in range(6):

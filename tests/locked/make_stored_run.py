@@ -11,7 +11,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import penux_bench
-from penux_bench.store.run import FORMAT
+from penux_bench.results.run import FORMAT
 from tests.locked.locked_samples import patients
 
 LEFT_OUT = {".pickle", ".npz", ".html", ""}

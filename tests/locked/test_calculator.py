@@ -39,7 +39,7 @@ def server(copied_run):
             process.kill()
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_the_calculator_agrees_with_the_command_and_python(server, copied_run, tmp_path):
     process, port = server
     row = pd.DataFrame([PATIENT | {"BMI": 25.0, "Sex": None, "Cause": "alcohol"}])

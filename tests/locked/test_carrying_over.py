@@ -7,13 +7,13 @@ from sklearn.metrics import roc_auc_score
 
 import penux_bench
 from penux_bench import InputError
-from penux_bench.locked.models import Notice
-from penux_bench.locked.overlap import find_overlap
-from penux_bench.locked.recipe import Rows
+from penux_bench.apply.validation.overlap import find_overlap
+from penux_bench.notes import Notice
+from penux_bench.results.recipe import Rows
 from tests.locked.locked_samples import PREDICTORS, command, patients, saved
 from tests.page.chromium import opened, show_everything
 
-pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_patient_is_in_one_part_only(seed):
     assert "Year" not in [column.name for column in plan.cohort.columns]
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 def test_one_run_gives_training_test_and_validation(tmp_path):
     steps = {"selectors": "lasso", "imputer": "knn", "imbalance": "smote", "explain": False}
     run = penux_bench.run(COHORT, holdouts=PARTS, jobs=1, out=tmp_path, **SETTINGS | steps)

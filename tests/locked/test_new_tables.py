@@ -11,10 +11,10 @@ from sklearn.model_selection import cross_val_score
 
 import penux_bench
 from penux_bench import InputError
-from penux_bench.locked.models import Notice
+from penux_bench.notes import Notice
 from tests.locked.locked_samples import command, saved
 
-pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 QUICK = {"models": "logistic", "preset": "quick", "explain": False, "jobs": 1}
 
 

@@ -8,11 +8,12 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import get_scorer, roc_auc_score
 
 import penux_bench
-from penux_bench.locked import bootstrap, prediction
-from penux_bench.locked.models import Locked, Notice
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk import bootstrap, prediction
+from penux_bench.notes import Notice
 from tests.locked.locked_samples import command, patients, saved
 
-pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 MODELS = ["logistic", "decision_tree", "naive_bayes", "ensemble"]
 
 

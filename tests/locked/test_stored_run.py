@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from penux_bench.store.run import FORMAT
+from penux_bench.results.run import FORMAT
 from tests.locked.locked_samples import command
 
 

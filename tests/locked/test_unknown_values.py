@@ -6,10 +6,10 @@ import pytest
 from scipy.special import expit, logit
 
 import penux_bench
-from penux_bench.fitting.imputation import Levels
+from penux_bench.model.imputation import Levels
 from penux_bench.stats.logistic import fit_logistic
 
-pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 LABS = [f"lab{at}" for at in range(16)]
 QUICK = {"outcome": "y", "models": "logistic", "preset": "quick", "explain": False, "jobs": 1}
 

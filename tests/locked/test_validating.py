@@ -6,14 +6,14 @@ from statsmodels.stats.meta_analysis import combine_effects
 
 import penux_bench
 from penux_bench import InputError
-from penux_bench.locked.across import pooled_aucs
-from penux_bench.locked.overlap import find_overlap
-from penux_bench.locked.recipe import Rows
-from penux_bench.locked.shift import unit_doubt
+from penux_bench.apply.intake.shift import unit_doubt
+from penux_bench.apply.validation.across import pooled_aucs
+from penux_bench.apply.validation.overlap import find_overlap
+from penux_bench.results.recipe import Rows
 from tests.locked.locked_samples import command, patients, saved
 from tests.page.chromium import opened, show_everything
 
-pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.locked.models.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 
 
 @pytest.fixture

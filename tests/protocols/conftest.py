@@ -10,11 +10,11 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import penux_bench
-from penux_bench.fitting.workspace import Workspace
-from penux_bench.running.predictions import combine
-from penux_bench.running.stages import Stages
-from penux_bench.running.tables import all_tables, private_tables
-from penux_bench.running.task import perform
+from penux_bench.execute.stages import Stages
+from penux_bench.execute.task import perform
+from penux_bench.model.workspace import Workspace
+from penux_bench.results.predictions import combine
+from penux_bench.results.tables import all_tables, private_tables
 from penux_plugins.datasets.pancreatitis import COMPLICATIONS, simulate
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 import penux_bench
-from penux_bench.cohort.cohort import Column
-from penux_bench.description.baseline import compare
+from penux_bench.data.cohort import Column
+from penux_bench.results.description.baseline import compare
 from penux_plugins.datasets.pancreatitis import NORMAL, SHARES, SKEWED, simulate
 from support import cohort
 

@@ -11,9 +11,9 @@ from click.testing import CliRunner
 from scipy.special import expit
 
 import penux_bench
+from penux_bench.apply.locked.models import Locked
 from penux_bench.cli.group import main
-from penux_bench.description.subtypes import subtype_errors
-from penux_bench.locked.models import Locked
+from penux_bench.results.description.subtypes import subtype_errors
 from penux_plugins.datasets.pancreatitis import simulate
 
 ROOT = Path(__file__).parents[2]

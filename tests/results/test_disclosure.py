@@ -10,7 +10,7 @@ import pytest
 
 import penux_bench
 from penux_bench import Model
-from penux_bench.store.disclosure import safe_message
+from penux_bench.results.disclosure import safe_message
 from support import cohort
 from tests.locked.locked_samples import command
 from tests.results.planted import SETTINGS, leaks, planted

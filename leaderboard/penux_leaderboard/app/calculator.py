@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from penux_bench import InputError, Run
-from penux_bench.cohort.labels import EMPTY_LEVEL
-from penux_bench.locked.prediction import Predictor
-from penux_bench.locked.reading import encode, open_table
+from penux_bench.apply.intake.reading import encode, open_table
+from penux_bench.apply.risk.prediction import Predictor
+from penux_bench.data.cells.labels import EMPTY_LEVEL
+from penux_bench.errors import InputError
+from penux_bench.results.run import Run
 from penux_leaderboard.app import charts
 from penux_leaderboard.app.entry import BodyMass, Field, body_mass, ranked_fields
 from penux_leaderboard.app.server import Served, opened

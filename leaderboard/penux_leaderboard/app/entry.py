@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from penux_bench.cohort.spelling import number_label
-from penux_bench.locked.contributions import within_budget
-from penux_bench.locked.prediction import Predictor
-from penux_bench.locked.shift import AGE
+from penux_bench.apply.intake.shift import AGE
+from penux_bench.apply.risk.contributions import within_budget
+from penux_bench.apply.risk.prediction import Predictor
+from penux_bench.data.cells.spelling import number_label
 
 RANKED_ROWS = (300, 100, 30)
 # A value this many development ranges past either end is a slip of the hand, not a patient.

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from penux_bench import InputError, Run
-from penux_bench.locked.mapping import Mapping, read_mapping
-from penux_bench.locked.models import Locked
-from penux_bench.locked.prediction import Predictor
+from penux_bench.apply.intake.mapping import Mapping, read_mapping
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk.prediction import Predictor
+from penux_bench.errors import InputError
+from penux_bench.results.run import Run
 
 LOOPBACK = "127.0.0.1"
 # As flags, these win over the user's Streamlit configuration and environment.

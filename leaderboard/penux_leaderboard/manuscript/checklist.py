@@ -3,7 +3,7 @@
 import csv
 from importlib.resources import files
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.manuscript.tables import PaperTable, titled
 
 

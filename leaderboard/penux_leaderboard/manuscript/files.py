@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from penux_bench import Run
-from penux_bench.store.files import json_text
-from penux_bench.store.ledger import Ledger
+from penux_bench.files import json_text
+from penux_bench.results.ledger import Ledger
+from penux_bench.results.run import Run
 from penux_leaderboard.manuscript.checklist import checklist_table
 from penux_leaderboard.manuscript.formats import latex, word
 from penux_leaderboard.manuscript.methods import methods_paragraphs

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.wording import Row, count, listed_in_full
 
 SCALINGS = {

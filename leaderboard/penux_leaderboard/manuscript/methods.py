@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.manuscript.fitting import finished, labels, phrase, transforms, tuning
 from penux_leaderboard.manuscript.tables import is_simulated
 from penux_leaderboard.standings import Standings

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL, SMALLEST_GROUP
 from penux_leaderboard.wording import Row, estimate, number, p_value, percent, threshold_kind
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import (
     Block,
     Columns,

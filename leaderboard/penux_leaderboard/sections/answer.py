@@ -5,9 +5,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from penux_bench import Run
+from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.variance import FEWEST_EVENTS
-from penux_bench.store.run import HEADLINE
 from penux_leaderboard.blocks import Block, Cell, Facts, Section, Text
 from penux_leaderboard.cautions import cautions
 from penux_leaderboard.standings import AUTO, Standings

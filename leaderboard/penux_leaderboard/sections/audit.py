@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import count, figure_cell, listed

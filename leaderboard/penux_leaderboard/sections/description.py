@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Folded, Picker, Section, Table
 from penux_leaderboard.manuscript.tables import SUPPRESSION, baseline_table, comparison_rows
 from penux_leaderboard.plots import (

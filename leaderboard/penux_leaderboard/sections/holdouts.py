@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.validation import differences
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details

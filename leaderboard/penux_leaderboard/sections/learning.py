@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Figure, Picker, Section, Text
 from penux_leaderboard.plots import BLUE, axes, axis, band, line
 from penux_leaderboard.standings import Standings

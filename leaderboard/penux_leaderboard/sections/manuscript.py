@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
 from penux_leaderboard.manuscript.checklist import checklist_table
 from penux_leaderboard.manuscript.methods import methods_paragraphs

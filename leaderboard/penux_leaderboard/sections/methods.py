@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
 from penux_leaderboard.manuscript.fitting import descriptions, transforms, tuning
 from penux_leaderboard.manuscript.methods import grouping, has_gaps, recalibration, scheme

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from penux_bench import Run
-from penux_bench.store.run import HEADLINE
+from penux_bench.results.run import HEADLINE, Run
 from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
 from penux_leaderboard.standings import AUTO, Standings
 from penux_leaderboard.wording import Row, count, estimate, figure_cell, listed

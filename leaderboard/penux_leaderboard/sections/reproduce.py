@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Code, Section, Text
 from penux_leaderboard.commands import python_call, shell_command, toml_text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Columns, Figure, Picker, Section, Text
 from penux_leaderboard.plots import GREY, axes, axis, bars, col, names_axis, upright
 from penux_leaderboard.standings import Standings, records

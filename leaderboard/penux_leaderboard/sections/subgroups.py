@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.variance import FEWEST_EVENTS
-from penux_bench.store.run import HEADLINE
 from penux_leaderboard.blocks import Block, Cell, Figure, Picker, Section, Table, Text
 from penux_leaderboard.plots import BLUE, GREY, axes, axis, forest, names_axis, rows_height, upright
 from penux_leaderboard.standings import Standings, records

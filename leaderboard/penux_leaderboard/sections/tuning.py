@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Folded, Picker, Section, Table, Text
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import listed, share

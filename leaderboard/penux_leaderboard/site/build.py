@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from penux_bench import InputError
-from penux_bench.store.files import csv_text, write_json, write_text
+from penux_bench.errors import InputError
+from penux_bench.files import csv_text, write_json, write_text
 from penux_leaderboard.document import render
 from penux_leaderboard.page import page_html
 from penux_leaderboard.site.entries import all_results, independent, read_entries

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from penux_bench import Run
+from penux_bench.results.run import Run
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from penux_bench import Run
-from penux_bench.store.run import HEADLINE
+from penux_bench.results.run import HEADLINE, Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Table
 from penux_leaderboard.plots import (
     PALETTE,

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from penux_bench import Model, Path, Training
 from penux_plugins.models.boosted_trees import catboost_trees, lightgbm_trees, xgboost_trees
-from penux_plugins.models.weights import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
+from penux_plugins.models.gains import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
 
 BINS, MOST_BINS = 32, 128
 LENGTHS = (15, 25, 40, 60, 100)

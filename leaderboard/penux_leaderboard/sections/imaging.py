@@ -1,0 +1,125 @@
+"""What the images add to the table, and how the networks trained. No image is shown."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from penux_bench.results.run import Run
+from penux_leaderboard.blocks import Block, Bullets, Columns, Figure, Picker, Section, Text
+from penux_leaderboard.plots import (
+    BLUE,
+    GREY,
+    VERMILION,
+    axes,
+    axis,
+    forest,
+    line,
+    names_axis,
+    rows_height,
+    share_axis,
+    upright,
+)
+from penux_leaderboard.wording import count, listed
+
+TAB = "Images"
+ORDER = 150
+
+
+def sections(run: Run) -> Iterator[Section]:
+    if not (images := run.manifest["plan"].get("images")):
+        return
+    if len(best := _best_of_each_input(run.tables["leaderboard"])) > 1:
+        yield Section("Table, images or both?", list(_inputs(run, best)), TAB, ORDER)
+    if (epochs := run.tables.get("epochs")) is not None:
+        about = Text(
+            "The mean over the test folds. The number of epochs was fixed beforehand, so the "
+            "test curves chose nothing. Where training loss falls while test loss rises, the "
+            "network is memorising its training images."
+        )
+        options = {str(n): [_curves(part)] for n, part in epochs.groupby("pipeline", sort=False)}
+        yield Section(
+            "How the networks trained", [about, Picker(options, "Network")], TAB, ORDER + 1
+        )
+    described = [_described(name, facts) for name, facts in images.items()]
+    alone = Text("Each image was measured on its own, with no outcome and no other patient.")
+    yield Section("What was taken from each image", [alone, Bullets(described)], TAB, ORDER + 2)
+
+
+def _inputs(run: Run, best: pd.DataFrame) -> Iterator[Block]:
+    board, reference = run.tables["leaderboard"], run.manifest["plan"]["reference"]
+    table = board[(board["pipeline"] == reference) & (board["features"] == "table")]
+    if len(table) and (comparisons := run.tables.get("comparisons")) is not None:
+        others = board["pipeline"][(board["kind"] == "model") & (board["features"] != "table")]
+        rows = comparisons[
+            (comparisons["against"] == "reference") & comparisons["pipeline"].isin(others)
+        ]
+        better = list(rows["pipeline"][rows["verdict"] == "better"])
+        found = listed(better, 4) if better else "No pipeline that uses images"
+        yield Text(f"{found} did clearly better than the table alone ({reference}).", "lead")
+    yield Figure(
+        "AUC by input",
+        best,
+        [forest("pipeline", "auc")],
+        axes(
+            axis("AUC"),
+            names_axis(list(best["pipeline"])),
+            shapes=[upright(auc) for auc in table["auc"].dropna()],
+        ),
+        height=rows_height(len(best)),
+        caption="The best pipeline on each input, which follows the @, with its 95% interval. "
+        "Each is the top of several, so each is a little lucky."
+        + " The dotted line is the table alone."
+        * len(table),
+    )
+
+
+def _best_of_each_input(board: pd.DataFrame) -> pd.DataFrame:
+    ranked = board[(board["kind"] == "model") & (board["status"] == "ok")]
+    # Each network that trains on the images is an input of its own.
+    inputs = ranked["features"].where(ranked["features"] != "image", ranked["model"] + "@")
+    best = ranked.loc[
+        ranked["auc"].groupby(inputs).idxmax(), ["pipeline", "auc", "auc_low", "auc_high"]
+    ]
+    return best.sort_values("auc", ascending=False)
+
+
+def _described(name: str, facts: dict[str, Any]) -> str:
+    details = [count(facts["columns"], "column")] * bool(facts["columns"])
+    details += [f"{key} {value}" for key, value in facts["options"].items() if value is not None]
+    return f"{name}: {facts['about']}" + f" ({'; '.join(details)})" * bool(details) + "."
+
+
+def _curves(epochs: pd.DataFrame) -> Columns:
+    starts = epochs[epochs["stage"] != epochs["stage"].shift()]
+    stages = "; ".join(f"{row.stage} from epoch {row.epoch}" for row in starts.itertuples())
+    shapes = [upright(epoch - 0.5) for epoch in starts["epoch"].iloc[1:]]
+    pretraining = epochs["accuracy"].isna()
+    data = epochs.assign(
+        pretraining_loss=epochs["loss"].where(pretraining), loss=epochs["loss"].mask(pretraining)
+    )
+
+    def figure(measure: str, caption: str) -> Figure:
+        traces = [
+            line("epoch", measure, name="Training", line={"color": BLUE}),
+            line(
+                "epoch", f"test_{measure}", name="Test", line={"color": VERMILION, "dash": "dash"}
+            ),
+        ]
+        y = share_axis("Accuracy") if measure == "accuracy" else axis("Log loss")
+        layout = axes(axis("Epoch"), y, shapes=shapes)
+        if measure == "loss" and pretraining.any():
+            style = {"line": {"color": GREY}, "mode": "lines+markers", "yaxis": "y2"}
+            traces.append(line("epoch", "pretraining_loss", name="Contrastive", **style))
+            layout["yaxis2"] = axis(
+                "Contrastive loss", overlaying="y", side="right", showgrid=False, tickmode="auto"
+            )
+        title = f"{measure.capitalize()} by epoch"
+        return Figure(title, data, traces, layout, caption=caption, height=340)
+
+    return Columns(
+        [
+            figure("loss", f"Dotted lines part the stages: {stages}."),
+            figure("accuracy", "Before recalibration, at a probability of one half."),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""A run's locked models on new patients."""

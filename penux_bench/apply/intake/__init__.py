@@ -1,0 +1,1 @@
+"""Reading a new table as development was read."""

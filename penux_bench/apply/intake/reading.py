@@ -1,0 +1,101 @@
+"""A new table, as the numbers that a run's locked models expect."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.apply.intake.gaps import untrained
+from penux_bench.apply.intake.mapping import Mapping
+from penux_bench.apply.locked.models import Locked
+from penux_bench.data.cells.missing_codes import declared_codes
+from penux_bench.data.cells.table import Table
+from penux_bench.data.cohort import PIXEL_SIZE, derived_by
+from penux_bench.data.encoding import encode_table
+from penux_bench.data.files.reading import read_table
+from penux_bench.errors import InputError
+from penux_bench.phrases import counted, listing
+from penux_bench.settings.cohort import CohortSettings
+from penux_bench.settings.experiment import validated
+
+TableLike: TypeAlias = str | Path | pd.DataFrame
+FILE_SETTINGS = ("sheet", "header_row", "encoding", "decimal")
+
+
+@dataclass(frozen=True)
+class NewRows:
+    X: np.ndarray
+    """With every development column. Those that were not read are all gaps. A label that the
+    column does not list gets the code after its last level."""
+    read: list[int]
+    """The predictors that came from the table itself."""
+    unseen: dict[str, int]
+    """By column, the cells with a label that the models were not trained on."""
+    labels: dict[str, pd.Series]
+    """The labels that their column does not list, as the table spells them."""
+    notes: list[str]
+
+
+def open_table(
+    source: TableLike,
+    locked: Locked,
+    mapping: Mapping,
+    file_settings: dict[str, Any],
+    *,
+    every_row: bool = False,
+) -> Table:
+    if unknown := sorted(set(file_settings) - set(FILE_SETTINGS)):
+        raise InputError(f"There is no setting called {unknown[0]!r}.")
+    if isinstance(source, str | Path):
+        source = Path(source).expanduser()
+    elif not isinstance(source, pd.DataFrame):
+        raise InputError(
+            f"Columns are matched by name, so give a DataFrame or a file, not a "
+            f"{type(source).__name__}."
+        )
+    expected = [mapping.columns.get(c.name, c.name) for c in locked.recipe.columns]
+    table = read_table(source, validated(file_settings), expected=expected, every_row=every_row)
+    return mapping.translated(table)
+
+
+def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> NewRows:
+    """A column that reaches none of the named models may be absent."""
+    columns, used = locked.recipe.columns, set(locked.used(names))
+    offered = [at for at in locked.offered(names) if columns[at].derived_by is None]
+    own = [at for at in offered if at in used or table.lookup(columns[at].name)]
+    reads_images = locked.reads_images(names)
+    read = [*own, *derived_by(columns, PIXEL_SIZE)] if reads_images else own
+    needed = [columns[at].name for at in used]
+    if lost := [new for n, new in mapping.columns.items() if n in needed and not table.lookup(n)]:
+        raise InputError(f"The mapping names {listing(lost, 20)}, which the table lacks.")
+    codes = declared_codes(table, CohortSettings.model_validate({"missing": mapping.missing}))
+    wanted = [
+        replace(c, missing_codes=(*c.missing_codes, *codes.get(table.lookup(c.name) or "", ())))
+        for c in (columns[at] for at in read)
+    ]
+    try:
+        encoded = encode_table(table, wanted)
+    except InputError as error:
+        raise InputError(f"{error} Other names, labels and units go in --mapping.") from None
+    X = np.full((table.rows, len(columns)), np.nan)
+    X[:, read] = encoded.X
+    for at in read:
+        if columns[at].name in mapping.convert:
+            X[:, at] = mapping.converted(columns[at].name, X[:, at])
+        if (labels := encoded.labels.get(columns[at].name)) is not None:
+            X[labels.notna(), at] = len(columns[at].levels or ())
+    counts = zip(own, untrained(locked, X, own).sum(axis=0).tolist(), strict=True)
+    unseen = {columns[at].name: count for at, count in counts if count}
+    notes = encoded.notes + [
+        f"In {name!r}: {counted(count, 'unseen label')} read as unknown."
+        for name, count in unseen.items()
+    ]
+    if reads_images:
+        locked.images.fill(table, X, locked.members(names), locked.development.X)
+        if size := locked.images.stored.pixel_size:
+            notes.append(f"Every pixel is taken to be {size:g} mm, as was stated in development.")
+    if empty := [columns[at].name for at in sorted(used) if np.isnan(X[:, at]).all()]:
+        notes.append(f"Empty in every row: {listing(empty)}.")
+    return NewRows(X, own, unseen, encoded.labels, notes)

@@ -1,0 +1,1 @@
+"""Loading locked models, and fitting them again."""

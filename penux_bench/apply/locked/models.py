@@ -1,0 +1,221 @@
+"""A run's locked models, loaded on first use. Only this module and the bootstrap unpickle."""
+
+import hashlib
+import pickle
+import platform
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.apply.locked.refitting import refit
+from penux_bench.apply.locked.scans import LockedImages
+from penux_bench.errors import InputError, describe, suggestion
+from penux_bench.model.estimators import FittedPipeline, output
+from penux_bench.model.image_models import Album
+from penux_bench.notes import notify
+from penux_bench.phrases import listing
+from penux_bench.plugin_api.registry import Registry, discover
+from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, Rows
+from penux_bench.results.run import Run
+
+# These have no part in a fitted model.
+BYSTANDERS = {"charset-normalizer", "click", "filelock", "jinja2", "plotly", "pluggy", "rich"}
+BYSTANDERS |= {"optuna", "pyarrow", "pydantic", "python-calamine", "shap", "statsmodels"}
+SAME_OUTPUT = 1e-4
+
+
+def _changes(versions: Mapping[str, str]) -> list[str]:
+    changes = []
+    for name, then in versions.items():
+        if name == "python":
+            then, now = (v.rpartition(".")[0] for v in (then, platform.python_version()))
+        else:
+            now = next((found.version for found in metadata.distributions(name=name)), "none")
+        if name not in BYSTANDERS and then != now:
+            changes.append(f"{name} was {then} and is now {now}")
+    return changes
+
+
+class Locked:
+    def __init__(
+        self,
+        path: Path,
+        versions: Mapping[str, str] | None = None,
+        registry: Registry | None = None,
+    ) -> None:
+        """`versions` are those of the libraries that made the run."""
+        self.path, self.registry = path, registry or discover()
+        self.changes = _changes(versions or {})
+        self.notes: list[str] = []
+        """One for each model that had to be rebuilt."""
+        self._fitted: dict[str, FittedPipeline] = {}
+        self.has_patients = not (path / SCRAMBLED).exists()
+        try:
+            self.recipe = Recipe.model_validate_json((path / RECIPE).read_bytes())
+            self.development = Rows.from_table(
+                pd.read_parquet(path / (ROWS if self.has_patients else SCRAMBLED))
+            )
+        except (OSError, ValueError, KeyError):
+            raise InputError(
+                f"{path / FOLDER} is missing or damaged, and it holds the locked models. Use the "
+                "run's whole folder, or repeat the run's command to write it again."
+            ) from None
+        if not self.recipe.decisions:
+            raise InputError(f"The run in {path} locked no model. Its page gives the reasons.")
+
+    @classmethod
+    def of(cls, run: Run, plugins: Iterable[object] = ()) -> "Locked":
+        if "validation" in run.manifest:
+            raise InputError(f"{run.path} is a validation. Give the folder of its run instead.")
+        return cls(run.path, run.manifest["versions"], discover(plugins))
+
+    @property
+    def patients(self) -> Rows:
+        """Development's rows, for work that needs each one whole."""
+        if not self.has_patients:
+            raise InputError(
+                "This needs the development patients, whom a pickled model does not carry: it "
+                "gives only risks, for rows as complete as theirs. Load the run's folder instead."
+            )
+        return self.development
+
+    @cached_property
+    def failures(self) -> dict[str, str]:
+        """Why a model can be neither loaded nor rebuilt. Without `auto` there is no going on."""
+        self.used(["auto"])
+        failures = {}
+        for name in self.recipe.decisions:
+            try:
+                self.used([name])
+            except InputError as error:
+                failures[name] = str(error)
+        return failures
+
+    @property
+    def names(self) -> list[str]:
+        """The leaderboard rows that can predict. Asking loads every model."""
+        return [name for name in self.recipe.decisions if name not in self.failures]
+
+    def named(self, name: str) -> str:
+        """A model's name stands for its best pipeline."""
+        recipe = self.recipe
+        # The last one wins. Older recipes do not mark a reference that is not its model's best.
+        order = sorted(
+            recipe.members, key=lambda n: (recipe.members[n].best_of_model, n != recipe.reference)
+        )
+        known = {recipe.members[full].model: full for full in order}
+        known |= {full: full for full in recipe.decisions}
+        if name not in known:
+            raise InputError(
+                f"No locked pipeline is called {name!r}.{suggestion(name, known)} A run locks the "
+                f"best pipeline of each model and feature set: {listing(recipe.decisions, 30)}."
+            )
+        return known[name]
+
+    def members(self, names: Iterable[str]) -> list[str]:
+        return list({m: None for name in names for m in self.recipe.decisions[name].members})
+
+    def offered(self, names: Iterable[str]) -> list[int]:
+        """The columns that these models read, if only to fill gaps in others."""
+        return sorted({at for m in self.members(names) for at in self.recipe.members[m].columns})
+
+    def used(self, names: Iterable[str]) -> list[int]:
+        """The columns that reach these models."""
+        sources = (self.fitted(member).preparation.source for member in self.members(names))
+        return sorted({int(at) for source in sources for at in source})
+
+    def trains_on_images(self, name: str) -> bool:
+        return any(self.recipe.members[member].images for member in self.members([name]))
+
+    def reads_images(self, names: list[str]) -> bool:
+        derived = any(self.recipe.columns[at].derived_by for at in self.offered(names))
+        return derived or any(map(self.trains_on_images, names))
+
+    @cached_property
+    def images(self) -> LockedImages:
+        return LockedImages(self.path, self.recipe, self.registry)
+
+    def _album(self, member: str) -> Album | None:
+        extractor = self.recipe.members[member].images
+        return self.images.album(extractor) if extractor else None
+
+    @cached_property
+    def ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each column's lowest and highest value in development."""
+        return np.fmin.reduce(self.development.X), np.fmax.reduce(self.development.X)
+
+    @cached_property
+    def categorical(self) -> np.ndarray:
+        return np.array([column.levels is not None for column in self.recipe.columns])
+
+    def fitted(self, member: str) -> FittedPipeline:
+        if member not in self._fitted:
+            self._fitted[member] = self._stored(member) or self._rebuilt(member)
+        return self._fitted[member]
+
+    def designs(self, X: np.ndarray, members: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+        """Members with the same columns learned the same imputation, and it can be slow."""
+        imputed: dict[str | None, np.ndarray] = {}
+        for member in members:
+            steps, shared = self.fitted(member).preparation, self.recipe.members[member].feature_set
+            if self.recipe.members[member].images:
+                yield member, steps.design(X)
+                continue
+            if shared not in imputed:
+                imputed[shared] = steps.imputation.apply(X)
+            yield member, steps.encode(steps.scale(imputed[shared]))
+
+    def risks(self, X: np.ndarray, names: list[str]) -> dict[str, np.ndarray]:
+        designs = self.designs(X, self.members(names))
+        outputs = {m: output(self.fitted(m).estimator, design) for m, design in designs}
+        return {name: self.recipe.decisions[name].risk(outputs) for name in names}
+
+    def refitted(self, member: str, rows: Rows, name: str) -> FittedPipeline:
+        """On other rows, with the settings and the chosen predictors as they were locked."""
+        chosen = np.array(self.used([member]) or self.offered([member]))
+        stored, album = self.recipe.members[member], self._album(member)
+        return refit(self.recipe, stored, self.registry, rows, name, album, chosen)
+
+    def _checked_outputs(self, member: str, fitted: FittedPipeline) -> np.ndarray:
+        """The first development rows' outputs when the model was locked, and now."""
+        then = self.recipe.members[member].check
+        return np.array([then, fitted.output(self.development.X[: len(then)])])
+
+    def _stored(self, member: str) -> FittedPipeline | None:
+        checksum, album = self.recipe.members[member].pickle, self._album(member)
+        # A stale pickle can raise anything at all, and the recipe then takes its place.
+        with suppress(Exception):
+            content = (self.path / FOLDER / f"{checksum}.pickle").read_bytes()
+            if not self.changes and hashlib.sha256(content).hexdigest() == checksum:
+                fitted = pickle.loads(content)
+                if album:
+                    fitted.estimator.album = album
+                then, now = self._checked_outputs(member, fitted)
+                if np.allclose(then, now, rtol=SAME_OUTPUT, atol=SAME_OUTPUT):
+                    return fitted
+        return None
+
+    def _rebuilt(self, member: str) -> FittedPipeline:
+        why = "; ".join(self.changes) or "its stored copy is missing, damaged or out of date"
+        recipe, rows, album = self.recipe, self.patients, self._album(member)
+        try:
+            fitted = refit(recipe, recipe.members[member], self.registry, rows, recipe.fit, album)
+            outputs = self._checked_outputs(member, fitted)
+        except Exception as error:
+            raise InputError(
+                f"{member} must be rebuilt from its recipe ({why}), and that failed. "
+                f"{describe(error)} Install what manifest.json lists, or repeat the run."
+            ) from error
+        then, now = map(recipe.decisions[member].members[member], outputs)
+        note = (
+            f"Rebuilt {member} from its recipe: {why}. On {len(now)} development rows its risks "
+            f"moved by at most {np.abs(now - then).max():.4f}."
+        )
+        self.notes.append(note)
+        notify([note])
+        return fitted

@@ -1,0 +1,61 @@
+"""A locked model for a pickle, which may travel anywhere and so takes no patient's row along."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from penux_bench.apply.locked.models import Locked
+from penux_bench.digests import digest
+from penux_bench.results.recipe import FOLDER, NO_KEY, RECIPE, SCRAMBLED, Rows
+from penux_bench.results.run import MANIFEST
+from penux_bench.stats.small_groups import capped
+
+Files = dict[str, bytes]
+
+
+def packed(locked: Locked, name: str) -> Files:
+    recipe = locked.recipe.model_copy(deep=True)
+    for member in recipe.members.values():
+        member.check = []
+    names = [f"{recipe.members[member].pickle}.pickle" for member in locked.members([name])]
+    names += [file.name for file in (locked.path / FOLDER).glob("*.weights")]
+    paths = [locked.path / MANIFEST, *(locked.path / FOLDER / each for each in names)]
+    files = {p.relative_to(locked.path).as_posix(): p.read_bytes() for p in paths if p.exists()}
+    rows = _scrambled(locked) if locked.has_patients else locked.development
+    stored = {RECIPE: recipe.model_dump_json().encode(), SCRAMBLED: rows.table().to_parquet()}
+    return files | stored
+
+
+def _scrambled(locked: Locked) -> Rows:
+    """Enough to check a new table's units, labels and gaps: each column shuffled on its own."""
+    rows = locked.development
+    # The seed covers the private values, so that a reader cannot replay the shuffle.
+    rng = np.random.default_rng(int(digest(rows.X, rows.key.tolist()), 16))
+    X = rows.X.copy()
+    for values, categorical in zip(X.T, locked.categorical, strict=True):
+        known = ~np.isnan(values)
+        shown = values if categorical else capped(values, rows.patient)
+        values[known] = rng.permutation(shown[known])
+    places = np.arange(len(X))
+    return Rows(rng.permutation(X), np.sort(rows.y), places, np.full(len(X), NO_KEY), places)
+
+
+def holds(folder: Path, files: Files) -> bool:
+    """Whether the folder is still that of the run which was packed."""
+    try:
+        here, there = (json.loads(text) for text in ((folder / RECIPE).read_bytes(), files[RECIPE]))
+    except (OSError, ValueError):
+        return False
+    models = [{name: m["pickle"] for name, m in r["members"].items()} for r in (here, there)]
+    thresholds = [[d["threshold"] for d in r["decisions"].values()] for r in (here, there)]
+    return models[0] == models[1] and thresholds[0] == thresholds[1]
+
+
+def unpacked(files: Files) -> TemporaryDirectory[str]:
+    folder = TemporaryDirectory(prefix="penux-model-")
+    Path(folder.name, FOLDER).mkdir(parents=True)
+    for name, content in files.items():
+        Path(folder.name, name).write_bytes(content)
+    return folder

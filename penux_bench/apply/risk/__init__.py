@@ -1,0 +1,1 @@
+"""A patient's risk, its range and its reasons."""

@@ -1,0 +1,113 @@
+"""The risk of a patient with unknown values: the mean over what those values may be."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from penux_bench.apply.intake.gaps import unfamiliar, untrained
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk.donors import COMPLETIONS, Donors
+from penux_bench.data.cells.labels import EMPTY_LEVEL
+from penux_bench.data.cohort import IMAGE_KEY, derived_by
+from penux_bench.phrases import counted
+
+MOST_DONORS = 2000
+BATCH_CELLS = 8_000_000
+
+
+def absent(locked: Locked, X: np.ndarray, columns: list[int]) -> np.ndarray:
+    """Rows by `columns`: the gaps, and the labels that the models were not trained on."""
+    return np.isnan(X[:, columns]) | untrained(locked, X, columns)
+
+
+def blank(locked: Locked, X: np.ndarray, names: list[str]) -> np.ndarray:
+    """Rows that tell these models nothing. An empty tick box means no, so a table of them has
+    none."""
+    if any(map(locked.trains_on_images, names)):
+        return np.isnan(X[:, derived_by(locked.recipe.columns, IMAGE_KEY)[0]])
+    columns = locked.used(names) or locked.offered(names)
+    boxes = np.array([EMPTY_LEVEL in (locked.recipe.columns[at].levels or ()) for at in columns])
+    return (absent(locked, X, columns) | (boxes & (X[:, columns] == 0))).all(axis=1) & ~boxes.all()
+
+
+@dataclass(frozen=True)
+class Completion:
+    """For one locked model. What it gives for a row depends on that row alone."""
+
+    locked: Locked
+    name: str
+
+    @cached_property
+    def columns(self) -> list[int]:
+        described = self.locked.recipe.columns
+        return [at for at in self.locked.used([self.name]) if described[at].is_predictor]
+
+    @cached_property
+    def _donors(self) -> Donors:
+        X = self.locked.patients.X
+        X = X[np.random.default_rng(0).permutation(len(X))[:MOST_DONORS]]
+        return Donors(X[:, self.columns], self.locked.categorical[self.columns], self._as_given(X))
+
+    def unknown(self, X: np.ndarray) -> np.ndarray:
+        """Rows by `columns`. A gap like development's is not unknown: the model reads it."""
+        before, gaps = (np.isnan(side[:, self.columns]) for side in (self.locked.development.X, X))
+        return unfamiliar(before, gaps) | untrained(self.locked, X, self.columns)
+
+    def partial(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(self.unknown(X).any(axis=1))
+
+    def notes(self, X: np.ndarray) -> list[str]:
+        count = int((self.partial(X) & ~blank(self.locked, X, [self.name])).sum())
+        said = (
+            f"In {counted(count, 'row')} with unknown values, the risk is the mean over the "
+            "values of similar development patients."
+        )
+        return [said] if count else []
+
+    def batches(self, X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The places of rows with unknown values, and those rows by completions by columns."""
+        unknown = self.unknown(X)
+        partial = np.flatnonzero(unknown.any(axis=1))
+        size = max(BATCH_CELLS // max(COMPLETIONS * X.shape[1], MOST_DONORS), 1)
+        for first in range(0, len(partial), size):
+            rows = partial[first : first + size]
+            filled = np.repeat(X[rows, None], COMPLETIONS, axis=1)
+            filled[..., self.columns] = self._donors.completed(
+                X[rows][:, self.columns], unknown[rows]
+            )
+            yield rows, filled
+
+    def risk(
+        self, X: np.ndarray, model: Callable[[np.ndarray], np.ndarray] | None = None
+    ) -> np.ndarray:
+        """`model` gives the risks of whole rows, in place of the locked one."""
+        model = model or self._as_given
+        risk = model(X)
+        for rows, filled in self.batches(X):
+            risk[rows] = model(np.concatenate(filled)).reshape(len(rows), -1).mean(axis=1)
+        return risk
+
+    def typical(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's completion that comes closest to its risk, and that risk."""
+        typical, risk = X.copy(), self._as_given(X)
+        for rows, filled in self.batches(X):
+            each = self._as_given(np.concatenate(filled)).reshape(len(rows), -1)
+            risk[rows] = each.mean(axis=1)
+            closest = np.abs(each - risk[rows, None]).argmin(axis=1)
+            typical[rows] = filled[np.arange(len(rows)), closest]
+        return typical, risk
+
+    def _as_given(self, X: np.ndarray) -> np.ndarray:
+        return self.locked.risks(X, [self.name])[self.name]
+
+
+def every_risk(locked: Locked, X: np.ndarray) -> dict[str, np.ndarray]:
+    """By locked model. Whole rows go through each member once."""
+    risks = locked.risks(X, locked.names)
+    for name, risk in risks.items():
+        completion = Completion(locked, name)
+        if (partial := completion.partial(X)).any():
+            risk[partial] = completion.risk(X[partial])
+    return risks

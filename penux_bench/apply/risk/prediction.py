@@ -1,0 +1,148 @@
+"""One locked model, applied to a table of patients."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.apply.intake.mapping import Mapping
+from penux_bench.apply.intake.new_labels import stop_at_new_labels
+from penux_bench.apply.intake.reading import encode
+from penux_bench.apply.intake.shift import outside_range, stop_at_unit_change
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk.bootstrap import percentiles
+from penux_bench.apply.risk.completion import Completion, absent, blank
+from penux_bench.apply.risk.contributions import (
+    Contributions,
+    contributions,
+    log_odds,
+    within_budget,
+)
+from penux_bench.data.cells.table import Table
+from penux_bench.errors import InputError
+from penux_bench.notes import notify
+from penux_bench.phrases import counted
+
+LISTED = 3
+
+
+@dataclass(frozen=True)
+class Predictor:
+    locked: Locked
+    name: str
+    mapping: Mapping
+
+    @property
+    def threshold(self) -> float:
+        return self.locked.recipe.decisions[self.name].threshold
+
+    @cached_property
+    def used(self) -> list[int]:
+        return self.locked.used([self.name])
+
+    @cached_property
+    def features(self) -> list[str]:
+        return [self.locked.recipe.columns[at].name for at in self.used]
+
+    @cached_property
+    def completion(self) -> Completion:
+        return Completion(self.locked, self.name)
+
+    def rows(self, table: Table, accept_shift: str | Iterable[str] = ()) -> np.ndarray:
+        new = encode(table, self.locked, [self.name], self.mapping)
+        stop_at_unit_change(self.locked, new.X, self.used, accept_shift, "the table")
+        stop_at_new_labels(self.locked, new, self.used, accept_shift, "the table")
+        notify([*new.notes, *self.completion.notes(new.X)])
+        if empty := int(self.blank(new.X).sum()):
+            notify([f"No risk is given for {counted(empty, 'row')} with no known predictor."])
+        return new.X
+
+    def blank(self, X: np.ndarray) -> np.ndarray:
+        return blank(self.locked, X, [self.name])
+
+    def risk(self, X: np.ndarray) -> np.ndarray:
+        risk = np.full(len(X), np.nan)
+        if (known := ~self.blank(X)).any():
+            risk[known] = self.completion.risk(X[known])
+        return risk
+
+    def explain(self, X: np.ndarray) -> Contributions:
+        """With one column of values for each of `features`.
+
+        A row with unknown values is explained in its most typical completion. What the patient
+        lacks is no reason for a risk, so that part goes into the row's base.
+        """
+        self._refuse_networks("SHAP contributions")
+        typical, risk = self.completion.typical(X)
+        found = contributions(self.locked, self.name, typical)
+        partial = self.completion.partial(X)
+        lacking = partial[:, None] & absent(self.locked, X, self.used)
+        values = np.where(lacking, 0, found.values[:, self.used])
+        base = np.where(partial, log_odds(risk) - values.sum(axis=1), found.base)
+        empty = self.blank(X)
+        values[empty] = base[empty] = risk[empty] = np.nan
+        return Contributions(values, base, risk, found.method)
+
+    def interval(self, X: np.ndarray) -> pd.DataFrame:
+        self._refuse_networks("an interval, which takes 100 refits")
+        ends = percentiles(self.completion, X)
+        ends.loc[self.blank(X)] = np.nan
+        return ends
+
+    def _refuse_networks(self, asked: str) -> None:
+        if self.locked.trains_on_images(self.name):
+            raise InputError(
+                f"{self.name} has a network that trains on images, so it cannot give {asked}. "
+                "Choose another --pipeline."
+            )
+
+    def _listed(self, rows: int, asked: int | None) -> int:
+        if asked == 0 or not self.used:
+            return 0
+        if self.locked.trains_on_images(self.name):
+            why = f"{self.name} has a network that trains on images, so it lists no contributions."
+        elif asked or within_budget(self.locked, self.name, rows):
+            return asked or LISTED
+        else:
+            why = (
+                f"Contributions are left out, as they would take long for {counted(rows, 'row')}. "
+                f"To get them, use --contributions {LISTED}."
+            )
+        notify([why])
+        return 0
+
+    def table(self, X: np.ndarray, asked: int | None, interval: bool) -> pd.DataFrame:
+        """`asked` is the number of contributions to list for each row, if the user gave one."""
+        most = self._listed(len(X), asked)
+        explained = self.explain(X) if most else None
+        risk = explained.risk if explained else self.risk(X)
+        table = pd.DataFrame({"row": np.arange(len(X)), "risk": risk})
+        alert = pd.Series(risk >= self.threshold, dtype=int)
+        table["alert"] = (
+            alert.astype("Int64").mask(np.isnan(risk)) if np.isnan(risk).any() else alert
+        )
+        table["threshold"] = self.threshold
+        if interval:
+            table = table.join(self.interval(X))
+        table["missing_predictors"] = absent(self.locked, X, self.used).sum(axis=1)
+        table["outside_range"] = outside_range(self.locked, X)[:, self.used].sum(axis=1)
+        if beyond := int((table["outside_range"] > 0).sum()):
+            notify([f"Values outside the development range in {counted(beyond, 'row')}."])
+        if explained is None:
+            return table
+        method = pd.Series(np.where(self.completion.partial(X), "sampled", explained.method))
+        return table.join(self._largest(explained, most)).assign(
+            shap_method=method.mask(np.isnan(risk))
+        )
+
+    def _largest(self, explained: Contributions, most: int) -> pd.DataFrame:
+        order = np.argsort(-np.abs(explained.values), axis=1, kind="stable")[:, :most]
+        values = np.take_along_axis(explained.values, order, axis=1).round(4) + 0.0
+        names, columns = np.array(self.features, object), {}
+        for place in range(order.shape[1]):
+            moved = np.abs(values[:, place]) > 0
+            columns[f"feature_{place + 1}"] = np.where(moved, names[order[:, place]], "")
+            columns[f"shap_{place + 1}"] = values[:, place]
+        return pd.DataFrame(columns)

@@ -1,0 +1,1 @@
+"""Scoring locked models on new cohorts."""

@@ -1,0 +1,136 @@
+"""The tables that set development beside each new cohort. They hold aggregates only."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from penux_bench.apply.intake.shift import shift_table
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk.contributions import log_odds
+from penux_bench.plan.dealing import deal
+from penux_bench.plugin_api.metric import Metric
+from penux_bench.results.recipe import Rows
+from penux_bench.stats.calibration import fit_calibrator
+from penux_bench.stats.logistic import fit_logistic
+from penux_bench.stats.summary import summarise
+
+Tables = dict[str, pd.DataFrame]
+Risks = dict[str, np.ndarray]
+COMPARED = {
+    "leaderboard": "validation",
+    "roc": "validation_roc",
+    "calibration": "validation_calibration",
+    "confusion": "validation_confusion",
+    "subgroups": "validation_subgroups",
+}
+RECALIBRATION_FOLDS = 5
+
+
+class Evaluation:
+    """Collects cohorts one at a time, after the development figures of the run's `tables`."""
+
+    def __init__(
+        self,
+        locked: Locked,
+        tables: Tables,
+        name: str,
+        target_sensitivity: float | None,
+        scores: list[str],
+    ) -> None:
+        """`scores` are the leaderboard rows of the clinical scores that every cohort has."""
+        self.locked, self.target_sensitivity = locked, target_sensitivity
+        self.names, recipe = [*locked.names, *scores], locked.recipe
+        self.decisions = recipe.decisions | {n: recipe.scores[n].decision for n in scores}
+        board = tables["leaderboard"]
+        described = ["pipeline", "model", "imbalance", "selector", "features", "kind", "seconds"]
+        known = board.loc[board["pipeline"].isin(list(self.decisions)), described]
+        reasons = [locked.failures.get(name, "") for name in known["pipeline"]]
+        statuses = ["failed" if reason else "ok" for reason in reasons]
+        self.pipelines = known.assign(status=statuses, reason=reasons)
+        self._parts: dict[str, list[pd.DataFrame]] = {}
+        self._compare(name, "development", tables)
+
+    def predictions(self, rows: Rows, risks: Risks) -> pd.DataFrame:
+        shared = {"row": rows.row, "repeat": 0, "fold": 0, "outcome": rows.y, "raw_risk": np.nan}
+        decisions = self.decisions
+        return pd.concat(
+            pd.DataFrame(shared | {"pipeline": n, "risk": r, "threshold": decisions[n].threshold})
+            for n, r in risks.items()
+        )
+
+    def summary(self, rows: Rows, risks: Risks, subgroups: pd.DataFrame | None = None) -> Tables:
+        """Every table that a run has for its predictions."""
+        return summarise(
+            self.predictions(rows, risks),
+            patient=pd.Series(rows.patient, rows.row),
+            pipelines=self.pipelines,
+            metrics=self.locked.registry.all(Metric),
+            reference=self.locked.recipe.reference,
+            test_share=0.0,
+            subgroups=pd.DataFrame() if subgroups is None else subgroups.set_axis(rows.row),
+            target_sensitivity=self.target_sensitivity,
+            predictors=0,
+            seed=self.locked.recipe.seed,
+        )
+
+    def add(
+        self,
+        name: str,
+        rows: Rows,
+        risks: Risks,
+        subgroups: pd.DataFrame | None,
+        role: str = "cohort",
+    ) -> Tables:
+        """`role` is `cohort`, or `site` for one part of a cohort that is added too."""
+        tables = self.summary(rows, risks, subgroups)
+        self._compare(name, role, tables)
+        self.keep(
+            "shift", name, shift_table(self.locked, rows, self.locked.used(self.locked.names))
+        )
+        self.keep("recalibration", name, _recalibration(rows, risks))
+        return tables
+
+    def keep(self, kind: str, cohort: str, table: pd.DataFrame) -> None:
+        if len(table):
+            named = table.assign(cohort=cohort)[["cohort", *table.columns]]
+            self._parts.setdefault(kind, []).append(named)
+
+    def tables(self) -> Tables:
+        return {kind: pd.concat(parts, ignore_index=True) for kind, parts in self._parts.items()}
+
+    def _compare(self, name: str, role: str, tables: Tables) -> None:
+        for source, kind in COMPARED.items():
+            if (table := tables.get(source)) is not None and len(table):
+                self.keep(kind, name, table[table["pipeline"].isin(self.names)])
+        counts = tables["overview"][["n", "patients", "events", "frozen", "exploratory"]]
+        about = counts.assign(role=role, prevalence=counts["events"] / counts["n"])
+        self.keep("cohorts", name, about)
+
+
+def _recalibration(rows: Rows, risks: Risks) -> pd.DataFrame:
+    """The Brier score after updating the intercept, or the slope too. Each update is scored on
+    patients that it did not see, or recalibrating would always seem to help."""
+    y = rows.y
+    if min(len(np.unique(rows.patient[y == side])) for side in (0, 1)) < RECALIBRATION_FOLDS:
+        return pd.DataFrame()
+    folds, found = deal(y, rows.patient, RECALIBRATION_FOLDS, 0), []
+    for name, risk in risks.items():
+        score, shifted, refitted = log_odds(risk), np.empty(len(y)), np.empty(len(y))
+        for held in (folds == fold for fold in range(RECALIBRATION_FOLDS)):
+            shifted[held] = expit(score[held] + fit_logistic(y[~held], score[~held], 1.0)[0])
+            refitted[held] = fit_calibrator(y[~held], score[~held])(score[held])
+        line = fit_calibrator(y, score)
+        found.append(
+            {
+                "pipeline": name,
+                "prevalence": y.mean(),
+                "mean_risk": risk.mean(),
+                "brier": np.mean((risk - y) ** 2),
+                "brier_new_intercept": np.mean((shifted - y) ** 2),
+                "brier_new_slope": np.mean((refitted - y) ** 2),
+                "intercept_alone": fit_logistic(y, score, 1.0)[0],
+                "intercept": line.intercept,
+                "slope": line.slope,
+            }
+        )
+    return pd.DataFrame(found)

@@ -1,0 +1,183 @@
+"""Score a run's locked models on new cohorts, and write the validation's folder."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.apply.intake.shift import stop_at_unit_change
+from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.risk.completion import every_risk
+from penux_bench.apply.validation.across import leave_one_out, pooled_aucs
+from penux_bench.apply.validation.cohorts import Choices, NewCohort
+from penux_bench.apply.validation.evaluation import Evaluation, Risks, Tables
+from penux_bench.data.audit.patients import join_alike, join_copies
+from penux_bench.digests import digest
+from penux_bench.errors import InputError
+from penux_bench.notes import notify
+from penux_bench.phrases import counted
+from penux_bench.plugin_api.fingerprint import library_versions
+from penux_bench.results.folder import Identity, claim
+from penux_bench.results.recipe import NO_KEY, Rows
+from penux_bench.results.run import FORMAT, Run
+from penux_bench.stats.auc import auc
+from penux_bench.stats.breakdowns import MOST_LEVELS
+from penux_bench.stats.intervals import Z
+from penux_bench.stats.small_groups import SMALLEST_GROUP
+
+DEVELOPMENT = "development"
+EVERYONE = "all new cohorts"
+
+
+def write_validation(
+    run: Run,
+    locked: Locked,
+    cohorts: list[NewCohort],
+    choices: Choices,
+    out: str | Path | None,
+    title: str | None,
+) -> Run:
+    rows, file = _joined(locked, cohorts, choices)
+    notes = [f"{cohort.name}: {note}" for cohort in cohorts for note in cohort.notes]
+    if shared := int((pd.Series(file).groupby(rows.patient).nunique() > 1).sum()):
+        notes.append(f"The files share {counted(shared, 'patient')}, so they are not independent.")
+    parts = _parts(cohorts, rows, file, notes)
+    scores = pd.concat([cohort.scores for cohort in cohorts], join="inner")
+    subgroups = pd.concat([cohort.subgroups for cohort in cohorts])
+    risks = every_risk(locked, rows.X) | locked.recipe.score_risks(scores)
+    whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
+    for name, inside in (whole | parts).items():
+        used = locked.used(locked.names)
+        stop_at_unit_change(locked, rows.X[inside], used, choices.accept_shift, name)
+        if doubt := _inversion(locked.development.y, rows.y[inside], risks["auto"][inside]):
+            problem = f"The outcome of {name} seems inverted: {doubt}."
+            if not choices.positive:
+                raise InputError(
+                    f"{problem} It was read as in development, where the event is "
+                    f"{' or '.join(locked.recipe.event_values)!r}. Name the event with --positive."
+                )
+            notes.append(f"{problem} It was read as --positive says.")
+    notify(notes)
+
+    name = cohorts[0].name if len(cohorts) == 1 else EVERYONE
+    evaluation, tables = _evaluated(run, locked, name, rows, risks, subgroups, parts)
+    counts = [{"cohort": cohort.name, **cohort.counts} for cohort in cohorts]
+    unseen = [(c.name, column, count) for c in cohorts for column, count in c.unseen.items()]
+    tables["choices"] = run.tables["choices"]
+    tables["left_out"] = pd.DataFrame(counts)
+    tables["unseen"] = pd.DataFrame(unseen, columns=["cohort", "feature", "cells"])
+
+    data_hash = digest(np.nan_to_num(rows.X, nan=np.inf), rows.y)
+    fixed = {"validated run": run.manifest["identity"]["fixed"], "cohort": data_hash}
+    identity, names = Identity(fixed, []), [cohort.name for cohort in cohorts]
+    manifest = _manifest(run, locked, names, title, [*notes, *locked.notes])
+    manifest |= {"data_hash": data_hash, "identity": identity._asdict()}
+    beside = run.path.resolve()
+    path = Path(out or beside.with_name(f"{beside.name}-validation-{data_hash[:6]}"))
+    with claim(path, identity, manifest) as folder:
+        predictions = evaluation.predictions(rows, risks)
+        # Rows were numbered through all the files; users look them up in each one.
+        at = predictions.index.to_numpy()
+        own_row = np.concatenate([cohort.rows.row for cohort in cohorts])
+        predictions = predictions.assign(row=own_row[at], cohort=np.array(names)[file[at]])
+        folder.begin(predictions, manifest)
+        return folder.finish({kind: t for kind, t in tables.items() if len(t)}, manifest)
+
+
+def _joined(locked: Locked, cohorts: list[NewCohort], choices: Choices) -> tuple[Rows, np.ndarray]:
+    """All the rows, and each one's file. A patient in two files is still one patient."""
+    rows = Rows.joined([cohort.rows for cohort in cohorts])
+    file = np.repeat(np.arange(len(cohorts)), [len(cohort.rows) for cohort in cohorts])
+    patient = rows.patient
+    for (one, old), (other, new) in combinations(enumerate(cohorts), 2):
+        if choices.keys_match(locked, old.rows, new.rows, (old.name, new.name)):
+            shared = np.isin(file, (one, other)) & (rows.key != NO_KEY)
+            patient = join_alike(patient, np.where(shared, rows.key, patient.astype(str)).tolist())
+    if len(cohorts) > 1:
+        patient = join_copies(patient, rows.X, np.zeros(len(rows)))[0]
+    return replace(rows, patient=patient, row=np.arange(len(rows))), file
+
+
+def _parts(
+    cohorts: list[NewCohort], rows: Rows, file: np.ndarray, notes: list[str]
+) -> dict[str, np.ndarray]:
+    """The sites or, failing those, the files: none if there is only one."""
+    parts = {}
+    for place, cohort in enumerate(cohorts):
+        inside = np.flatnonzero(file == place)
+        if cohort.sites is None or len(set(cohort.sites)) == 1:
+            parts[cohort.name] = inside
+            continue
+        for site in sorted(set(cohort.sites)):
+            taken = len(cohorts) > 1 or site in (DEVELOPMENT, cohort.name)
+            parts[f"{cohort.name}: {site}" if taken else site] = inside[cohort.sites == site]
+    sizes = {name: len(np.unique(rows.patient[inside])) for name, inside in parts.items()}
+    largest = sorted(sizes, key=lambda name: -sizes[name])[:MOST_LEVELS]
+    shown = {n: at for n, at in parts.items() if n in largest and sizes[n] >= SMALLEST_GROUP}
+    if hidden := len(parts) - len(shown):
+        notes.append(f"{counted(hidden, 'small site')} in the total, but not shown apart.")
+    return shown if len(parts) > 1 else {}
+
+
+def _inversion(before: np.ndarray, y: np.ndarray, risk: np.ndarray) -> str | None:
+    if not np.ptp(y):
+        return None
+    area, events = auc(y, risk), int(y.sum())
+    error = np.sqrt((len(y) + 1) / (12 * events * (len(y) - events)))
+    surprise = (area - 0.5) / error
+    was, now = before.mean(), y.mean()
+    crossed = (was - 0.5) * (now - 0.5) < 0 and abs(now - was) > 0.35
+    if (area < 0.4 and surprise < -1.5 * Z) or (crossed and surprise < Z):
+        return f"{now:.0%} of rows are events, against {was:.0%} before, and the AUC is {area:.2f}"
+    return None
+
+
+def _evaluated(
+    run: Run,
+    locked: Locked,
+    name: str,
+    rows: Rows,
+    risks: Risks,
+    subgroups: pd.DataFrame,
+    parts: dict[str, np.ndarray],
+) -> tuple[Evaluation, Tables]:
+    rule, _, target = run.manifest["settings"]["threshold"].partition(":")
+    sensitivity = float(target) if rule == "sensitivity" else None
+    scores = [score for score in locked.recipe.scores if score in risks]
+    evaluation = Evaluation(locked, run.tables, DEVELOPMENT, sensitivity, scores)
+    tables = evaluation.add(name, rows, risks, subgroups)
+    for part, inside in parts.items():
+        own = {n: risk[inside] for n, risk in risks.items()}
+        evaluation.add(part, rows.take(inside), own, None, "site")
+    if len(parts) > 1:
+        leave_one_out(evaluation, rows, parts)
+    tables = {kind: tables[kind] for kind in tables.keys() - {"riley", "handlers", "fold_metrics"}}
+    tables |= evaluation.tables()
+    tables["pooled"] = pooled_aucs(tables["validation"][tables["validation"].cohort.isin(parts)])
+    return evaluation, tables
+
+
+def _manifest(
+    run: Run, locked: Locked, names: list[str], title: str | None, notes: list[str]
+) -> dict[str, Any]:
+    settings, recipe = run.manifest["settings"], locked.recipe
+    return {
+        "format": FORMAT,
+        "date": datetime.now(UTC).date().isoformat(),
+        "settings": settings | {"title": title, "data": ", ".join(names)},
+        "versions": library_versions("penux-bench"),
+        "dataset": run.manifest["dataset"],
+        # To the page, a new cohort is one more hold-out of the run's plan.
+        "plan": run.manifest["plan"] | {"holdout": True},
+        "validation": {
+            "run": {"name": settings["title"] or settings["data"], "date": run.manifest["date"]},
+            "outcome": recipe.outcome,
+            "event": run.manifest["audit"]["event"],
+            "members": {name: locked.members([name]) for name in ("auto", "ensemble")},
+            "notes": notes,
+        },
+    }

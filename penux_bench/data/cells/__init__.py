@@ -1,0 +1,1 @@
+"""What a table's cells mean: labels, numbers, dates and gaps."""

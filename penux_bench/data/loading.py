@@ -1,0 +1,197 @@
+"""From a file or DataFrame to a `Cohort`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.data.audit.identifiers import Identifier
+from penux_bench.data.audit.leak_stops import stop_at_joint_leaks
+from penux_bench.data.audit.oversampling import check_oversampling
+from penux_bench.data.audit.patients import find_group, join_copies, key_codes, patient_keys
+from penux_bench.data.audit.predictors import choose_predictors, find_identifiers
+from penux_bench.data.audit.report import Audit, Step, column_notes, column_reports
+from penux_bench.data.audit.unnamed_keys import check_unnamed_keys
+from penux_bench.data.census import Census
+from penux_bench.data.cohort import Cohort, Column
+from penux_bench.data.files.reading import read_table
+from penux_bench.data.images import with_images
+from penux_bench.data.outcome import Outcome, code_other_outcome, code_outcome
+from penux_bench.data.roles import (
+    Declared,
+    declare,
+    score_values,
+    splitting_column,
+    subgroup_labels,
+)
+from penux_bench.errors import InputError
+from penux_bench.phrases import counted, listing
+from penux_bench.plugin_api.extractor import Extractor
+from penux_bench.settings.cohort import CohortSettings
+
+
+def load_cohort(
+    source: Path | pd.DataFrame,
+    settings: CohortSettings,
+    *,
+    name: str,
+    complete_cases: bool = False,
+    readers: Sequence[Extractor] = (),
+) -> Cohort:
+    """Read, type and audit a table. Raises `InputError` where the user must decide something."""
+    table = read_table(source, settings)
+    declared = declare(table, settings)
+    outcome = code_outcome(
+        table, declared.outcome, settings.positive, missing_codes=declared.codes(declared.outcome)
+    )
+    identifiers = find_identifiers(declared)
+    if settings.group is None and (found := find_group(table, identifiers, declared.dropped)):
+        declared.splitting["group"] = found
+    choice = choose_predictors(declared, identifiers, outcome.y)
+    columns = tuple(
+        Column(each.name, tuple(each.levels) if each.levels else None, declared.codes(each.name))
+        for each in choice.predictors
+    )
+    values = [variable.values for variable in choice.predictors]
+    every_row = np.reshape(values, (len(values), table.rows)).T
+    analysed, flow = _analysed_rows(every_row, columns, outcome.y, complete_cases)
+    rows = np.flatnonzero(analysed)
+    X, y = np.ascontiguousarray(every_row[rows]), outcome.y[rows].astype(np.int64)
+
+    leak_notes = check_oversampling(choice.predictors, rows, y, declared.outcome, declared.kept)
+
+    roles = {
+        role: splitting_column(declared, role, rows, settings.date_order)
+        for role in declared.splitting
+        if role != "group"
+    }
+    patient, group_notes = np.arange(len(rows)), []
+    if group := declared.splitting.get("group"):
+        keys = patient_keys(table, group, declared.codes(group)).iloc[rows]
+        roles["group"] = keys.reset_index(drop=True).rename(group)
+        patient = key_codes(keys)
+        group_notes = _group_notes(declared, identifiers, roles["group"], patient, rows)
+    patient, copies = join_copies(patient, X, y)
+    group_notes += check_unnamed_keys(
+        declared, rows, patient, group_is_named=settings.group is not None
+    )
+    leak_notes += stop_at_joint_leaks(choice.predictors, rows, y, patient, declared.kept)
+
+    row_notes = _row_notes(outcome, len(y), copies)
+    census = Census.take(table, group, rows, patient)
+    events, others = (
+        census.shown(declared.outcome, side)
+        for side in (outcome.event_values, outcome.other_values)
+    )
+    if len(outcome.other_values) > 1:
+        row_notes.insert(0, f"Counted as no event: {listing(others, 20)}.")
+    audit = Audit(
+        outcome=declared.outcome,
+        event=" or ".join(events),
+        event_values=events,
+        other_values=others,
+        rows=len(y),
+        events=int(y.sum()),
+        patients=int(patient.max()) + 1,
+        group=group,
+        copied_rows=copies,
+        predictors=len(columns),
+        flow=flow,
+        columns=column_reports(declared, choice),
+        notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice), *leak_notes],
+    )
+    index = pd.RangeIndex(len(rows))
+    subgroups = {each: subgroup_labels(declared, each, rows) for each in declared.subgroups}
+    scores = {each: score_values(declared.variable(each))[rows] for each in declared.scores}
+    other_outcomes = {
+        each: code_other_outcome(table, each, declared.codes(each))[rows]
+        for each in declared.other_outcomes
+    }
+    cohort = Cohort(
+        name=name,
+        X=X,
+        columns=columns,
+        y=y,
+        patient=patient,
+        rows=rows,
+        roles=roles,
+        subgroups=pd.DataFrame(subgroups, index),
+        scores=pd.DataFrame(scores, index),
+        audit=dict(audit),
+        census=census,
+        event_values=outcome.event_values,
+        other_values=outcome.other_values,
+        other_outcomes=pd.DataFrame(other_outcomes, index),
+        subtype=_subtype(declared, rows),
+        excluded=every_row[~analysed],
+        excluded_patient=census.patient[~analysed],
+    )
+    return with_images(cohort, declared, settings, readers) if declared.imaging else cohort
+
+
+def _analysed_rows(
+    X: np.ndarray, columns: tuple[Column, ...], y: np.ndarray, complete_cases: bool
+) -> tuple[np.ndarray, list[Step]]:
+    analysed = ~np.isnan(y)
+    flow = [
+        Step(step="Rows in the table", rows=len(y)),
+        Step(step="With a recorded outcome", rows=int(analysed.sum())),
+    ]
+    if complete_cases:
+        gaps = np.isnan(X)
+        analysed &= ~gaps.any(axis=1)
+        flow.append(Step(step="With no gap in a predictor", rows=int(analysed.sum())))
+        if len(np.unique(y[analysed])) < 2:
+            worst = [columns[at].name for at in np.argsort(-gaps.sum(0))[:5] if gaps[:, at].any()]
+            raise InputError(
+                f"Complete cases leave {counted(int(analysed.sum()), 'row')}, with "
+                f"{counted(int(y[analysed].sum()), 'event')}. Choose an imputer that fills gaps, "
+                f"or --drop the emptiest columns: {listing(worst)}."
+            )
+    return analysed, flow
+
+
+def _row_notes(outcome: Outcome, analysed: int, copies: int) -> list[str]:
+    notes = []
+    unknown = int(np.isnan(outcome.y).sum())
+    if unknown:
+        notes.append(f"Left out {counted(unknown, 'row')} with no outcome.")
+    if incomplete := len(outcome.y) - unknown - analysed:
+        notes.append(f"Left out {counted(incomplete, 'row')} with a gap in a predictor.")
+    if copies:
+        notes.append(f"Found {counted(copies, 'copied row')}; each stays in its original's fold.")
+    return notes
+
+
+def _group_notes(
+    declared: Declared,
+    identifiers: dict[str, Identifier],
+    keys: pd.Series,
+    patient: np.ndarray,
+    rows: np.ndarray,
+) -> list[str]:
+    notes = []
+    if sharing := int((np.bincount(patient)[patient] > 1).sum()):
+        notes.append(
+            f"{sharing:,} rows share their {keys.name!r} with another row. "
+            "Such rows stay in one fold."
+        )
+    if gaps := int(keys.isna().sum()):
+        notes.append(f"{keys.name!r} is empty in {counted(gaps, 'row')}; each counts as a patient.")
+    for name, kind in identifiers.items():
+        if kind is Identifier.PATIENT and name != keys.name:
+            other = key_codes(patient_keys(declared.table, name).iloc[rows])
+            if len(np.unique(other * len(rows) + patient)) > other.max() + 1:
+                notes.append(
+                    f"{name!r} looks like a patient key, and its rows can fall in different "
+                    f"folds. If it is one, the results are too good: use --group {name!r}."
+                )
+    return notes
+
+
+def _subtype(declared: Declared, rows: np.ndarray) -> pd.Series | None:
+    if declared.subtype is None:
+        return None
+    labels = declared.labels(declared.subtype).texts()
+    return labels.iloc[rows].reset_index(drop=True).rename(declared.subtype)

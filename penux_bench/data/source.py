@@ -1,0 +1,72 @@
+"""Work out what SOURCE is: a table, a dataset plugin or an experiment file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from penux_bench.errors import InputError, suggestion
+from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.steps import Dataset
+from penux_bench.settings.experiment import Experiment, read_toml, validated
+
+SourceLike: TypeAlias = str | Path | pd.DataFrame | Experiment
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    table: Path | pd.DataFrame
+    dataset: Dataset | None = None
+
+
+def resolve(
+    source: SourceLike, given: dict[str, Any], registry: Registry
+) -> tuple[Source, Experiment]:
+    """Given settings win over an experiment file's, and those over a dataset's."""
+    settings, folder = {}, Path()
+    if isinstance(source, Experiment):
+        settings = source.model_dump(exclude_unset=True)
+    elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml":
+        settings, folder = read_toml(Path(source)), Path(source).parent
+        for key in ("out", "weights"):
+            if isinstance(settings.get(key), str):
+                settings[key] = folder / Path(settings[key]).expanduser()
+    elif "data" in given:
+        raise InputError("--data swaps the cohort of an experiment file, but SOURCE is not one.")
+    else:
+        settings = {"data": source}
+    if "data" in given:
+        folder = Path()
+    if "outcome" in settings and given.get("outcome", settings["outcome"]) != settings["outcome"]:
+        # The file's event value belongs to the file's outcome, and could invert another.
+        settings.pop("positive", None)
+    settings |= given
+    found = _find(settings.pop("data", None), folder, registry, settings.get("dataset_options", {}))
+    defaults = found.dataset.settings if found.dataset else {}
+    if settings.get("outcome", defaults.get("outcome")) != defaults.get("outcome"):
+        defaults = {key: value for key, value in defaults.items() if key != "positive"}
+    return found, validated({**defaults, **settings, "data": found.name})
+
+
+def _find(data: object, folder: Path, registry: Registry, options: dict[str, Any]) -> Source:
+    if isinstance(data, pd.DataFrame):
+        return Source("DataFrame", data)
+    if data is None:
+        raise InputError("The experiment names no cohort. Give one with --data.")
+    if not isinstance(data, str | Path):
+        raise InputError(f"A cohort is a path, a name or a DataFrame, not a {type(data).__name__}.")
+    path = folder / Path(data).expanduser()
+    if path.is_file():
+        return Source(path.name, path)
+    datasets = {dataset.name: dataset for dataset in registry.all(Dataset)}
+    if (dataset := datasets.get(str(data))) is None:
+        raise InputError(
+            f"{str(path)!r} is neither a file nor a dataset.{suggestion(str(data), datasets)} "
+            f"Datasets: {', '.join(datasets)}."
+        )
+    try:
+        return Source(dataset.name, dataset.load(**options), dataset)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The dataset {dataset.name} did not load: {error}") from error

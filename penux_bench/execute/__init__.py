@@ -1,0 +1,1 @@
+"""Hand a plan's tasks to workers, and keep what they return."""

@@ -1,0 +1,104 @@
+"""The same tasks on a Dask cluster. Nothing passes through a shared disk."""
+
+import threading
+import uuid
+from concurrent.futures import Future
+from contextlib import suppress
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from threadpoolctl import threadpool_limits
+
+from penux_bench.errors import InputError, describe
+from penux_bench.execute.task import Outcome, Task, perform
+from penux_bench.model.workspace import Job, Workspace
+from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.fingerprint import environment
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 120
+Needs = tuple[list[str], list[str]]
+"""Packages of plugins, and the libraries that models of images import."""
+
+
+class _Holder(WorkerPlugin):
+    """The scheduler hands it to every worker once, also to those that join or restart."""
+
+    def __init__(self, job: Job, needs: Needs, expected: dict[str, str]) -> None:
+        self.job, self.needs, self.expected = job, needs, expected
+
+    def setup(self, worker: object) -> None:
+        self.threads = threading.local()
+        self.differences = _differences(self.expected, environment(*self.needs))
+
+    def workspace(self) -> Workspace:
+        if not hasattr(self.threads, "workspace"):
+            self.threads.workspace = Workspace(self.job)
+        return self.threads.workspace
+
+
+def _differences(here: dict[str, str], there: dict[str, str]) -> str:
+    return "; ".join(
+        f"{name} is {value} here and {there.get(name, 'missing')} there"
+        for name, value in here.items()
+        if there.get(name) != value
+    )
+
+
+def _perform(holder_name: str, task: Task) -> Outcome:
+    worker = get_worker()
+    holder = worker.plugins[holder_name]
+    assert isinstance(holder, _Holder)
+    if holder.differences:
+        raise InputError(
+            f"The worker {worker.address} joined late and differs: {holder.differences}."
+        )
+    with threadpool_limits(1):
+        return perform(holder.workspace(), task)
+
+
+class Cluster:
+    crash: type[Exception] = KilledWorker
+
+    def __init__(self, address: str) -> None:
+        self._address, self._name = address, f"penux-bench-{uuid.uuid4().hex}"
+        self.slots = 0
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+
+    def prepare(self, plan: Plan) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError:
+            raise InputError(f"The scheduler at {self._address} has no worker.") from None
+        needs = plan.packages, [n for name in plan.albums for n in plan.extractors[name].libraries]
+        expected = environment(*needs)
+        for worker, found in self._client.run(environment, *needs, on_error="return").items():
+            problem = (
+                describe(found) if isinstance(found, Exception) else _differences(expected, found)
+            )
+            if problem:
+                raise InputError(
+                    f"The worker {worker} differs from this machine: {problem}. "
+                    "Install the same packages on both."
+                )
+        self._client.register_plugin(_Holder(plan.job, needs, expected), name=self._name)
+        threads = self._client.nthreads()
+        self._homes = [worker for worker, count in threads.items() for _ in range(count)]
+        self.slots = min(len(self._homes), plan.experiment.jobs or len(self._homes))
+
+    def submit(self, slot: int, task: Task) -> Future[Outcome]:
+        executor = self._client.get_executor(
+            workers=[self._homes[slot]], allow_other_workers=True, pure=False
+        )
+        return executor.submit(_perform, self._name, task)
+
+    def restart(self, slot: int) -> None:
+        """The cluster restarts its own workers."""
+
+    def close(self) -> None:
+        # Take the cohort off the workers. It is not there if the checks failed.
+        with suppress(ValueError, KeyError, OSError):
+            self._client.unregister_worker_plugin(self._name)
+        self._client.close()

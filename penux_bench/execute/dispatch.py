@@ -1,0 +1,117 @@
+"""Hand tasks to workers, longest first, and store each result as it arrives."""
+
+from __future__ import annotations
+
+from collections import deque
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Protocol
+
+from penux_bench.errors import InputError, describe
+from penux_bench.execute.task import CRASHED, Failure, Outcome, Task
+
+if TYPE_CHECKING:
+    from penux_bench.execute.progress import Progress
+    from penux_bench.execute.stored_results import Results
+    from penux_bench.plan.plan import Plan
+
+
+class Workers(Protocol):
+    slots: int
+    crash: type[Exception]
+
+    def prepare(self, plan: Plan) -> None: ...
+    def submit(self, slot: int, task: Task) -> Future[Outcome]: ...
+    def restart(self, slot: int) -> None: ...
+    def close(self) -> None: ...
+
+
+def chosen_workers(plan: Plan, local: Workers) -> Workers:
+    if (scheduler := plan.experiment.scheduler) is None:
+        return local
+    local.close()
+    if find_spec("distributed") is None:
+        raise InputError('--scheduler needs the dask extra: pip install ".[dask]" in the checkout.')
+    from penux_bench.execute.cluster import Cluster
+
+    return Cluster(scheduler)
+
+
+class Queue:
+    """A worker stays with a family, whose fits it has cached, and joins another's at the end."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self._families: dict[str, deque[Task]] = {}
+        self._last: dict[int, str] = {}
+        for task in tasks:
+            self._families.setdefault(task.family, deque()).append(task)
+
+    def take(self, slot: int) -> Task | None:
+        waiting = [family for family, tasks in self._families.items() if tasks]
+        if not waiting:
+            return None
+        if self._last.get(slot) not in waiting:
+            untouched = [family for family in waiting if family not in self._last.values()]
+            self._last[slot] = max(
+                untouched or waiting, key=lambda f: sum(task.cost for task in self._families[f])
+            )
+        return self._families[self._last[slot]].popleft()
+
+    def cancel(self, family: str) -> list[Task]:
+        tasks = list(self._families[family])
+        self._families[family].clear()
+        return tasks
+
+
+class Dispatcher:
+    def __init__(self, workers: Workers, results: Results, progress: Progress) -> None:
+        self.workers, self.results, self.progress = workers, results, progress
+        self.performed = self.reused = 0
+
+    def __call__(self, tasks: list[Task]) -> list[Outcome]:
+        stored = ((task.key, self.results.load(task.key)) for task in tasks)
+        outcomes: dict[str, Outcome] = {key: result for key, result in stored if result is not None}
+        self.reused += len(outcomes)
+        self.progress.skip(sum(task.cost for task in tasks if task.key in outcomes))
+        queue = Queue([task for task in tasks if task.key not in outcomes])
+        running: dict[Future[Outcome], tuple[int, Task]] = {}
+        retried: set[str] = set()
+
+        def start(slot: int, task: Task | None) -> None:
+            if task:
+                running[self.workers.submit(slot, task)] = slot, task
+
+        for slot in range(self.workers.slots):
+            start(slot, queue.take(slot))
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                slot, task = running.pop(future)
+                outcome = self._outcome(future, slot)
+                # One crash may be the machine's doing, not the model's.
+                if outcome is CRASHED and task.key not in retried:
+                    retried.add(task.key)
+                    start(slot, task)
+                    continue
+                outcomes[task.key] = outcome
+                if isinstance(outcome, Failure):
+                    cancelled = queue.cancel(task.family)
+                    outcomes |= {other.key: outcome for other in cancelled}
+                    self.progress.skip(sum(other.cost for other in cancelled))
+                start(slot, queue.take(slot))
+                if not isinstance(outcome, Failure):
+                    self.results.save(task.key, outcome)
+                self.performed += 1
+                self.progress.advance(task.cost)
+        return [outcomes[task.key] for task in tasks]
+
+    def _outcome(self, future: Future[Outcome], slot: int) -> Outcome:
+        try:
+            return future.result()
+        except self.workers.crash:
+            self.workers.restart(slot)
+            return CRASHED
+        except InputError:
+            raise
+        except Exception as error:
+            self.workers.restart(slot)
+            return Failure(describe(error))

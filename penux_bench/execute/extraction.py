@@ -1,0 +1,134 @@
+"""Derive the columns of a cohort's images: once for each image, and on every core."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from rich.console import Console
+from threadpoolctl import threadpool_limits
+
+from penux_bench.data.cohort import Cohort
+from penux_bench.data.images import Image
+from penux_bench.digests import digest
+from penux_bench.errors import InputError, describe
+from penux_bench.execute.processes import let_grow
+from penux_bench.execute.progress import Progress
+from penux_bench.execute.stored_results import Results
+from penux_bench.model.image_models import Album
+from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.extractor import Extractor, Weights
+
+CHUNK = 32
+SECONDS_WORTH_A_WORKER = 1.5
+IDLE_SECONDS = 60
+
+
+def load_weights(path: Path) -> Weights:
+    try:
+        content = np.memmap(path, np.uint8, "r")
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the weights in {path}: {error}") from None
+    return Weights(hashlib.sha256(content.data).hexdigest(), content)
+
+
+def read_all(extractor: Extractor, images: Sequence[Image]) -> dict[float, np.ndarray]:
+    return {image.key: extractor.read(image.files, **extractor.options) for image in images}
+
+
+def _extract(extractor: Extractor, weights: Weights | None, images: Sequence[Image]) -> np.ndarray:
+    with threadpool_limits(1):
+        read = read_all(extractor, images).values()
+        values = np.array([extractor.extract(image, weights) for image in read], float)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def derive(
+    extractor: Extractor,
+    weights: Weights | None,
+    images: Sequence[Image],
+    jobs: int,
+    known: dict[float, np.ndarray],
+    on_image: Callable[[float], None] = lambda key: None,
+) -> np.ndarray:
+    """One row for each image. `known` has those that need no work, and gains the others."""
+    waiting = list({image.key: image for image in images if image.key not in known}.values())
+    chunks = [waiting[start : start + CHUNK] for start in range(0, len(waiting), CHUNK)]
+    worth = int(len(waiting) * extractor.cost / 1000 / SECONDS_WORTH_A_WORKER)
+    workers = min(jobs, len(chunks)) if worth > 1 else 1
+    with parallel_config(
+        "loky", inner_max_num_threads=1, idle_worker_timeout=IDLE_SECONDS, initializer=let_grow
+    ):
+        results = Parallel(workers, return_as="generator")(
+            delayed(_extract)(extractor, weights, chunk) for chunk in chunks
+        )
+        for chunk, values in zip(chunks, results, strict=True):
+            for image, row in zip(chunk, values, strict=True):
+                known[image.key] = row
+                on_image(image.key)
+    return np.array([known[image.key] for image in images])
+
+
+def with_weights(plan: Plan, console: Console) -> Plan:
+    folder = plan.experiment.weights
+    for name, extractor in plan.extractors.items():
+        try:
+            if extractor.weights:
+                found = load_weights(extractor.weights(folder and folder.expanduser()))
+                plan = replace(plan, weights={**plan.weights, name: found})
+        except InputError:
+            raise
+        except Exception as error:
+            plan = _without(plan, name, error, console)
+    return plan
+
+
+def with_features(plan: Plan, cache: Results, console: Console) -> Plan:
+    """The plan with its derived columns filled in, and with the images that models train on."""
+    cohorts = [plan.cohort, *plan.holdouts.values()]
+    images, X = [i for c in cohorts for i in c.images], np.vstack([c.X for c in cohorts])
+    with closing(Progress(plan.extraction_seconds, console, "Measuring images")) as progress:
+        for name in plan.extractors_of_columns:
+            try:
+                X[:, plan.cohort.derived_by(name)] = _cached(plan, name, images, cache, progress)
+            except (InputError, OSError):
+                raise
+            except Exception as error:
+                plan = _without(plan, name, error, console)
+    parts = np.split(X, np.cumsum([len(cohort.y) for cohort in cohorts])[:-1])
+    cohort, *held = (replace(c, X=part) for c, part in zip(cohorts, parts, strict=True))
+    holdouts: dict[str, Cohort] = dict(zip(plan.holdouts, held, strict=True))
+    albums = {
+        name: Album(read_all(plan.extractors[name], list(cohort.images)), plan.weights.get(name))
+        for name in {p.model.images for p in plan.runnable if p.model.images}
+    }
+    return replace(plan, cohort=cohort, holdouts=holdouts, albums=albums)
+
+
+def _cached(
+    plan: Plan, name: str, images: list[Image], cache: Results, progress: Progress
+) -> np.ndarray:
+    extractor, made_by = plan.extractors[name], plan.extractor_key(name)
+    stored = ((image.key, cache.load(digest(made_by, image.key))) for image in images)
+    known = {key: result["values"] for key, result in stored if result}
+    progress.skip(len(known) * extractor.cost / 1000)
+
+    def keep(key: float) -> None:
+        cache.save(digest(made_by, key), {"values": known[key]})
+        progress.advance(extractor.cost / 1000)
+
+    return derive(extractor, plan.weights.get(name), images, plan.jobs, known, keep)
+
+
+def _without(plan: Plan, name: str, error: Exception, console: Console) -> Plan:
+    """A broken extractor costs only its own pipelines."""
+    reason = f"{name} is not available: {describe(error)}"
+    lost = {p.name: reason for p in plan.runnable if name in plan.extractors_of(p)}
+    plan = replace(plan, skipped=plan.skipped | lost)
+    if not any(map(plan.extractors_of, plan.runnable)):
+        raise InputError(f"No pipeline with images can run. {reason}") from error
+    console.print(f"Skipping {len(lost)} pipelines, since {reason}", markup=False, soft_wrap=True)
+    return plan

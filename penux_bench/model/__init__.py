@@ -1,0 +1,1 @@
+"""One training set's work: prepare, tune, fit, calibrate, blend and explain."""

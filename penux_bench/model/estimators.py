@@ -1,0 +1,88 @@
+"""Fit a model plugin's classifier, and read its output for the event class."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from penux_bench.model.params import restored
+from penux_bench.model.preparation import Preparation
+from penux_bench.plugin_api.model import Model, Params, Training
+
+
+class NoPredictors:
+    """Stands in where no column varies or a selector keeps none: everyone gets one risk."""
+
+    def __init__(self, y: np.ndarray) -> None:
+        self.risk = float(y.mean())
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return np.tile([1 - self.risk, self.risk], (len(X), 1))
+
+
+def fit_estimator(model: Model, params: Params, training: Training, seed: int) -> Any:
+    if not training.X.shape[1]:
+        return NoPredictors(training.y)
+    estimator = model.build(restored(model, params), seed)
+    weights = {} if training.weights is None else {"sample_weight": training.weights.copy()}
+    # Copies, since a classifier may write to its input and these rows serve other fits.
+    estimator.fit(training.X.copy(), training.y.copy(), **weights)
+    return estimator
+
+
+def gives_probability(estimator: Any) -> bool:
+    return hasattr(estimator, "predict_proba")
+
+
+def output(estimator: Any, design: np.ndarray) -> np.ndarray:
+    """The probability of the event or, from a model that gives none, its score."""
+    if not len(design):
+        return np.empty(0)
+    if not gives_probability(estimator):
+        return checked_output(estimator.decision_function(design.copy()), (len(design),))
+    risk = checked_output(np.asarray(estimator.predict_proba(design.copy()))[:, 1], (len(design),))
+    if risk.min() < -1e-6 or risk.max() > 1 + 1e-6:
+        raise ValueError("the model gave probabilities outside 0 to 1")
+    return risk.clip(0, 1)
+
+
+def checked_output(values: Any, shape: tuple[int, ...]) -> np.ndarray:
+    values = np.asarray(values, float)
+    if values.shape != shape:
+        raise ValueError(f"the model's predictions have the shape {values.shape}, not {shape}")
+    if not np.isfinite(values).all():
+        raise ValueError("the model predicted NaN or infinity")
+    return values
+
+
+def path_values(model: Model) -> tuple[Any, ...]:
+    return model.path.values if model.path else (None,)
+
+
+def at_path_value(model: Model, params: Params, index: int) -> Params:
+    return {**params, model.path.name: model.path.values[index]} if model.path else params
+
+
+def final_params(model: Model, params: Params) -> Params:
+    return model.refit(dict(params)) if model.refit else params
+
+
+def path_outputs(
+    model: Model, params: Params, training: Training, seed: int, design: np.ndarray
+) -> np.ndarray:
+    """One row of output for each value on the model's path."""
+    values = path_values(model)
+    if model.path and training.X.shape[1]:
+        outputs = model.path.predict(training, dict(params), seed, values, design)
+        return checked_output(outputs, (len(values), len(design)))
+    single = output(fit_estimator(model, params, training, seed), design)
+    return np.tile(single, (len(values), 1))
+
+
+@dataclass(frozen=True)
+class FittedPipeline:
+    preparation: Preparation
+    estimator: Any
+
+    def output(self, X: np.ndarray) -> np.ndarray:
+        return output(self.estimator, self.preparation.design(X))

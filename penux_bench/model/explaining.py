@@ -1,0 +1,99 @@
+"""The task behind the explanations: one outer fold's SHAP values and AUC curves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from penux_bench.model.estimators import output
+from penux_bench.model.evaluating import Result
+from penux_bench.model.pipeline import Fit, Inputs, Pipeline
+from penux_bench.model.preparation import Preparation
+from penux_bench.model.shap.explainer import Attribution, Explainer, background_rows
+from penux_bench.model.workspace import Workspace
+from penux_bench.plugin_api.model import Params
+
+TRAINING_SHARES = (0.15, 0.3, 0.6)
+FEWEST_PER_CLASS = 3
+PREDICTOR_COUNTS = (1, 2, 3, 5, 10, 20, 40)
+RANKING_ROWS = 100
+
+
+def _explainer(
+    workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params
+) -> tuple[Explainer, Preparation, np.ndarray]:
+    """With the fold's steps, and its background rows in random order."""
+    fitted = workspace.fitted(pipeline, fit, params)
+    steps, real = fitted.preparation, workspace.imputed(pipeline.inputs, fit).train
+    drawn = background_rows(len(real), workspace.seed("shap", fit.name))
+    background = steps.encode(steps.scale(real[drawn]))
+    by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
+    return Explainer(fitted, pipeline.model, by_risk, len(drawn) == len(real)), steps, background
+
+
+def explain(workspace: Workspace, pipeline: str, split: int, params: Params, rows: int) -> Result:
+    """All use the settings that the fold's own inner folds chose, and its held-out rows."""
+    job = workspace.job
+    chosen, fit = job.pipelines[pipeline], job.splits[split].outer
+    explainer, steps, _ = _explainer(workspace, chosen, fit, params)
+    rng = np.random.default_rng(workspace.seed("explain", fit.name))
+    explained = np.sort(rng.permutation(fit.scored)[:rows])
+    found = explainer.attribute(steps.design(job.X[explained]), workspace.seed("shap", fit.name))
+    if not np.isfinite(found.values).all():
+        raise ValueError("the SHAP values are NaN or infinite")
+    smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
+    return {
+        "rows": explained,
+        "columns": found.columns,
+        "shap": found.values.astype(np.float32),
+        "scale": found.scale,
+        "method": found.method,
+        "sizes": [len(part.train) for part in (*smaller, fit)],
+        "outputs": np.array([held_out(workspace, chosen, part, params) for part in smaller]),
+    }
+
+
+def narrow(workspace: Workspace, pipeline: str, split: int, params: Params) -> Result:
+    """Refits on the leading predictors. Training rows rank them: the held-out ones would flatter
+    the few predictors that they chose."""
+    chosen, fit = workspace.job.pipelines[pipeline], workspace.job.splits[split].outer
+    explainer, _, background = _explainer(workspace, chosen, fit, params)
+    ranking = explainer.attribute(background[:RANKING_ROWS], workspace.seed("shap", fit.name))
+    narrower = _narrower(chosen, ranking)
+    return {
+        "sizes": [*(len(each.inputs.columns) for each in narrower), len(ranking.columns)],
+        "outputs": np.array([held_out(workspace, each, fit, params) for each in narrower]),
+    }
+
+
+def _narrower(pipeline: Pipeline, attribution: Attribution) -> list[Pipeline]:
+    """Each sees its own predictors alone, so that the others cannot fill its gaps."""
+    ranked = attribution.columns[
+        np.argsort(-np.abs(attribution.values).mean(axis=0), kind="stable")
+    ]
+    tops = [np.sort(ranked[:count]) for count in PREDICTOR_COUNTS if count < len(ranked)]
+    return [replace(pipeline, inputs=Inputs(str(top.tolist()), top)) for top in tops]
+
+
+def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:
+    """Whole patients, drawn within outcome. A smaller share lies inside each larger one."""
+    patient = workspace.job.patient[fit.train]
+    everyone = np.random.default_rng(workspace.seed("curve", fit.name)).permutation(
+        np.unique(patient)
+    )
+    had_event = np.isin(everyone, patient[workspace.job.y[fit.train] == 1])
+    drawn = [
+        side[: max(FEWEST_PER_CLASS, round(share * len(side)))]
+        for side in (everyone[had_event], everyone[~had_event])
+    ]
+    return Fit(
+        f"{fit.name} at {share}", fit.train[np.isin(patient, np.concatenate(drawn))], fit.scored
+    )
+
+
+def held_out(workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params) -> np.ndarray:
+    """NaN where these rows are too few for the model; that point of the curve is left out."""
+    try:
+        estimator = workspace.fitted(pipeline, fit, params).estimator
+        return output(estimator, workspace.prepared(pipeline, fit).scored)
+    except ValueError:
+        return np.full(len(fit.scored), np.nan)

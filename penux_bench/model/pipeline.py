@@ -1,0 +1,70 @@
+"""The things that a plan is made of: pipelines, and the rows to fit them on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from penux_bench.plugin_api.model import Model
+from penux_bench.plugin_api.steps import Imbalance, Selector
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The predictors that a pipeline may use, and the selectors that narrow them, in order."""
+
+    feature_set: str | None
+    columns: np.ndarray
+    selectors: tuple[Selector, ...] = ()
+    image: int | None = None
+    """For a model of images, the cohort column of their keys."""
+
+    @property
+    def selector(self) -> str:
+        return "+".join(selector.name for selector in self.selectors) or "none"
+
+    @property
+    def name(self) -> str:
+        return (f"+{self.selector}" if self.selectors else "") + (
+            f"@{self.feature_set}" if self.feature_set else ""
+        )
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    model: Model
+    imbalance: Imbalance
+    inputs: Inputs
+
+    @property
+    def name(self) -> str:
+        return f"{self.model.name}+{self.imbalance.name}{self.inputs.name}"
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Rows to train on and rows to predict. The name seeds it and keys its cached work."""
+
+    name: str
+    train: np.ndarray
+    scored: np.ndarray
+
+
+@dataclass(frozen=True)
+class Split:
+    """An outer fold, and the inner fits that make every choice for it."""
+
+    repeat: int
+    fold: int
+    outer: Fit
+    inner: tuple[Fit, ...]
+
+    def visible(self, fit: Fit) -> np.ndarray:
+        """Which of an inner fit's predictions this split may see.
+
+        One fit can serve two outer folds, so it also predicts this split's test rows.
+        """
+        return np.isin(fit.scored, self.outer.train, kind="table")
+
+    @property
+    def inner_rows(self) -> np.ndarray:
+        return np.concatenate([fit.scored[self.visible(fit)] for fit in self.inner])

@@ -1,0 +1,19 @@
+"""Remarks for the reader that code can also act on, without reading their words."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+
+class Note(NamedTuple):
+    code: Literal["remark", "inverted outcome"]
+    text: str
+
+
+class Notice(UserWarning):
+    """Something about a table or a stored model that its user should know."""
+
+
+def notify(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, Notice, stacklevel=3)

@@ -1,0 +1,14 @@
+"""How lists and counts read in a message."""
+
+from collections.abc import Iterable
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    """Quoted names for a sentence, cut short where there are many."""
+    names = list(names)
+    shown = ", ".join(repr(name if len(name) <= 80 else f"{name[:77]}...") for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,139 @@
+"""List the pipelines that an experiment asks for, and those that cannot run."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from penux_bench.data.cohort import IMAGE_KEY, Cohort
+from penux_bench.errors import InputError, suggestion
+from penux_bench.model.pipeline import Inputs, Pipeline
+from penux_bench.model.search import MOST_GRID_POINTS, grid_size
+from penux_bench.plan.extractors import default_sets
+from penux_bench.plan.spaces import sized, with_space
+from penux_bench.plugin_api.model import Model
+from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.steps import Imbalance, Selector
+from penux_bench.settings.experiment import PRESETS, Experiment
+
+
+def is_plain(handler: Imbalance) -> bool:
+    return handler.resample is None and handler.weigh is None and handler.rows is None
+
+
+def list_pipelines(
+    cohort: Cohort, models: list[Model], experiment: Experiment, registry: Registry
+) -> list[Pipeline]:
+    everything = PRESETS[experiment.preset].every_plugin
+    handlers = [registry.get(Imbalance, name) for name in experiment.imbalance] or [
+        handler for handler in registry.all(Imbalance) if everything or is_plain(handler)
+    ]
+    inputs = [
+        Inputs(feature_set, columns, _chain(chain, experiment, registry))
+        for feature_set, columns in _feature_sets(cohort, experiment).items()
+        for chain in experiment.selectors or ["none"]
+    ]
+    models = [sized(m, len(cohort.y), experiment.spaces.get(m.name, {})) for m in models]
+    pipelines = [
+        Pipeline(model, handler, each)
+        for model in models
+        for handler in handlers
+        if model.images or handler.resample or not handler.rows
+        for each in ([_image_inputs(cohort, model, experiment)] if model.images else inputs)
+    ]
+    for name in set(experiment.imbalance) - {p.imbalance.name for p in pipelines} if inputs else ():
+        raise InputError(f"{name} suits only models that train on images, and --models names none.")
+    if not pipelines:
+        raise InputError("No column is left to predict from. See --keep and --extractors.")
+    return pipelines
+
+
+def _image_inputs(cohort: Cohort, model: Model, experiment: Experiment) -> Inputs:
+    label, table = "image_and_table" if model.with_table else "image", cohort.derived_by(None)
+    if label in experiment.feature_sets:
+        raise InputError(f"{model.name} has inputs called {label}, so rename that feature set.")
+    columns = table if model.with_table else table[:0]
+    return Inputs(label, columns, image=int(cohort.derived_by(IMAGE_KEY)[0]))
+
+
+def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
+    model = pipeline.model
+    if pipeline.imbalance.weigh and not model.takes_weights:
+        return f"{model.name} does not take class weights"
+    if model.images and pipeline.imbalance.resample and not pipeline.imbalance.rows:
+        return f"{pipeline.imbalance.name} cannot make up images"
+    if model.with_table and not len(pipeline.inputs.columns):
+        return f"{model.name} needs predictors in the table too"
+    if model.most_rows and training_rows > model.most_rows:
+        return (
+            f"{model.name} takes at most {model.most_rows:,} training rows, not {training_rows:,}"
+        )
+    return None
+
+
+def list_models(experiment: Experiment, registry: Registry) -> list[Model]:
+    everything = PRESETS[experiment.preset].every_plugin
+    for name in experiment.spaces:
+        registry.get(Model, name)
+    models = [registry.get(Model, name) for name in experiment.models] or [
+        model
+        for model in registry.all(Model)
+        if everything or model.quick or registry.entry(model).package != "penux-bench"
+        if not model.images
+    ]
+    models = [with_space(model, experiment.spaces.get(model.name, {})) for model in models]
+    for model in models if experiment.search == "grid" else []:
+        if (size := grid_size(model)) > MOST_GRID_POINTS:
+            raise InputError(
+                f"The grid for {model.name} has {size:,} points, over {MOST_GRID_POINTS:,}. "
+                f"List fewer values under [spaces.{model.name}], or search by tpe or random."
+            )
+    return models
+
+
+def _chain(chain: str, experiment: Experiment, registry: Registry) -> tuple[Selector, ...]:
+    for name, options in experiment.selector_options.items():
+        known = registry.get(Selector, name).options
+        if unknown := sorted(set(options) - set(known)):
+            raise InputError(
+                f"The selector {name} has no option {unknown[0]!r}. Options: {', '.join(known)}."
+            )
+        for option, value in options.items():
+            _check_option(f"selector_options.{name}.{option}", value, known[option])
+    selectors = [registry.get(Selector, n.strip()) for n in chain.split("+") if n.strip() != "none"]
+    return tuple(
+        replace(s, options={**s.options, **experiment.selector_options.get(s.name, {})})
+        for s in selectors
+    )
+
+
+def _is_positive(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
+
+
+def _check_option(key: str, value: object, default: object) -> None:
+    """An option that is a positive number by default must stay one."""
+    if _is_positive(default) and not _is_positive(value):
+        raise InputError(f"{key} cannot be {value!r}: it is a positive number, such as {default}.")
+
+
+def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np.ndarray]:
+    names = [column.name for column in cohort.columns]
+    others = {at for at, column in enumerate(cohort.columns) if not column.is_predictor}
+    sets: dict[str | None, np.ndarray] = {}
+    for label, patterns in experiment.feature_sets.items():
+        chosen: set[int] = set()
+        for pattern in patterns:
+            matched = [i for i, name in enumerate(names) if name.strip() == pattern.strip()] or [
+                i for i, name in enumerate(names) if fnmatchcase(name.strip(), pattern)
+            ]
+            if not matched:
+                raise InputError(
+                    f"{pattern!r} in the feature set {label} matches no predictor."
+                    f"{suggestion(pattern, names)}"
+                )
+            chosen.update(set(matched) - others)
+        if not chosen:
+            raise InputError(f"The feature set {label} lists no predictor.")
+        sets[label] = np.array(sorted(chosen))
+    return sets or (default_sets(cohort) if experiment.image else {None: np.arange(len(names))})

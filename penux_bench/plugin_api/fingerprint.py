@@ -1,0 +1,65 @@
+"""What a result depends on besides data and settings: plugin source and library versions."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from cloudpickle import dumps
+
+from penux_bench.digests import digest, source_digest
+from penux_bench.plugin_api.registry import Entry, discover
+
+NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "optuna")
+FITTING_SOURCE = ("fitting", "description", "stats/auc.py", "planning/spaces.py", "digests.py")
+
+
+@cache
+def library_versions(package: str = "penux-bench") -> dict[str, str]:
+    """The installed version of a distribution and of each one that it requires."""
+    required = (line for line in metadata.requires(package) or [] if "extra ==" not in line)
+    names = [package, *(re.split(r"[^\w.-]", line)[0] for line in required)]
+    found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in names)
+    return {name: distribution.version for name, distribution in found if distribution}
+
+
+def versions_of(libraries: Iterable[str]) -> dict[str, str]:
+    """Raises `PackageNotFoundError` for one that is not installed."""
+    return {name: metadata.version(name) for name in libraries}
+
+
+def core_fingerprint() -> str:
+    core = Path(__file__).parents[1]
+    sources = [source_digest(core / part) for part in FITTING_SOURCE]
+    return digest(sources, [library_versions()[name] for name in NUMERIC_LIBRARIES])
+
+
+def _package_digest(module: str) -> str | None:
+    file = getattr(sys.modules.get(module.partition(".")[0]), "__file__", None)
+    if file is None or not Path(file).is_file():
+        return None
+    return source_digest(Path(file).parent if Path(file).stem == "__init__" else Path(file))
+
+
+def fingerprint(entry: Entry) -> str:
+    if entry.module is not None:
+        return digest(_package_digest(entry.module), library_versions(entry.package))
+    # A plugin passed in Python may close over anything, so its whole pickle counts.
+    modules = [
+        getattr(part, "__module__", "") for part in vars(entry.plugin).values() if callable(part)
+    ]
+    pickled = hashlib.sha256(dumps(entry.plugin)).hexdigest()
+    return digest(pickled, [_package_digest(name) for name in modules], library_versions())
+
+
+def environment(packages: list[str], libraries: Iterable[str] = ()) -> dict[str, str]:
+    """What a cluster's workers must share with the machine that runs the experiment."""
+    found = {"the source of penux_bench": core_fingerprint()[:8]} | versions_of(libraries)
+    for entry in discover().entries.values():
+        if entry.package in packages:
+            found |= library_versions(entry.package)
+            found[f"the source of {entry.module}"] = str(_package_digest(entry.module or ""))[:8]
+    return found

@@ -1,0 +1,98 @@
+"""The tables of the explained pipelines: SHAP values, and AUC by rows and by predictors."""
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.execute.stages import Fitted
+from penux_bench.execute.task import Result
+from penux_bench.model.decisions import Decision, Link
+from penux_bench.plan.plan import Plan
+from penux_bench.results import shap_tables
+from penux_bench.results.predictor_tables import Parts, labelled, stacked
+from penux_bench.stats.discrimination import area
+from penux_bench.stats.sample import Sample
+
+
+def explanation_tables(
+    plan: Plan, fitted: Fitted, decisions: list[dict[str, Decision]]
+) -> dict[str, pd.DataFrame]:
+    parts: Parts = {}
+    sample = _held_out(plan)
+    for name, results in fitted.explanations.items():
+        evaluations = fitted.evaluations[name]
+        folds = zip(results, evaluations, decisions, strict=False)
+        stretched = [
+            _recalibrated(result, fold, chosen[name].members[name])
+            for result, fold, chosen in folds
+        ]
+        explained = shap_tables.Explained.gather(_one_method(stretched), plan.cohort.patient)
+        tables = {
+            "learning_curve": _curve(sample, results, evaluations, "training_rows"),
+            "predictor_curve": _curve(
+                sample, fitted.narrowed.get(name, []), evaluations, "predictors"
+            ),
+            "shap_importance": shap_tables.importance(plan, explained),
+            "shap_beeswarm": shap_tables.beeswarm(plan, explained),
+            "shap_dependence": shap_tables.dependence(plan, explained),
+            "shap_ranks": shap_tables.rank_stability(plan, explained),
+        }
+        for table_name, table in tables.items():
+            parts.setdefault(table_name, []).append(labelled(table, pipeline=name))
+    return stacked(parts)
+
+
+def _one_method(results: list[Result]) -> list[Result]:
+    """Exact only if every fold is. A fold whose model is constant has no say."""
+    telling = [result for result in results if result["shap"].any()]
+    method = "exact" if all(result["method"] == "exact" for result in telling) else "sampled"
+    return [{**result, "method": method if result["shap"].any() else ""} for result in results]
+
+
+def _recalibrated(result: Result, evaluation: Result, link: Link) -> Result:
+    """Stretch a fold's SHAP values as recalibration stretches its output.
+
+    Without this, a heavily penalised fold would count for far less than the others.
+    """
+    output, scale = evaluation["inner_output"], result["scale"]
+    if link.calibrator is None or not np.ptp(output):
+        return result
+    if scale == "probability":
+        return {**result, "shap": result["shap"] * link(output).std() / output.std()}
+    if scale == "score" and evaluation["probability"]:
+        # The calibrator reads the model's probability, which is on another scale.
+        return result
+    return {**result, "shap": result["shap"] * link.calibrator.slope, "scale": "log-odds"}
+
+
+def _held_out(plan: Plan) -> Sample:
+    """The first repeat's test rows, which are the ones explained."""
+    splits = [split for split in plan.splits.outer if split.repeat == 0]
+    rows = np.concatenate([split.outer.scored for split in splits])
+    fold = np.repeat(np.arange(len(splits)), [len(split.outer.scored) for split in splits])
+    y, patient = plan.cohort.y[rows].astype(int), pd.factorize(plan.cohort.patient[rows])[0]
+    frozen = plan.splits.is_holdout
+    return Sample(rows, np.zeros_like(rows), fold, y, patient, plan.splits.test_share, frozen)
+
+
+def _curve(
+    sample: Sample, results: list[Result], evaluations: list[Result], along: str
+) -> pd.DataFrame:
+    """The points that every fold has, then the whole pipeline's own AUC."""
+    shared = min((len(result["outputs"]) for result in results), default=0)
+    if not shared:
+        return pd.DataFrame()
+    sizes = np.mean(
+        [[*result["sizes"][:shared], result["sizes"][-1]] for result in results], axis=0
+    )
+    outputs = np.hstack(
+        [
+            np.vstack([result["outputs"][:shared], evaluation["output"]])
+            for result, evaluation in zip(results, evaluations, strict=False)
+        ]
+    )
+    rows = [
+        (round(size), *area(sample, output).estimate())
+        for size, output in zip(sizes, outputs, strict=True)
+        if not np.isnan(output).any()
+    ]
+    return pd.DataFrame(rows, columns=[along, "auc", "auc_low", "auc_high"])

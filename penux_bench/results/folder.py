@@ -1,0 +1,177 @@
+"""Claim a run folder for one experiment and one writer."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from penux_bench.data.census import Census
+from penux_bench.errors import InputError
+from penux_bench.execute.stored_results import Results
+from penux_bench.files import (
+    csv_text,
+    is_partial,
+    json_text,
+    replacing,
+    write_json,
+    write_parquet,
+    write_text,
+)
+from penux_bench.results import format_1
+from penux_bench.results.disclosure import shareable_manifest, shareable_tables
+from penux_bench.results.ledger import Ledger
+from penux_bench.results.run import FORMAT, MANIFEST, Run, refuse_newer_format
+
+LOCK = "private/.lock"
+IDENTITY = "private/identity.json"
+
+
+class Identity(NamedTuple):
+    fixed: dict[str, Any]
+    """What makes an experiment this one."""
+    pipelines: list[str]
+    """These may grow in number."""
+    asked: str = ""
+    """A hash of how they were asked for. Where it is the same, one that is gone was uninstalled
+    or has broken, and the others still run."""
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Whatever it writes outside `private/` has passed the disclosure rule."""
+
+    path: Path
+    census: Census | None = None
+    """Of the cohort's own table, if the results could quote it."""
+
+    @property
+    def results(self) -> Results:
+        return Results(self.path / "private" / "fits")
+
+    def write_private(self, name: str, table: pd.DataFrame) -> None:
+        write_parquet(table, self.path / "private" / f"{name}.parquet")
+
+    def mark_unfinished(self, manifest: dict[str, Any]) -> None:
+        format_1.take_over(self.path)
+        unfinished = manifest | {"finished": False}
+        write_json(shareable_manifest(unfinished, self.census), self.path / MANIFEST)
+
+    def begin(self, predictions: pd.DataFrame, manifest: dict[str, Any]) -> None:
+        """From the first result that is replaced until `finish`, old and new ones are mixed."""
+        with replacing(self.path / "private" / "predictions.parquet") as file:
+            predictions.to_parquet(file, index=False)
+            self.mark_unfinished(manifest)
+
+    def finish(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Run:
+        """The manifest goes last, so that a full disk leaves the folder as it was marked."""
+        if "problems" in tables:
+            self.write_private("problems", tables["problems"])
+        return self._publish(
+            shareable_tables(tables, self.census), shareable_manifest(manifest, self.census)
+        )
+
+    def redraw(self) -> Run:
+        run = Run(self.path)
+        if run.manifest["format"] == FORMAT:
+            return _with_pages(run)
+        format_1.take_over(self.path)
+        return self._publish(run.tables, run.manifest)
+
+    def _publish(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Run:
+        files = {f"tables/{name}.parquet": t.to_parquet(index=False) for name, t in tables.items()}
+        for name in tables.keys() & {"leaderboard", "validation"}:
+            files[f"{name}.csv"] = csv_text(tables[name]).encode()
+        Ledger(self.path).replace(files, owned=("tables/*", "*.csv"))
+        manifest = manifest | {"format": FORMAT, "finished": True, "tables": sorted(tables)}
+        _with_pages(Run(self.path, json.loads(json_text(manifest))))
+        write_json(manifest, self.path / MANIFEST)
+        return Run(self.path)
+
+
+def _with_pages(run: Run) -> Run:
+    """Core knows no page: whoever registers here draws it from the stored tables."""
+    for writer in entry_points(group="penux_bench.pages"):
+        writer.load()(run)
+    return run
+
+
+@contextmanager
+def claim(
+    path: Path, identity: Identity, manifest: dict[str, Any], census: Census | None = None
+) -> Iterator[Folder]:
+    """`manifest` is written at once into a new folder, to mark it as a run."""
+    path = path.expanduser()
+    _refuse_if_taken(path, identity)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        (path / "private").mkdir(mode=0o700, exist_ok=True)
+        lock = FileLock(path / LOCK, blocking=False).acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is writing to {path}. Wait, or choose another --out."
+        ) from None
+    except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
+        raise InputError(
+            f"Cannot write to {path}: {error.strerror}. Choose another --out."
+        ) from None
+    with lock:
+        # Another run may have come and gone since the first look.
+        _refuse_if_taken(path, identity)
+        for leftover in filter(is_partial, path.rglob(".*")):
+            leftover.unlink()
+        write_text("*\n", path / "private" / ".gitignore")
+        write_json({"identity": identity._asdict()}, path / IDENTITY)
+        folder = Folder(path, census)
+        if not (path / "leaderboard.csv").exists():
+            folder.mark_unfinished(manifest)
+        yield folder
+
+
+def _stored_identity(path: Path) -> Identity | None:
+    """It is kept twice, so that one damaged file does not orphan the fits."""
+    stored = None
+    # The private copy wins, since the manifest's may have a label withheld.
+    for file in (path / MANIFEST, path / IDENTITY):
+        content = {}
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            found = json.loads(file.read_bytes())
+            stored, content = Identity(**found["identity"]), found
+        refuse_newer_format(content, path)
+    return stored
+
+
+def _is_blank(path: Path) -> bool:
+    """Empty, but for what a run that was killed at its very start leaves."""
+    ours = {path / "private", path / LOCK, path / "private" / ".gitignore"}
+    return all(entry in ours or is_partial(entry) for entry in path.rglob("*"))
+
+
+def _refuse_if_taken(path: Path, identity: Identity) -> None:
+    if not path.exists():
+        return
+    if (stored := _stored_identity(path)) is None:
+        if path.is_dir() and _is_blank(path):
+            return
+        raise InputError(f"{path} exists and is not a penux-bench run. Choose another --out.")
+    changed = [
+        key
+        for key in stored.fixed | identity.fixed
+        if stored.fixed.get(key) != identity.fixed.get(key)
+    ]
+    if changed:
+        raise InputError(
+            f"{path} holds a different experiment (it differs in: {', '.join(changed)}). "
+            "Choose another --out."
+        )
+    lost = sorted(set(stored.pipelines) - set(identity.pipelines))
+    if lost and stored.asked != identity.asked and (path / "leaderboard.csv").exists():
+        raise InputError(
+            f"{path} holds a different experiment: its leaderboard also has {', '.join(lost[:4])}"
+            f"{' and more' * (len(lost) > 4)}, which this run would remove. Choose another --out."
+        )

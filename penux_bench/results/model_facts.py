@@ -1,0 +1,28 @@
+"""How a plan fits each model, as data for the methods text."""
+
+from collections.abc import Collection
+from typing import Any
+
+from penux_bench.model.search import RANDOM_TRIALS
+from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.model import Model
+
+
+def described(model: Model, stated: Collection[str] = ()) -> str:
+    """`about`, with each trait that the stated parameters leave as it is."""
+    traits = [text for text, needs in model.traits.items() if set(needs).isdisjoint(stated)]
+    return f"{model.about or model.name} ({'; '.join(traits)})" if traits else model.about
+
+
+def model_facts(plan: Plan, model: Model) -> dict[str, Any]:
+    search, sees_numbers = plan.job.search, model.with_table or not model.images
+    return {
+        "title": model.about,
+        "scaling": (plan.experiment.scaling or model.scaling) if sees_numbers else None,
+        "sampler": search.proposer(model),
+        "trials": search.count(model),
+        "trials_before_tpe": RANDOM_TRIALS,
+        "starts_from_defaults": search.starts_from_defaults(model),
+        "path": model.path.name if model.path and len(model.path.values) > 1 else None,
+        "refit": model.refit and (model.refit_about or "settings derived from the tuned ones"),
+    }

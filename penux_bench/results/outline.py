@@ -1,0 +1,114 @@
+"""What a run folder says about its experiment. Nothing here is patient-level."""
+
+import platform
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from penux_bench.digests import digest
+from penux_bench.plan import costs
+from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.fingerprint import library_versions, versions_of
+from penux_bench.results.folder import Identity
+from penux_bench.results.model_facts import described, model_facts
+from penux_bench.results.run import FORMAT
+
+# Where and how fast a run goes changes no result, and could give away a path or a host.
+LOCAL = {"jobs", "scheduler", "out", "weights"}
+# A run may grow along these and stay the same experiment.
+AXES = ("models", "imbalance", "selectors", "extractors")
+NOT_IDENTITY = {*LOCAL, *AXES, "data", "title", "explain", "subgroups", "scores", "preset"}
+# The data and split hashes already say what these came to, however they were spelled.
+RESOLVED = {"outcome", "positive", "group", "drop", "keep", "splitter", "repeats", "trials"}
+
+
+def identity(plan: Plan) -> Identity:
+    settings = plan.experiment.model_dump(
+        mode="json", exclude=NOT_IDENTITY | RESOLVED, exclude_defaults=True
+    )
+    fixed = {"cohort": plan.data_hash, "folds in use": plan.splits_hash, **settings}
+    passed = [name for (_, name), entry in plan.registry.entries.items() if entry.module is None]
+    asked = digest([getattr(plan.experiment, name) for name in (*AXES, "preset")], passed)
+    return Identity({**fixed, "trials": plan.job.search.trials}, sorted(plan.pipelines), asked)
+
+
+def default_folder(plan: Plan) -> Path:
+    """Another experiment gets another folder."""
+    stem = re.sub(r"[^\w-]+", "-", Path(plan.source.name).stem)[:60]
+    fixed, _, asked = identity(plan)
+    return Path("penux-runs") / f"{stem}-{digest(fixed, asked)[:8]}"
+
+
+def outline(plan: Plan) -> dict[str, Any]:
+    """The plan in numbers, for `check` and for the page."""
+    cohort, splits, pipelines = plan.cohort, plan.splits, plan.pipelines.values()
+    models = {pipeline.model.name: pipeline.model for pipeline in pipelines}
+    widest = max(len(pipeline.inputs.columns) for pipeline in pipelines)
+    return {
+        "splitter": plan.splitter.name,
+        "splitter_about": plan.splitter.about,
+        "holdout": splits.is_holdout,
+        "repeats": splits.outer[-1].repeat + 1,
+        "inner_folds": len(splits.outer[0].inner),
+        "folds": [
+            {
+                "repeat": split.repeat,
+                "fold": split.fold,
+                "training_rows": len(split.outer.train),
+                "training_events": int(cohort.y[split.outer.train].sum()),
+                "test_rows": len(split.outer.scored),
+                "test_events": int(cohort.y[split.outer.scored].sum()),
+                "rows_set_aside": len(cohort.y) - len(split.outer.train) - len(split.outer.scored),
+            }
+            for split in splits.outer
+        ],
+        "trials": plan.job.search.trials,
+        "imputer_about": plan.imputer.about,
+        "models": {n: described(m, plan.experiment.spaces.get(n, ())) for n, m in models.items()},
+        "model_facts": {name: model_facts(plan, model) for name, model in models.items()},
+        "imbalance": {p.imbalance.name: p.imbalance.about for p in pipelines},
+        "selectors": {s.name: s.about for p in pipelines for s in p.inputs.selectors},
+        "images": {
+            name: {
+                "about": extractor.about,
+                "columns": len(cohort.derived_by(name)),
+                "options": dict(extractor.options),
+            }
+            for name, extractor in plan.extractors.items()
+        },
+        "screened_to": {
+            p.model.name: p.model.most_columns
+            for p in pipelines
+            if widest > (p.model.most_columns or widest)
+        },
+        "pipelines": [pipeline.name for pipeline in plan.runnable],
+        "skipped": plan.skipped,
+        "reference": plan.reference,
+        "most_fits": costs.most_fits(plan),
+    }
+
+
+def manifest(plan: Plan, seconds: float | None = None) -> dict[str, Any]:
+    dataset = plan.source.dataset
+    versions = {
+        name: v for package in plan.packages for name, v in library_versions(package).items()
+    }
+    versions |= versions_of(name for e in plan.extractors.values() for name in e.libraries)
+    return {
+        "format": FORMAT,
+        "finished": seconds is not None,
+        "date": datetime.now(UTC).date().isoformat(),
+        "seconds": seconds and round(seconds, 1),
+        "settings": plan.experiment.model_dump(mode="json", exclude=LOCAL),
+        "given_settings": plan.experiment.model_dump(
+            mode="json", exclude=LOCAL, exclude_defaults=True
+        ),
+        "data_hash": plan.data_hash,
+        "versions": {"python": platform.python_version(), **versions},
+        "dataset": dataset
+        and {key: getattr(dataset, key) for key in ("about", "credit", "simulated")},
+        "audit": plan.cohort.audit,
+        "plan": outline(plan),
+        "identity": identity(plan)._asdict(),
+    }

@@ -1,0 +1,108 @@
+"""A finished run, as read from its folder. Reading it never unpickles."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from penux_bench.errors import InputError
+from penux_bench.results import format_1
+
+FORMAT = 2
+MANIFEST = "manifest.json"
+HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
+
+
+def refuse_newer_format(manifest: dict[str, Any], path: Path) -> None:
+    if manifest.get("format", FORMAT) > FORMAT:
+        raise InputError(f"{path} was written by a newer penux-bench. Upgrade to open it.")
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((path / MANIFEST).read_bytes())
+        finished = manifest["finished"]
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is not a penux-bench run: it has no readable manifest.") from None
+    refuse_newer_format(manifest, path)
+    if not finished:
+        raise InputError(f"The run in {path} has not finished. Repeat its command to resume it.")
+    return format_1.manifest(manifest, path) if manifest["format"] == 1 else manifest
+
+
+class Run:
+    def __init__(self, path: str | Path, manifest: dict[str, Any] | None = None) -> None:
+        """`manifest` stands in for the folder's own while the run is being finished."""
+        self.path = Path(path)
+        self.manifest = manifest or _read_manifest(self.path)
+
+    def read(self, file: str) -> pd.DataFrame:
+        try:
+            return (
+                pq.ParquetFile(self.path / file)
+                .read(use_threads=False)
+                .to_pandas(use_threads=False)
+            )
+        except (OSError, ValueError):
+            raise InputError(
+                f"{self.path / file} is missing or damaged. Repeat the run's command to rewrite it."
+            ) from None
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The aggregate tables behind the page. A table with no rows is absent."""
+        tables = {name: self.read(f"tables/{name}.parquet") for name in self.manifest["tables"]}
+        return format_1.tables(tables, self.path) if self.manifest["format"] == 1 else tables
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        return self.tables["leaderboard"]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Out-of-fold predictions. These are patient-level."""
+        return self.read("private/predictions.parquet")
+
+    @property
+    def page(self) -> Path:
+        return self.path / "leaderboard.html"
+
+    def side_by_side(self) -> pd.DataFrame | None:
+        """Each locked pipeline's AUC as text, in development and in each hold-out or new cohort."""
+        if (table := self.tables.get("validation")) is None:
+            return None
+        texts = table.assign(auc=[_with_interval(row, "auc") for row in table.to_dict("records")])
+        wide = texts.pivot(index="pipeline", columns="cohort", values="auc")
+        return wide.loc[table["pipeline"].unique(), table["cohort"].unique()]
+
+    def ranking(self) -> pd.DataFrame:
+        """The headline metrics as text, each with its interval."""
+        rows = []
+        for row in self.leaderboard.to_dict("records"):
+            ranked = row["status"] == "ok"
+            cells = {
+                name: _with_interval(row, name) if ranked else ""
+                for name in HEADLINE
+                if name in row
+            }
+            rank = str(int(row["rank"])) if ranked and pd.notna(row["rank"]) else ""
+            note = "" if ranked else f"{row['status']}: {row['reason']}"
+            rows.append({"rank": rank, "pipeline": row["pipeline"], **cells, "note": note})
+        return pd.DataFrame(rows)
+
+    def __repr__(self) -> str:
+        return f"{self.ranking().to_string(index=False)}\nPage: {self.page}"
+
+    def _repr_html_(self) -> str:
+        return self.ranking().to_html(index=False, border=0)
+
+
+def _with_interval(row: dict[Any, Any], name: str) -> str:
+    if pd.isna(row[name]):
+        return "undefined"
+    digits, low, high = 3 if name == "auc" else 2, row[f"{name}_low"], row[f"{name}_high"]
+    interval = "" if pd.isna(low) else f" ({low:.{digits}f}–{high:.{digits}f})"
+    return f"{row[name]:.{digits}f}{interval}"

@@ -1,1 +1,0 @@
-"""What the parent does: hand out tasks, keep their results and combine them."""

@@ -1,0 +1,1 @@
+"""The experiment and its parts. Nothing here reads a cohort."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 import penux_bench
 from coverage_cohorts import SCENARIOS
+from penux_bench.data.cohort import Cohort
 from penux_bench.digests import seed_from
 from penux_bench.results.inline import run_inline
 from penux_bench.results.predictions import combine
@@ -56,7 +57,8 @@ def simulate(scenario: str, number: int) -> Simulated:
     # Each cohort has its own fresh patients, or their sampling error would never average out.
     fresh = population.draw(FRESH_PATIENTS, rng)
     X, y = fresh[[column.name for column in plan.cohort.columns]].to_numpy(), fresh["y"].to_numpy()
-    outputs = {name: pickle.loads(r["pickle"]).output(X) for name, r in fitted.locked.items()}
+    rows = Cohort.unlabelled(X, plan.cohort.columns)
+    outputs = {name: pickle.loads(r.pickle).output(rows) for name, r in fitted.locked.items()}
     risks = {name: decision.risk(outputs) for name, decision in combined.locked.items()}
     thresholds, truth = {}, {}
     for rule in RULES:

@@ -7,11 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from penux_bench.api import check as check
-    from penux_bench.api import run as run
-    from penux_bench.apply.commands import load as load
-    from penux_bench.apply.commands import predict as predict
-    from penux_bench.apply.commands import validate as validate
+    from penux_bench.api.experiments import check as check
+    from penux_bench.api.experiments import run as run
+    from penux_bench.api.new_patients import load as load
+    from penux_bench.api.new_patients import predict as predict
+    from penux_bench.api.new_patients import validate as validate
+    from penux_bench.api.pages import publish as publish
+    from penux_bench.api.pages import report as report
     from penux_bench.errors import InputError as InputError
     from penux_bench.plan.dealing import deal as deal
     from penux_bench.plugin_api.extractor import Examples as Examples
@@ -65,18 +67,20 @@ _HOMES = {
     "Tree": "plugin_api.model",
     "Weights": "plugin_api.extractor",
     "auc": "stats.auc",
-    "check": "api",
+    "check": "api.experiments",
     "chi_squared_p": "stats.group_tests",
     "deal": "plan.dealing",
     "fit_logistic": "stats.logistic",
     "group_tests": "stats.group_tests",
     "hookimpl": "plugin_api.specs",
-    "load": "apply.commands",
-    "predict": "apply.commands",
+    "load": "api.new_patients",
+    "predict": "api.new_patients",
+    "publish": "api.pages",
+    "report": "api.pages",
     "rank_sum_p": "stats.group_tests",
-    "run": "api",
+    "run": "api.experiments",
     "score": "results.scoring",
-    "validate": "apply.commands",
+    "validate": "api.new_patients",
 }
 __all__ = list(_HOMES)
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from penux_bench.settings.threshold import FIXED, Threshold
 from penux_leaderboard.blocks import Cell
 
 UNDEFINED = "undefined"
@@ -96,17 +97,17 @@ def design(plan: Row) -> str:
 
 def threshold_kind(setting: str) -> str:
     """A number is `fixed` by the user; a rule's threshold is `locked` on training rows."""
-    return "locked" if setting[0].isalpha() else "fixed"
+    return "fixed" if Threshold.parse(setting).rule == FIXED else "locked"
 
 
 def threshold_rule(setting: str) -> str:
     locked = "The threshold was locked on training rows, before testing,"
-    if setting == "youden":
+    rule, value = Threshold.parse(setting)
+    if rule == "youden":
         return f"{locked} where sensitivity plus specificity was highest (Youden’s index)."
-    rule, _, value = setting.rpartition(":")
-    if rule:
-        return f"{locked} to reach a sensitivity of {percent(float(value), 1)}."
-    return f"The threshold was fixed in advance at {percent(float(value), 1)}."
+    if rule == FIXED:
+        return f"The threshold was fixed in advance at {percent(value, 1)}."
+    return f"{locked} to reach a sensitivity of {percent(value, 1)}."
 
 
 def link(text: str, href: str) -> Markup:

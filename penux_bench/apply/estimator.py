@@ -17,12 +17,12 @@ from penux_bench.apply.locked.packing import holds, packed, unpacked
 from penux_bench.apply.risk.prediction import Predictor
 from penux_bench.apply.validation.overlap import find_overlap
 from penux_bench.data.cells.table import Table
+from penux_bench.data.cohort import Cohort
 from penux_bench.data.files.reading import read_table
 from penux_bench.data.outcome import code_outcome
 from penux_bench.errors import InputError
 from penux_bench.notes import notify
 from penux_bench.phrases import counted, listing
-from penux_bench.results.recipe import NO_KEY, Rows
 from penux_bench.results.run import Run
 from penux_bench.settings.cohort import CohortSettings
 
@@ -104,16 +104,15 @@ class LockedModel(ClassifierMixin, BaseEstimator):
     def _table(self, X: pd.DataFrame) -> Table:
         return open_table(X, self.predictor_.locked, self.predictor_.mapping, {}, every_row=True)
 
-    def _rows(self, X: pd.DataFrame) -> np.ndarray:
+    def _rows(self, X: pd.DataFrame) -> Cohort:
         return self.predictor_.rows(self._table(X), self.accept_shift)
 
     def _seen(self, X: pd.DataFrame) -> int:
         """How many rows are copies of development's."""
         predictor, old = self.predictor_, self.predictor_.locked.patients
         new = encode(self._table(X), predictor.locked, [predictor.name], predictor.mapping)
-        places = np.arange(len(new.X))
-        rows = Rows(new.X, 0 * places, places, np.full(len(places), NO_KEY, object), places)
-        return int(find_overlap(replace(old, y=0 * old.y), rows, new.read, False).by_values.sum())
+        before = replace(old, y=np.full(len(old), -1))
+        return int(find_overlap(before, new.cohort, new.read, False).by_values.sum())
 
     def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. `y` holds development's labels, or 1 for the event and 0 otherwise."""

@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from penux_bench.data.audit.report import Audit, ColumnReport
 from penux_bench.phrases import counted
 
 MOST_LISTED = 120
@@ -27,7 +27,7 @@ def _printable(character: str) -> str:
     return ascii(character)[1:-1] if unsafe and character != "\n" else character
 
 
-def show_audit(console: Console, audit: dict[str, Any], *, full: bool) -> None:
+def show_audit(console: Console, audit: Audit, *, full: bool) -> None:
     """The event, the counts and the notes; with `full`, the flow of rows and each column's role."""
     console.print(
         plain(
@@ -50,14 +50,20 @@ def show_audit(console: Console, audit: dict[str, Any], *, full: bool) -> None:
         console.print(notes)
 
 
-def _show_columns(console: Console, columns: list[dict[str, Any]]) -> None:
+def _show_columns(console: Console, columns: list[ColumnReport]) -> None:
     # Predictors go last, so that the cap hides nothing surprising.
     ordered = sorted(columns, key=lambda column: column["role"] == "predictor")
     table = Table(box=None, pad_edge=False)
     for title in ("Column", "Role", "Kind", "Gaps", "Reason"):
         table.add_column(title, justify="right" if title == "Gaps" else "left", overflow="fold")
     for column in ordered[:MOST_LISTED]:
-        cells = [column[key] or "" for key in ("name", "role", "kind", "missing", "reason")]
+        cells = (
+            column["name"],
+            column["role"],
+            column["kind"],
+            column["missing"] or "",
+            column["reason"],
+        )
         table.add_row(*map(plain, cells))
     console.print(table)
     if unlisted := Counter(column["role"] for column in ordered[MOST_LISTED:]):

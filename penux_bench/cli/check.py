@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from penux_bench import api
+from penux_bench.api import experiments
 from penux_bench.cli.experiment_options import experiment_options, given
 
 
@@ -18,7 +18,7 @@ def check(source: str, as_json: bool, **flags: Any) -> None:
     from penux_bench.plan.costs import wall_seconds
     from penux_bench.results.outline import outline
 
-    plan = api.check(source, **given(flags))
+    plan = experiments.check(source, **given(flags))
     if as_json:
         planned = {**outline(plan), "estimated_seconds": round(wall_seconds(plan))}
         click.echo(json.dumps({"audit": plan.cohort.audit, "plan": planned}, indent=1))

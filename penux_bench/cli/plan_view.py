@@ -30,7 +30,11 @@ def show_plan(plan: Plan, *, full: bool) -> None:
     ]
     cohort = plan.cohort
     if WITHHELD in cohort.audit["other_values"]:
-        rare = [label for label in cohort.other_values if label not in cohort.audit["other_values"]]
+        rare = [
+            label
+            for label in cohort.study.other_values
+            if label not in cohort.audit["other_values"]
+        ]
         lines.append(
             f"Too rare to name in a shared file, and counted as no event: {listing(rare)}."
         )

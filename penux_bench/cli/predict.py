@@ -53,11 +53,11 @@ def notices() -> Iterator[None]:
 @file_options
 def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
     """Write each row's risk, alert and main SHAP contributions, in the file's order."""
-    from penux_bench.apply import commands as api
+    from penux_bench.api import new_patients
     from penux_bench.files import csv_text
 
     with notices():
-        table = api.predict(folder, file, out=out, **given(flags))
+        table = new_patients.predict(folder, file, out=out, **given(flags))
     if out is None:
         click.echo(csv_text(table), nl=False)
     else:

@@ -9,6 +9,6 @@ import click
 @click.option("--title", metavar="TEXT", default="Methods compared across cohorts")
 def publish(folders: tuple[str, ...], out: str, title: str) -> None:
     """Turn runs and validations into a static site. Nothing patient-level is copied."""
-    from penux_leaderboard.site.build import build_site
+    from penux_bench.api import pages
 
-    click.echo(f"Site: {build_site(folders, out, title)}")
+    click.echo(f"Site: {pages.publish(*folders, out=out, title=title)}")

@@ -9,6 +9,6 @@ import click
 @click.argument("folder", metavar="DIR", type=Path)
 def report(folder: Path) -> None:
     """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted."""
-    from penux_bench.results.folder import Folder
+    from penux_bench.api import pages
 
-    click.echo(f"Page: {Folder(folder).redraw().page}")
+    click.echo(f"Page: {pages.report(folder).page}")

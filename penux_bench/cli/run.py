@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from penux_bench import api
+from penux_bench.api import experiments
 from penux_bench.cli.experiment_options import experiment_options, given
 
 
@@ -21,7 +21,7 @@ def run(source: str, **flags: Any) -> None:
 
         show_plan(plan, full=False)
 
-    result = api.run(source, on_plan=announce, **given(flags))
+    result = experiments.run(source, on_plan=announce, **given(flags))
     from penux_bench.cli.ranking_view import show_ranking
 
     show_ranking(result)

@@ -45,9 +45,9 @@ def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:
 
     Nothing is refitted. Patients who were in development are left out.
     """
-    from penux_bench.apply import commands as api
+    from penux_bench.api import new_patients
     from penux_bench.cli.ranking_view import show_ranking
 
     with notices():
-        result = api.validate(folder, *files, **given(flags))
+        result = new_patients.validate(folder, *files, **given(flags))
     show_ranking(result)

@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from joblib import cpu_count
 
 from penux_bench.data.audit.patients import join_alike
 from penux_bench.data.cells.labels import spellings
 from penux_bench.data.cells.table import Table
-from penux_bench.data.cohort import IMAGE_KEY, PIXEL_SIZE, Cohort, Column
+from penux_bench.data.cohort import Cohort, Column
 from penux_bench.data.roles import Declared, pixel_sizes
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
@@ -23,8 +22,6 @@ from penux_bench.plugin_api.extractor import Extractor, ImageFiles
 from penux_bench.settings.cohort import CohortSettings
 
 MOST_REPORTED = 20
-KEY_DIGITS = 13
-"""Hexadecimal ones: 52 bits, which a float holds exactly."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +31,8 @@ class Image:
     content: str
     """A hash of the pixels or, failing that, the file. Rows that share it show one patient."""
     file_hash: str
-    key: float
-    """Stands for the image, its mask and its pixel size in a matrix of numbers."""
+    key: str
+    """A hash of the image, its mask and its pixel size."""
     problem: str | None = None
 
 
@@ -45,24 +42,18 @@ def with_images(
     named, sizes = declared.imaging, pixel_sizes(declared, settings.pixel_size)
     images = find_images(declared.table, named["image"], named.get("mask"), sizes, cohort.rows)
     images = identified(images, readers)
-    added = {Column(named["image"], derived_by=IMAGE_KEY): np.array([i.key for i in images])}
+    columns = {"image": Column(named["image"])}
     if name := named.get("pixel size"):
-        added[Column(name, None, declared.codes(name), PIXEL_SIZE)] = sizes[cohort.rows]
-    patient, audit = join_alike(cohort.patient, [i.content for i in images]), dict(cohort.audit)
+        columns["pixel size"] = Column(name, None, declared.codes(name))
+    patient, audit = join_alike(cohort.patient, [i.content for i in images]), cohort.audit.copy()
     if joined := audit["patients"] - int(patient.max()) - 1:
         note = (
             f"Found {counted(joined, 'patient key')} with the same image as another key. Rows with "
             "one image count as one patient, so no split parts them."
         )
         audit |= {"patients": audit["patients"] - joined, "notes": [*audit["notes"], note]}
-    return replace(
-        cohort,
-        X=np.column_stack([cohort.X, *added.values()]),
-        columns=(*cohort.columns, *added),
-        patient=patient,
-        audit=audit,
-        images=pd.Series(images, dtype=object),
-    )
+    study = replace(cohort.study, audit=audit, image_columns=columns)
+    return replace(cohort, patient=patient, images=np.array(images, object), origin=study)
 
 
 def find_images(
@@ -83,11 +74,11 @@ def find_images(
             if size is not None and size <= 0:
                 raise ValueError(f"the pixel size is {size:g}")
         except ValueError as error:
-            found.append(Image(files, row, f"row {row}", f"row {row}", np.nan, str(error)))
+            found.append(Image(files, row, f"row {row}", f"row {row}", "", str(error)))
             continue
         # Saving a table again can change a number's last digits.
-        key = digest(hashes, size and f"{size:.9g}")[:KEY_DIGITS]
-        found.append(Image(files, row, hashes[0][:32], hashes[0][:32], float(int(key, 16))))
+        key = digest(hashes, size and f"{size:.9g}")
+        found.append(Image(files, row, hashes[0][:32], hashes[0][:32], key))
     return found
 
 
@@ -113,6 +104,12 @@ def identified(
 
     with ThreadPoolExecutor(cpu_count()) as threads:
         return list(threads.map(known, images))
+
+
+def usual_pixel_size(images: Iterable[Image | None]) -> float | None:
+    """The median of those that the table states."""
+    sizes = [image.files.pixel_size for image in images if image and image.files.pixel_size]
+    return float(np.median(sizes)) if sizes else None
 
 
 def _path(folder: Path, text: str) -> Path:

@@ -1,6 +1,6 @@
 """From a file or DataFrame to a `Cohort`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,13 @@ from penux_bench.data.audit.predictors import choose_predictors, find_identifier
 from penux_bench.data.audit.report import Audit, Step, column_notes, column_reports
 from penux_bench.data.audit.unnamed_keys import check_unnamed_keys
 from penux_bench.data.census import Census
-from penux_bench.data.cohort import Cohort, Column
+from penux_bench.data.cohort import Cohort, Column, Study
 from penux_bench.data.files.reading import read_table
 from penux_bench.data.images import with_images
 from penux_bench.data.outcome import Outcome, code_other_outcome, code_outcome
 from penux_bench.data.roles import (
     Declared,
+    cut_into_thirds,
     declare,
     score_values,
     splitting_column,
@@ -35,13 +36,15 @@ def load_cohort(
     source: Path | pd.DataFrame,
     settings: CohortSettings,
     *,
-    name: str,
     complete_cases: bool = False,
     readers: Sequence[Extractor] = (),
+    holdout_columns: Collection[str] = (),
 ) -> Cohort:
     """Read, type and audit a table. Raises `InputError` where the user must decide something."""
     table = read_table(source, settings)
     declared = declare(table, settings)
+    declared.holdout_columns.update(holdout_columns)
+    declared.dropped.update(holdout_columns)
     outcome = code_outcome(
         table, declared.outcome, settings.positive, missing_codes=declared.codes(declared.outcome)
     )
@@ -102,14 +105,21 @@ def load_cohort(
         notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice), *leak_notes],
     )
     index = pd.RangeIndex(len(rows))
-    subgroups = {each: subgroup_labels(declared, each, rows) for each in declared.subgroups}
+    thirds = {each: cut_into_thirds(declared, each, rows) for each in declared.subgroups}
+    subgroups = {
+        each: subgroup_labels(declared, each, thirds[each]).iloc[rows].reset_index(drop=True)
+        for each in thirds
+    }
     scores = {each: score_values(declared.variable(each))[rows] for each in declared.scores}
     other_outcomes = {
         each: code_other_outcome(table, each, declared.codes(each))[rows]
         for each in declared.other_outcomes
     }
+    if declared.subtype is not None:
+        labels = declared.labels(declared.subtype).texts().iloc[rows]
+        roles["subtype"] = labels.reset_index(drop=True).rename(declared.subtype)
+    left_out = every_row[~analysed], census.patient[~analysed]
     cohort = Cohort(
-        name=name,
         X=X,
         columns=columns,
         y=y,
@@ -118,14 +128,8 @@ def load_cohort(
         roles=roles,
         subgroups=pd.DataFrame(subgroups, index),
         scores=pd.DataFrame(scores, index),
-        audit=dict(audit),
-        census=census,
-        event_values=outcome.event_values,
-        other_values=outcome.other_values,
         other_outcomes=pd.DataFrame(other_outcomes, index),
-        subtype=_subtype(declared, rows),
-        excluded=every_row[~analysed],
-        excluded_patient=census.patient[~analysed],
+        origin=Study(audit, census, outcome.event_values, outcome.other_values, *left_out, thirds),
     )
     return with_images(cohort, declared, settings, readers) if declared.imaging else cohort
 
@@ -188,10 +192,3 @@ def _group_notes(
                     f"folds. If it is one, the results are too good: use --group {name!r}."
                 )
     return notes
-
-
-def _subtype(declared: Declared, rows: np.ndarray) -> pd.Series | None:
-    if declared.subtype is None:
-        return None
-    labels = declared.labels(declared.subtype).texts()
-    return labels.iloc[rows].reset_index(drop=True).rename(declared.subtype)

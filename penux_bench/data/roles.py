@@ -40,6 +40,7 @@ class Declared:
     missing_codes: dict[str, tuple[str, ...]]
     imaging: dict[str, str]
     """Columns by role: `image`, `mask` and `pixel size`."""
+    holdout_columns: set[str] = field(default_factory=set)
     _read: dict[str, Variable] = field(default_factory=dict)
 
     @cached_property
@@ -154,23 +155,26 @@ def pixel_sizes(declared: Declared, stated: str | float | None) -> np.ndarray:
 
 
 def splitting_column(
-    declared: Declared, role: str, rows: np.ndarray, date_order: str | None
+    declared: Declared, role: str, rows: np.ndarray, date_order: str | None, asker: str = ""
 ) -> pd.Series:
-    """The `site`, `time` or `folds_from` column for the analysed rows, with no gap."""
-    name = declared.splitting[role]
+    """The `site`, `time` or `folds_from` column for the analysed rows, with no gap.
+
+    `asker` is the setting to name in an error, if not the role's own flag.
+    """
+    name, asker = declared.splitting[role], asker or flag(role)
     variable = declared.variable(name)
     if role != "site" and variable.kind == "number":
         column = pd.Series(_usable(variable).values)
     elif role != "time":
         column = declared.labels(name).texts()
     elif variable.kind == "date":
-        column = read_dates(name, declared.labels(name), date_order)
+        column = read_dates(name, declared.labels(name), date_order, asker)
     else:
-        raise InputError(f"--time: {name!r} holds neither dates nor numbers, so it has no order.")
+        raise InputError(f"{asker}: {name!r} holds neither dates nor numbers, so it has no order.")
     column = column.iloc[rows].reset_index(drop=True).rename(name)
     if (gaps := np.flatnonzero(column.isna())).size:
         raise InputError(
-            f"{flag(role)}: {name!r} is empty or unreadable in {counted(len(gaps), 'row')}, first "
+            f"{asker}: {name!r} is empty or unreadable in {counted(len(gaps), 'row')}, first "
             f"in data row {rows[gaps[0]] + 1}. Fill those in, or remove the rows."
         )
     whole = column.dtype.kind == "f" and not (column % 1).any() and column.abs().max() < 2**53
@@ -190,26 +194,32 @@ def score_values(variable: Variable) -> np.ndarray:
     return _usable(variable).values
 
 
-def subgroup_labels(declared: Declared, name: str, rows: np.ndarray) -> pd.Series:
+def cut_into_thirds(declared: Declared, name: str, rows: np.ndarray) -> dict[str, float]:
+    """Each third's label and upper end; none for a column of labels or of a few numbers."""
     variable = declared.variable(name)
-    if variable.kind == "number" and len(variable.distinct) > _MOST_UNBINNED_VALUES:
-        labels = _thirds(_usable(variable).values[rows])
-    else:
-        every_row = declared.labels(name)
-        labels = Labels(every_row.codes[rows], every_row.names)
-    if len(labels.names) > MOST_SUBGROUPS:
-        raise InputError(
-            f"--subgroup: {name!r} has {len(labels.names):,} values; the limit is {MOST_SUBGROUPS}."
-        )
-    return labels.texts(EMPTY_LEVEL)
-
-
-def _thirds(values: np.ndarray) -> Labels:
-    gap = np.isnan(values)
-    if gap.all():
-        return Labels(np.full(len(values), -1), [])
-    thirds = np.quantile(values[~gap], [1 / 3, 2 / 3])
-    cuts = sorted({float(f"{cut:.4g}") for cut in thirds})
+    if variable.kind != "number" or len(variable.distinct) <= _MOST_UNBINNED_VALUES:
+        if (count := len(declared.labels(name).names)) > MOST_SUBGROUPS:
+            raise InputError(
+                f"--subgroup: {name!r} has {count:,} values; the limit is {MOST_SUBGROUPS}."
+            )
+        return {}
+    values = _usable(variable).values[rows]
+    if np.isnan(values).all():
+        return {}
+    cuts = sorted({float(f"{cut:.4g}") for cut in np.nanquantile(values, [1 / 3, 2 / 3])})
     middle = [f"{cuts[0]:g} to {cuts[1]:g}"] if len(cuts) == 2 else []
     names = [f"{cuts[0]:g} or less", *middle, f"over {cuts[-1]:g}"]
-    return Labels(np.where(gap, -1, np.searchsorted(cuts, values)), names)
+    return dict(zip(names, [*cuts, np.inf], strict=True))
+
+
+def in_thirds(values: np.ndarray, ends: dict[str, float]) -> pd.Series:
+    # A gap sorts past every end.
+    place = np.searchsorted(list(ends.values()), values)
+    return pd.Series(np.array([*ends, EMPTY_LEVEL], object)[place], dtype="str")
+
+
+def subgroup_labels(declared: Declared, name: str, ends: dict[str, float]) -> pd.Series:
+    """For every row of the table."""
+    if ends:
+        return in_thirds(declared.variable(name).values, ends)
+    return declared.labels(name).texts(EMPTY_LEVEL)

@@ -9,8 +9,8 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from threadpoolctl import threadpool_limits
 
 from penux_bench.errors import InputError, describe
-from penux_bench.execute.task import Outcome, Task, perform
-from penux_bench.model.workspace import Job, Workspace
+from penux_bench.execute.task import Answer, Task, Worker
+from penux_bench.plan.job import Job
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.fingerprint import environment
 
@@ -30,10 +30,10 @@ class _Holder(WorkerPlugin):
         self.threads = threading.local()
         self.differences = _differences(self.expected, environment(*self.needs))
 
-    def workspace(self) -> Workspace:
-        if not hasattr(self.threads, "workspace"):
-            self.threads.workspace = Workspace(self.job)
-        return self.threads.workspace
+    def worker(self) -> Worker:
+        if not hasattr(self.threads, "worker"):
+            self.threads.worker = Worker(self.job)
+        return self.threads.worker
 
 
 def _differences(here: dict[str, str], there: dict[str, str]) -> str:
@@ -44,7 +44,7 @@ def _differences(here: dict[str, str], there: dict[str, str]) -> str:
     )
 
 
-def _perform(holder_name: str, task: Task) -> Outcome:
+def _perform(holder_name: str, task: Task) -> Answer:
     worker = get_worker()
     holder = worker.plugins[holder_name]
     assert isinstance(holder, _Holder)
@@ -53,7 +53,7 @@ def _perform(holder_name: str, task: Task) -> Outcome:
             f"The worker {worker.address} joined late and differs: {holder.differences}."
         )
     with threadpool_limits(1):
-        return perform(holder.workspace(), task)
+        return holder.worker().perform(task)
 
 
 class Cluster:
@@ -72,7 +72,10 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(f"The scheduler at {self._address} has no worker.") from None
-        needs = plan.packages, [n for name in plan.albums for n in plan.extractors[name].libraries]
+        needs = (
+            plan.packages,
+            [n for name in plan.cohort.scans for n in plan.extractors[name].libraries],
+        )
         expected = environment(*needs)
         for worker, found in self._client.run(environment, *needs, on_error="return").items():
             problem = (
@@ -88,7 +91,7 @@ class Cluster:
         self._homes = [worker for worker, count in threads.items() for _ in range(count)]
         self.slots = min(len(self._homes), plan.experiment.jobs or len(self._homes))
 
-    def submit(self, slot: int, task: Task) -> Future[Outcome]:
+    def submit(self, slot: int, task: Task) -> Future[Answer]:
         executor = self._client.get_executor(
             workers=[self._homes[slot]], allow_other_workers=True, pure=False
         )

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol
 
 from penux_bench.errors import InputError, describe
-from penux_bench.execute.task import CRASHED, Failure, Outcome, Task
+from penux_bench.execute.task import CRASHED, Answer, Failure, Task
 
 if TYPE_CHECKING:
     from penux_bench.execute.progress import Progress
-    from penux_bench.execute.stored_results import Results
+    from penux_bench.execute.stored_results import StoredResults
     from penux_bench.plan.plan import Plan
 
 
@@ -21,7 +21,7 @@ class Workers(Protocol):
     crash: type[Exception]
 
     def prepare(self, plan: Plan) -> None: ...
-    def submit(self, slot: int, task: Task) -> Future[Outcome]: ...
+    def submit(self, slot: int, task: Task) -> Future[Answer]: ...
     def restart(self, slot: int) -> None: ...
     def close(self) -> None: ...
 
@@ -64,17 +64,17 @@ class Queue:
 
 
 class Dispatcher:
-    def __init__(self, workers: Workers, results: Results, progress: Progress) -> None:
+    def __init__(self, workers: Workers, results: StoredResults, progress: Progress) -> None:
         self.workers, self.results, self.progress = workers, results, progress
         self.performed = self.reused = 0
 
-    def __call__(self, tasks: list[Task]) -> list[Outcome]:
-        stored = ((task.key, self.results.load(task.key)) for task in tasks)
-        outcomes: dict[str, Outcome] = {key: result for key, result in stored if result is not None}
-        self.reused += len(outcomes)
-        self.progress.skip(sum(task.cost for task in tasks if task.key in outcomes))
-        queue = Queue([task for task in tasks if task.key not in outcomes])
-        running: dict[Future[Outcome], tuple[int, Task]] = {}
+    def __call__(self, tasks: list[Task]) -> list[Answer]:
+        stored = ((task, self.results.load(task.key)) for task in tasks)
+        answers: dict[str, Answer] = {t.key: t.returns(**found) for t, found in stored if found}
+        self.reused += len(answers)
+        self.progress.skip(sum(task.cost for task in tasks if task.key in answers))
+        queue = Queue([task for task in tasks if task.key not in answers])
+        running: dict[Future[Answer], tuple[int, Task]] = {}
         retried: set[str] = set()
 
         def start(slot: int, task: Task | None) -> None:
@@ -86,25 +86,25 @@ class Dispatcher:
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 slot, task = running.pop(future)
-                outcome = self._outcome(future, slot)
+                answer = self._answer(future, slot)
                 # One crash may be the machine's doing, not the model's.
-                if outcome is CRASHED and task.key not in retried:
+                if answer is CRASHED and task.key not in retried:
                     retried.add(task.key)
                     start(slot, task)
                     continue
-                outcomes[task.key] = outcome
-                if isinstance(outcome, Failure):
+                answers[task.key] = answer
+                if isinstance(answer, Failure):
                     cancelled = queue.cancel(task.family)
-                    outcomes |= {other.key: outcome for other in cancelled}
+                    answers |= {other.key: answer for other in cancelled}
                     self.progress.skip(sum(other.cost for other in cancelled))
                 start(slot, queue.take(slot))
-                if not isinstance(outcome, Failure):
-                    self.results.save(task.key, outcome)
+                if not isinstance(answer, Failure):
+                    self.results.save(task.key, vars(answer))
                 self.performed += 1
                 self.progress.advance(task.cost)
-        return [outcomes[task.key] for task in tasks]
+        return [answers[task.key] for task in tasks]
 
-    def _outcome(self, future: Future[Outcome], slot: int) -> Outcome:
+    def _answer(self, future: Future[Answer], slot: int) -> Answer:
         try:
             return future.result()
         except self.workers.crash:

@@ -1,7 +1,7 @@
 """Derive the columns of a cohort's images: once for each image, and on every core."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +11,13 @@ from joblib import Parallel, delayed, parallel_config
 from rich.console import Console
 from threadpoolctl import threadpool_limits
 
-from penux_bench.data.cohort import Cohort
+from penux_bench.data.cohort import Cohort, Scans
 from penux_bench.data.images import Image
 from penux_bench.digests import digest
 from penux_bench.errors import InputError, describe
 from penux_bench.execute.processes import let_grow
 from penux_bench.execute.progress import Progress
-from penux_bench.execute.stored_results import Results
-from penux_bench.model.image_models import Album
+from penux_bench.execute.stored_results import StoredResults
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.extractor import Extractor, Weights
 
@@ -27,7 +26,7 @@ SECONDS_WORTH_A_WORKER = 1.5
 IDLE_SECONDS = 60
 
 
-def load_weights(path: Path) -> Weights:
+def load_checkpoint(path: Path) -> Weights:
     try:
         content = np.memmap(path, np.uint8, "r")
     except (OSError, ValueError) as error:
@@ -35,24 +34,35 @@ def load_weights(path: Path) -> Weights:
     return Weights(hashlib.sha256(content.data).hexdigest(), content)
 
 
-def read_all(extractor: Extractor, images: Sequence[Image]) -> dict[float, np.ndarray]:
+def read_all(extractor: Extractor, images: Sequence[Image]) -> dict[str, np.ndarray]:
     return {image.key: extractor.read(image.files, **extractor.options) for image in images}
 
 
-def _extract(extractor: Extractor, weights: Weights | None, images: Sequence[Image]) -> np.ndarray:
+def one_each(items: Iterable[object]) -> np.ndarray:
+    return np.fromiter(items, object)
+
+
+def scans_of(extractor: Extractor, checkpoint: Weights | None, images: np.ndarray) -> Scans:
+    read = read_all(extractor, [image for image in images if image])
+    return Scans(one_each(image and read[image.key] for image in images), checkpoint)
+
+
+def _extract(
+    extractor: Extractor, checkpoint: Weights | None, images: Sequence[Image]
+) -> np.ndarray:
     with threadpool_limits(1):
         read = read_all(extractor, images).values()
-        values = np.array([extractor.extract(image, weights) for image in read], float)
+        values = np.array([extractor.extract(image, checkpoint) for image in read], float)
     return np.where(np.isfinite(values), values, np.nan)
 
 
 def derive(
     extractor: Extractor,
-    weights: Weights | None,
+    checkpoint: Weights | None,
     images: Sequence[Image],
     jobs: int,
-    known: dict[float, np.ndarray],
-    on_image: Callable[[float], None] = lambda key: None,
+    known: dict[str, np.ndarray],
+    on_image: Callable[[str], None] = lambda key: None,
 ) -> np.ndarray:
     """One row for each image. `known` has those that need no work, and gains the others."""
     waiting = list({image.key: image for image in images if image.key not in known}.values())
@@ -63,7 +73,7 @@ def derive(
         "loky", inner_max_num_threads=1, idle_worker_timeout=IDLE_SECONDS, initializer=let_grow
     ):
         results = Parallel(workers, return_as="generator")(
-            delayed(_extract)(extractor, weights, chunk) for chunk in chunks
+            delayed(_extract)(extractor, checkpoint, chunk) for chunk in chunks
         )
         for chunk, values in zip(chunks, results, strict=True):
             for image, row in zip(chunk, values, strict=True):
@@ -72,13 +82,13 @@ def derive(
     return np.array([known[image.key] for image in images])
 
 
-def with_weights(plan: Plan, console: Console) -> Plan:
+def with_checkpoints(plan: Plan, console: Console) -> Plan:
     folder = plan.experiment.weights
     for name, extractor in plan.extractors.items():
         try:
             if extractor.weights:
-                found = load_weights(extractor.weights(folder and folder.expanduser()))
-                plan = replace(plan, weights={**plan.weights, name: found})
+                found = load_checkpoint(extractor.weights(folder and folder.expanduser()))
+                plan = replace(plan, checkpoints={**plan.checkpoints, name: found})
         except InputError:
             raise
         except Exception as error:
@@ -86,7 +96,7 @@ def with_weights(plan: Plan, console: Console) -> Plan:
     return plan
 
 
-def with_features(plan: Plan, cache: Results, console: Console) -> Plan:
+def with_features(plan: Plan, cache: StoredResults, console: Console) -> Plan:
     """The plan with its derived columns filled in, and with the images that models train on."""
     cohorts = [plan.cohort, *plan.holdouts.values()]
     images, X = [i for c in cohorts for i in c.images], np.vstack([c.X for c in cohorts])
@@ -99,28 +109,32 @@ def with_features(plan: Plan, cache: Results, console: Console) -> Plan:
             except Exception as error:
                 plan = _without(plan, name, error, console)
     parts = np.split(X, np.cumsum([len(cohort.y) for cohort in cohorts])[:-1])
-    cohort, *held = (replace(c, X=part) for c, part in zip(cohorts, parts, strict=True))
-    holdouts: dict[str, Cohort] = dict(zip(plan.holdouts, held, strict=True))
-    albums = {
-        name: Album(read_all(plan.extractors[name], list(cohort.images)), plan.weights.get(name))
-        for name in {p.model.images for p in plan.runnable if p.model.images}
-    }
-    return replace(plan, cohort=cohort, holdouts=holdouts, albums=albums)
+    trained_on = sorted({p.model.images for p in plan.runnable if p.model.images})
+
+    def filled(cohort: Cohort, X: np.ndarray) -> Cohort:
+        scans = {
+            name: scans_of(plan.extractors[name], plan.checkpoints.get(name), cohort.images)
+            for name in trained_on
+        }
+        return replace(cohort, X=X, scans=scans)
+
+    cohort, *held = map(filled, cohorts, parts)
+    return replace(plan, cohort=cohort, holdouts=dict(zip(plan.holdouts, held, strict=True)))
 
 
 def _cached(
-    plan: Plan, name: str, images: list[Image], cache: Results, progress: Progress
+    plan: Plan, name: str, images: list[Image], cache: StoredResults, progress: Progress
 ) -> np.ndarray:
     extractor, made_by = plan.extractors[name], plan.extractor_key(name)
     stored = ((image.key, cache.load(digest(made_by, image.key))) for image in images)
     known = {key: result["values"] for key, result in stored if result}
     progress.skip(len(known) * extractor.cost / 1000)
 
-    def keep(key: float) -> None:
+    def keep(key: str) -> None:
         cache.save(digest(made_by, key), {"values": known[key]})
         progress.advance(extractor.cost / 1000)
 
-    return derive(extractor, plan.weights.get(name), images, plan.jobs, known, keep)
+    return derive(extractor, plan.checkpoints.get(name), images, plan.jobs, known, keep)
 
 
 def _without(plan: Plan, name: str, error: Exception, console: Console) -> Plan:

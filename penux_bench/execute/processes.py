@@ -14,17 +14,17 @@ from typing import TYPE_CHECKING
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
-from penux_bench.execute.task import Outcome, Task, perform
+from penux_bench.execute.task import Answer, Task, Worker
 
 if TYPE_CHECKING:
-    from penux_bench.model.workspace import Job, Workspace
+    from penux_bench.plan.job import Job
     from penux_bench.plan.plan import Plan
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 MOST_STARTED_EARLY = 8
-_workspace: Workspace | None = None
+_worker: Worker | None = None
 
 
 def let_grow() -> None:
@@ -53,14 +53,12 @@ def _follow(lifeline: Connection) -> None:
     os._exit(1)
 
 
-def _perform(task: Task, job: Job | None) -> Outcome:
-    from penux_bench.model.workspace import Workspace
-
-    global _workspace
+def _perform(task: Task, job: Job | None) -> Answer:
+    global _worker
     if job is not None:
-        _workspace = Workspace(job)
-    assert _workspace is not None
-    return perform(_workspace, task)
+        _worker = Worker(job)
+    assert _worker is not None
+    return _worker.perform(task)
 
 
 class Processes:
@@ -85,7 +83,7 @@ class Processes:
     def prepare(self, plan: Plan) -> None:
         self.slots, self._job = plan.jobs, plan.job
 
-    def submit(self, slot: int, task: Task) -> Future[Outcome]:
+    def submit(self, slot: int, task: Task) -> Future[Answer]:
         job = None if slot in self._have_job else self._job
         try:
             future = self._executor(slot).submit(_perform, task, job)

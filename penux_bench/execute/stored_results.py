@@ -12,7 +12,7 @@ from penux_bench.files import replacing
 
 
 @dataclass(frozen=True)
-class Results:
+class StoredResults:
     folder: Path
 
     def save(self, key: str, result: dict[str, Any]) -> None:

@@ -5,17 +5,16 @@ from __future__ import annotations
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from penux_bench.errors import describe
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from penux_bench.model.workspace import Workspace
-
-Result = dict[str, Any]
+    from penux_bench.model.outputs import Result
+    from penux_bench.plan.job import Job
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,14 @@ class Task:
     key: str
     """Covers all that the result depends on, and names its file."""
     function: Callable[..., Result]
+    """Takes a workspace, then the pipeline and the split if there are any, then `arguments`."""
+    returns: type[Result]
     arguments: dict[str, Any]
     family: str
     """Tasks of one family share cached fits, and fail together."""
     cost: float
+    pipeline: str | None = None
+    split: int | None = None
     selections: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
 
 
@@ -36,19 +39,30 @@ class Failure:
 
 
 CRASHED = Failure("the worker process crashed or ran out of memory, and did so again on retry")
-Outcome = Result | Failure
-Perform = Callable[[list[Task]], list[Outcome]]
+Answer: TypeAlias = "Result | Failure"
+Perform = Callable[[list[Task]], list[Answer]]
 
 
-def perform(workspace: Workspace, task: Task) -> Outcome:
-    import sklearn
+class Worker:
+    """Keeps the work that one job's tasks share."""
 
-    started = time.process_time()
-    workspace.selections.update(task.selections)
-    try:
-        # Core has filled every gap, so scikit-learn need not look for them at each call.
-        with warnings.catch_warnings(action="ignore"), sklearn.config_context(assume_finite=True):
-            result = task.function(workspace, **task.arguments)
-    except (Exception, SystemExit) as error:
-        return Failure(describe(error))
-    return {**result, "seconds": time.process_time() - started}
+    def __init__(self, job: Job) -> None:
+        self.job, self.workspace = job, job.workspace()
+
+    def perform(self, task: Task) -> Answer:
+        import sklearn
+
+        started = time.process_time()
+        self.workspace.selections.update(task.selections)
+        subjects: list[Any] = [self.job.pipelines[task.pipeline]] if task.pipeline else []
+        subjects += [] if task.split is None else [self.job.splits[task.split]]
+        try:
+            # Core has filled every gap, so scikit-learn need not look for them at each call.
+            with (
+                warnings.catch_warnings(action="ignore"),
+                sklearn.config_context(assume_finite=True),
+            ):
+                result = task.function(self.workspace, *subjects, **task.arguments)
+        except (Exception, SystemExit) as error:
+            return Failure(describe(error))
+        return replace(result, seconds=time.process_time() - started)

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from penux_bench.data.cohort import Cohort
 from penux_bench.model.params import restored
 from penux_bench.model.preparation import Preparation
+from penux_bench.plugin_api.extractor import Examples
 from penux_bench.plugin_api.model import Model, Params, Training
 
 
@@ -40,7 +42,11 @@ def output(estimator: Any, design: np.ndarray) -> np.ndarray:
         return np.empty(0)
     if not gives_probability(estimator):
         return checked_output(estimator.decision_function(design.copy()), (len(design),))
-    risk = checked_output(np.asarray(estimator.predict_proba(design.copy()))[:, 1], (len(design),))
+    return _risks(estimator.predict_proba(design.copy()), len(design))
+
+
+def _risks(both_classes: Any, rows: int) -> np.ndarray:
+    risk = checked_output(np.asarray(both_classes)[:, 1], (rows,))
     if risk.min() < -1e-6 or risk.max() > 1 + 1e-6:
         raise ValueError("the model gave probabilities outside 0 to 1")
     return risk.clip(0, 1)
@@ -83,6 +89,14 @@ def path_outputs(
 class FittedPipeline:
     preparation: Preparation
     estimator: Any
+    images: str | None = None
+    """For a model of images, the extractor whose scans it reads."""
 
-    def output(self, X: np.ndarray) -> np.ndarray:
-        return output(self.estimator, self.preparation.design(X))
+    def examples(self, rows: Cohort) -> Examples:
+        scans, table = rows.scans[self.images or ""], self.preparation.design(rows.X)
+        return Examples(np.stack(scans.pixels.tolist()), table.astype(float), scans.checkpoint)
+
+    def output(self, rows: Cohort) -> np.ndarray:
+        if self.images and len(rows):
+            return _risks(self.estimator.predict_proba(self.examples(rows)), len(rows))
+        return output(self.estimator, self.preparation.design(rows.X))

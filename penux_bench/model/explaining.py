@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from penux_bench.model.estimators import output
-from penux_bench.model.evaluating import Result
-from penux_bench.model.pipeline import Fit, Inputs, Pipeline
+from penux_bench.model.outputs import Explained, Refits
+from penux_bench.model.pipeline import Fit, Inputs, Pipeline, Split
 from penux_bench.model.preparation import Preparation
 from penux_bench.model.shap.explainer import Attribution, Explainer, background_rows
 from penux_bench.model.workspace import Workspace
@@ -30,39 +30,42 @@ def _explainer(
     return Explainer(fitted, pipeline.model, by_risk, len(drawn) == len(real)), steps, background
 
 
-def explain(workspace: Workspace, pipeline: str, split: int, params: Params, rows: int) -> Result:
+def explain(
+    workspace: Workspace, pipeline: Pipeline, split: Split, params: Params, rows: int
+) -> Explained:
     """All use the settings that the fold's own inner folds chose, and its held-out rows."""
-    job = workspace.job
-    chosen, fit = job.pipelines[pipeline], job.splits[split].outer
-    explainer, steps, _ = _explainer(workspace, chosen, fit, params)
+    fit = split.outer
+    explainer, steps, _ = _explainer(workspace, pipeline, fit, params)
     rng = np.random.default_rng(workspace.seed("explain", fit.name))
     explained = np.sort(rng.permutation(fit.scored)[:rows])
-    found = explainer.attribute(steps.design(job.X[explained]), workspace.seed("shap", fit.name))
+    found = explainer.attribute(
+        steps.design(workspace.cohort.X[explained]), workspace.seed("shap", fit.name)
+    )
     if not np.isfinite(found.values).all():
         raise ValueError("the SHAP values are NaN or infinite")
     smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
-    return {
-        "rows": explained,
-        "columns": found.columns,
-        "shap": found.values.astype(np.float32),
-        "scale": found.scale,
-        "method": found.method,
-        "sizes": [len(part.train) for part in (*smaller, fit)],
-        "outputs": np.array([held_out(workspace, chosen, part, params) for part in smaller]),
-    }
+    return Explained(
+        rows=explained,
+        columns=found.columns,
+        shap=found.values.astype(np.float32),
+        scale=found.scale,
+        method=found.method,
+        sizes=[len(part.train) for part in (*smaller, fit)],
+        outputs=np.array([held_out(workspace, pipeline, part, params) for part in smaller]),
+    )
 
 
-def narrow(workspace: Workspace, pipeline: str, split: int, params: Params) -> Result:
+def narrow(workspace: Workspace, pipeline: Pipeline, split: Split, params: Params) -> Refits:
     """Refits on the leading predictors. Training rows rank them: the held-out ones would flatter
     the few predictors that they chose."""
-    chosen, fit = workspace.job.pipelines[pipeline], workspace.job.splits[split].outer
-    explainer, _, background = _explainer(workspace, chosen, fit, params)
+    fit = split.outer
+    explainer, _, background = _explainer(workspace, pipeline, fit, params)
     ranking = explainer.attribute(background[:RANKING_ROWS], workspace.seed("shap", fit.name))
-    narrower = _narrower(chosen, ranking)
-    return {
-        "sizes": [*(len(each.inputs.columns) for each in narrower), len(ranking.columns)],
-        "outputs": np.array([held_out(workspace, each, fit, params) for each in narrower]),
-    }
+    narrower = _narrower(pipeline, ranking)
+    return Refits(
+        sizes=[*(len(each.inputs.columns) for each in narrower), len(ranking.columns)],
+        outputs=np.array([held_out(workspace, each, fit, params) for each in narrower]),
+    )
 
 
 def _narrower(pipeline: Pipeline, attribution: Attribution) -> list[Pipeline]:
@@ -76,11 +79,11 @@ def _narrower(pipeline: Pipeline, attribution: Attribution) -> list[Pipeline]:
 
 def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:
     """Whole patients, drawn within outcome. A smaller share lies inside each larger one."""
-    patient = workspace.job.patient[fit.train]
+    patient = workspace.cohort.patient[fit.train]
     everyone = np.random.default_rng(workspace.seed("curve", fit.name)).permutation(
         np.unique(patient)
     )
-    had_event = np.isin(everyone, patient[workspace.job.y[fit.train] == 1])
+    had_event = np.isin(everyone, patient[workspace.cohort.y[fit.train] == 1])
     drawn = [
         side[: max(FEWEST_PER_CLASS, round(share * len(side)))]
         for side in (everyone[had_event], everyone[~had_event])
@@ -93,7 +96,6 @@ def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:
 def held_out(workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params) -> np.ndarray:
     """NaN where these rows are too few for the model; that point of the curve is left out."""
     try:
-        estimator = workspace.fitted(pipeline, fit, params).estimator
-        return output(estimator, workspace.prepared(pipeline, fit).scored)
+        return workspace.held_out(pipeline, fit, workspace.fitted(pipeline, fit, params))
     except ValueError:
         return np.full(len(fit.scored), np.nan)

@@ -15,8 +15,6 @@ class Inputs:
     feature_set: str | None
     columns: np.ndarray
     selectors: tuple[Selector, ...] = ()
-    image: int | None = None
-    """For a model of images, the cohort column of their keys."""
 
     @property
     def selector(self) -> str:

@@ -1,9 +1,8 @@
 """Run a chain of selectors on one training set."""
 
-from typing import Any
-
 import numpy as np
 
+from penux_bench.model.outputs import Selected
 from penux_bench.model.preparation import Preparation
 from penux_bench.plugin_api.steps import Selector
 
@@ -15,11 +14,8 @@ def select(
     y: np.ndarray,
     patient: np.ndarray,
     seed: int,
-) -> dict[str, Any]:
-    """The imputed columns kept, the cohort columns behind them, and the selectors' tables.
-
-    A category stays whole if any of its levels is chosen.
-    """
+) -> Selected:
+    """A category stays whole if any of its levels is chosen."""
     design = preparation.encode(preparation.scale(imputed))
     source, left = preparation.source, np.arange(design.shape[1])
     tables = []
@@ -38,4 +34,4 @@ def select(
             tables.append({"selector": selector.name, "name": name, "columns": columns})
         left = left[keep]
     kept = np.unique(preparation.imputed_column[left])
-    return {"kept": kept, "chosen": np.unique(source[left]), "tables": tables}
+    return Selected(kept, np.unique(source[left]), tables)

@@ -6,6 +6,7 @@ import numpy as np
 
 from penux_bench.model.estimators import at_path_value
 from penux_bench.model.pipeline import Pipeline, Split
+from penux_bench.model.search import Search
 from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.model import Params
 from penux_bench.stats.auc import auc
@@ -30,10 +31,10 @@ class Choice:
 class Race:
     """Scores trials fold by fold against the best so far."""
 
-    def __init__(self, workspace: Workspace, pipeline: Pipeline, split: Split) -> None:
-        self.workspace, self.pipeline = workspace, pipeline
+    def __init__(self, workspace: Workspace, pipeline: Pipeline, split: Split, prune: bool) -> None:
+        self.workspace, self.pipeline, self.prune = workspace, pipeline, prune
         self.inner = [(fit, split.visible(fit)) for fit in split.inner]
-        self.rarer_class = np.bincount(workspace.job.y[split.outer.train]).min()
+        self.rarer_class = np.bincount(workspace.cohort.y[split.outer.train]).min()
         self.best: Choice | None = None
 
     def score(self, trial: Params) -> float:
@@ -46,12 +47,12 @@ class Race:
             self.inner, np.linspace(0, lead, len(self.inner)), strict=True
         ):
             outputs.append(self.workspace.outputs(self.pipeline, fit, trial)[:, visible])
-            y = self.workspace.job.y[fit.scored[visible]]
+            y = self.workspace.cohort.y[fit.scored[visible]]
             aucs.append([auc(y, output) for output in outputs[-1]])
             losses.append(self._log_losses(y, outputs[-1]))
             step = int(np.argmax(np.mean(aucs, axis=0) - LOSS_WEIGHT * np.mean(losses, axis=0)))
             fold_aucs = np.array(aucs)[:, step]
-            if best and self.workspace.job.search.prune:
+            if best and self.prune:
                 gap = float(np.mean(fold_aucs - best.fold_aucs[: len(aucs)]))
                 if gap < bar:
                     return float(best.fold_aucs.mean()) + gap
@@ -69,10 +70,12 @@ class Race:
         return -np.log(np.where(y == 1, outputs, 1 - outputs) + 1e-6).mean(axis=1)
 
 
-def tune(workspace: Workspace, pipeline: Pipeline, split: Split, only: Params | None) -> Choice:
-    race = Race(workspace, pipeline, split)
+def tune(
+    workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, only: Params | None
+) -> Choice:
+    race = Race(workspace, pipeline, split, search.prune)
     if only is None:
-        workspace.job.search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
+        search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
     else:
         race.score(only)
     assert race.best is not None

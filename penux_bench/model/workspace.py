@@ -1,41 +1,25 @@
 """A worker's copy of the cohort, with the work that its tasks share."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from penux_bench.data.cohort import Cohort
 from penux_bench.digests import seed_from
 from penux_bench.model.cache import Cache
-from penux_bench.model.estimators import FittedPipeline, fit_estimator, path_outputs
-from penux_bench.model.image_models import WithImage
+from penux_bench.model.estimators import FittedPipeline, fit_estimator, output, path_outputs
+from penux_bench.model.image_models import Epochs, train_on_images
 from penux_bench.model.imputation import Imputation
+from penux_bench.model.outputs import Selected
 from penux_bench.model.params import restored
-from penux_bench.model.pipeline import Fit, Inputs, Pipeline, Split
+from penux_bench.model.pipeline import Fit, Inputs, Pipeline
 from penux_bench.model.preparation import Preparation, strongest
-from penux_bench.model.search import Search
 from penux_bench.model.selection import select
 from penux_bench.plugin_api.model import Params, Scaling, Training
 from penux_bench.plugin_api.steps import Imputer
 
 # The boosting libraries keep about this much for each binned column.
 BYTES_PER_COLUMN = 8000
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that a worker needs. It is sent once."""
-
-    X: np.ndarray
-    y: np.ndarray
-    patient: np.ndarray
-    categorical: np.ndarray
-    splits: tuple[Split, ...]
-    pipelines: dict[str, Pipeline]
-    imputer: Imputer
-    scaling: Scaling | None
-    search: Search
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -64,81 +48,94 @@ def _prepared_size(item: Prepared) -> int:
 class Workspace:
     """Each cached thing depends on its key alone, so results never depend on the cache."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(
+        self, cohort: Cohort, imputer: Imputer, scaling: Scaling | None, seed: int
+    ) -> None:
+        """`scaling` overrides each model's own."""
+        self.cohort, self.imputer, self.scaling, self._seed = cohort, imputer, scaling, seed
+        self._categorical = cohort.categorical
         self.selections: dict[tuple[str, str], np.ndarray] = {}
         self._imputed = Cache(100, _imputed_size)
         self._prepared = Cache(450, _prepared_size)
         self._outputs: Cache[np.ndarray] = Cache(100, lambda outputs: outputs.nbytes)
 
     def seed(self, *names: object) -> int:
-        return seed_from(self.job.seed, *names)
+        return seed_from(self._seed, *names)
 
     def imputed(self, inputs: Inputs, fit: Fit) -> Imputed:
         def impute() -> Imputed:
-            job, seed = self.job, self.seed("impute", fit.name)
-            X = job.X[fit.train]
-            imputation = Imputation.learn(X, inputs.columns, job.categorical, job.imputer, seed)
-            return Imputed(imputation, imputation.apply(X), imputation.apply(job.X[fit.scored]))
+            X, seed = self.cohort.X[fit.train], self.seed("impute", fit.name)
+            imputation = Imputation.learn(X, inputs.columns, self._categorical, self.imputer, seed)
+            scored = imputation.apply(self.cohort.X[fit.scored])
+            return Imputed(imputation, imputation.apply(X), scored)
 
-        return self._imputed.get((inputs.feature_set, fit.name), impute)
+        return self._imputed.get((inputs.feature_set, fit.name, len(fit.scored)), impute)
 
-    def select(self, inputs: Inputs, fit: Fit) -> dict[str, Any]:
-        job, imputed = self.job, self.imputed(inputs, fit)
-        preparation = Preparation.learn(
-            imputed.imputation, imputed.train, job.scaling or "standard"
-        )
-        y, patient, seed = job.y[fit.train], job.patient[fit.train], self.seed("select", fit.name)
-        return select(inputs.selectors, preparation, imputed.train, y, patient, seed)
+    def select(self, inputs: Inputs, fit: Fit) -> Selected:
+        imputed, seed = self.imputed(inputs, fit), self.seed("select", fit.name)
+        steps = Preparation.learn(imputed.imputation, imputed.train, self.scaling or "standard")
+        y, patient = self.cohort.y[fit.train], self.cohort.patient[fit.train]
+        return select(inputs.selectors, steps, imputed.train, y, patient, seed)
+
+    def _steps(self, pipeline: Pipeline, fit: Fit) -> Preparation:
+        inputs, most_columns = pipeline.inputs, pipeline.model.most_columns
+        imputed, scaling = self.imputed(inputs, fit), self.scaling or pipeline.model.scaling
+        steps = Preparation.learn(imputed.imputation, imputed.train, scaling)
+        if inputs.selectors:
+            if (inputs.name, fit.name) not in self.selections:
+                self.selections[inputs.name, fit.name] = self.select(inputs, fit).kept
+            steps = steps.keeping(self.selections[inputs.name, fit.name])
+        if most_columns and len(steps.kept) > most_columns:
+            offered = imputed.train.take(steps.kept, axis=1)
+            best = strongest(offered, self.cohort.y[fit.train], most_columns)
+            steps = steps.keeping(steps.kept[best])
+        return steps
 
     def prepared(self, pipeline: Pipeline, fit: Fit) -> Prepared:
-        inputs, most_columns = pipeline.inputs, pipeline.model.most_columns
-        scaling = self.job.scaling or pipeline.model.scaling
+        model, handler = pipeline.model, pipeline.imbalance
 
         def prepare() -> Prepared:
-            imputed, y = self.imputed(inputs, fit), self.job.y[fit.train]
-            preparation = Preparation.learn(imputed.imputation, imputed.train, scaling)
-            if inputs.selectors:
-                if (inputs.name, fit.name) not in self.selections:
-                    self.selections[inputs.name, fit.name] = self.select(inputs, fit)["kept"]
-                preparation = preparation.keeping(self.selections[inputs.name, fit.name])
-            if most_columns and len(preparation.kept) > most_columns:
-                best = strongest(imputed.train.take(preparation.kept, axis=1), y, most_columns)
-                preparation = preparation.keeping(preparation.kept[best])
-            seed = self.seed(pipeline.imbalance.name, fit.name)
-            if inputs.image is not None:
-                steps, X = WithImage(**vars(preparation), column=inputs.image), self.job.X
-                training = steps.image_training(X[fit.train], y, pipeline.imbalance, seed)
-                return Prepared(steps, training, steps.design(X[fit.scored]))
-            training = preparation.training(imputed.train, y, pipeline.imbalance, seed)
-            scored = preparation.encode(preparation.scale(imputed.scored))
+            steps, imputed = self._steps(pipeline, fit), self.imputed(pipeline.inputs, fit)
+            seed = self.seed(handler.name, fit.name)
+            training = steps.training(imputed.train, self.cohort.y[fit.train], handler, seed)
+            scored = steps.encode(steps.scale(imputed.scored))
             scored.setflags(write=False)
-            return Prepared(preparation, training, scored)
+            return Prepared(steps, training, scored)
 
-        key = (inputs.name, scaling, most_columns, pipeline.imbalance.name, fit.name)
-        return self._prepared.get(key, prepare)
+        shape = self.scaling or model.scaling, model.most_columns
+        return self._prepared.get((pipeline.inputs.name, shape, handler.name, fit.name), prepare)
 
     def outputs(self, pipeline: Pipeline, fit: Fit, params: Params) -> np.ndarray:
         """The model's output on the fit's scored rows, for each value on its path."""
 
         def predict() -> np.ndarray:
+            if pipeline.model.images:
+                return self.held_out(pipeline, fit, self.fitted(pipeline, fit, params))[None]
             prepared, seed = self.prepared(pipeline, fit), self.seed(pipeline.name, fit.name)
             return path_outputs(pipeline.model, params, prepared.training, seed, prepared.scored)
 
         return self._outputs.get((pipeline.name, fit.name, repr(sorted(params.items()))), predict)
 
-    def watched(
+    def trained(
         self, pipeline: Pipeline, fit: Fit, params: Params
-    ) -> tuple[FittedPipeline, list[dict[str, Any]]]:
-        """As `fitted`, for a model of images, with its record of each epoch."""
-        prepared, y = self.prepared(pipeline, fit), self.job.y[fit.scored]
-        estimator = pipeline.model.build(
-            restored(pipeline.model, params), self.seed(pipeline.name, fit.name)
-        )
-        epochs = estimator.watched(prepared.training, prepared.scored, y)
-        return FittedPipeline(prepared.preparation, estimator), epochs
+    ) -> tuple[FittedPipeline, Epochs]:
+        """A model of images is scored after each epoch; any other has none."""
+        model, seed = pipeline.model, self.seed(pipeline.name, fit.name)
+        if not model.images:
+            prepared = self.prepared(pipeline, fit)
+            estimator = fit_estimator(model, params, prepared.training, seed)
+            return FittedPipeline(prepared.preparation, estimator), []
+        estimator = model.build(restored(model, params), seed)
+        fitted = FittedPipeline(self._steps(pipeline, fit), estimator, model.images)
+        training, watched = map(self.cohort.take, (fit.train, fit.scored))
+        drawing = self.seed(pipeline.imbalance.name, fit.name)
+        return fitted, train_on_images(fitted, training, pipeline.imbalance, drawing, watched)
 
     def fitted(self, pipeline: Pipeline, fit: Fit, params: Params) -> FittedPipeline:
-        prepared, seed = self.prepared(pipeline, fit), self.seed(pipeline.name, fit.name)
-        estimator = fit_estimator(pipeline.model, params, prepared.training, seed)
-        return FittedPipeline(prepared.preparation, estimator)
+        unwatched = replace(fit, scored=fit.scored[:0]) if pipeline.model.images else fit
+        return self.trained(pipeline, unwatched, params)[0]
+
+    def held_out(self, pipeline: Pipeline, fit: Fit, fitted: FittedPipeline) -> np.ndarray:
+        if fitted.images:
+            return fitted.output(self.cohort.take(fit.scored))
+        return output(fitted.estimator, self.prepared(pipeline, fit).scored)

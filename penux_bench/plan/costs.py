@@ -5,13 +5,13 @@ from optuna.distributions import CategoricalDistribution
 from penux_bench.model.pipeline import Inputs, Pipeline
 from penux_bench.model.search import grid_size
 from penux_bench.plan.plan import Plan
-from penux_bench.results.description.cohort_tables import MOST_DESCRIBED
 
 # Dropped trials and shared fits leave about this share of the inner fits to be made.
 SHARE_FITTED = 0.4
 REFIT = 3
 EXPLANATION = 12
 OVERHEAD_SECONDS = 3
+MOST_DESCRIBED = 120
 
 
 def fit_seconds(plan: Plan, pipeline: Pipeline) -> float:
@@ -24,7 +24,7 @@ def fit_seconds(plan: Plan, pipeline: Pipeline) -> float:
 
 def inner_fits(plan: Plan, pipeline: Pipeline) -> int:
     """For one outer fold, before any saving."""
-    model, trials = pipeline.model, plan.job.search.count(pipeline.model)
+    model, trials = pipeline.model, plan.search.count(pipeline.model)
     # Settings that are tried again are not fitted again.
     if all(isinstance(span, CategoricalDistribution) for span in model.space.values()):
         trials = min(trials, grid_size(model))

@@ -111,7 +111,7 @@ def with_columns(cohort: Cohort, added: Sequence[Column]) -> Cohort:
 
 
 def extractors_behind(columns: Iterable[Column]) -> list[str]:
-    return list({c.derived_by: None for c in columns if c.derived_by and c.is_predictor})
+    return list({c.derived_by: None for c in columns if c.derived_by})
 
 
 def default_sets(cohort: Cohort) -> dict[str | None, np.ndarray]:

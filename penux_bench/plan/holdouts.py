@@ -29,9 +29,12 @@ def load_parts(
     """The cohort to develop on, and each hold-out. No patient is in two of them."""
     columns = _defining_columns(source, experiment)
     defining = tuple(declared.splitting["time"] for declared in columns.values())
-    settings = experiment.model_copy(update={"drop": (*experiment.drop, *defining)})
     cohort = load_cohort(
-        source.table, settings, name=source.name, complete_cases=complete_cases, readers=readers
+        source.table,
+        experiment,
+        complete_cases=complete_cases,
+        readers=readers,
+        holdout_columns=defining,
     )
     if not experiment.holdouts:
         return cohort, {}
@@ -52,7 +55,7 @@ def load_parts(
     for name, one in parts.items():
         _check_size(f"The hold-out {name!r} has", one.y)
     _check_size("The hold-outs leave for training", cohort.y[free])
-    return _audited(_subset(cohort, free), parts, defining), parts
+    return _audited(_subset(cohort, free), parts), parts
 
 
 def _defining_columns(source: Source, experiment: Experiment) -> dict[str, Declared]:
@@ -81,10 +84,9 @@ def _by_column(
     is_date = declared.variable(column).kind == "date"
     if rule.values and not is_date:
         return _among(name, rule, declared.labels(column).texts("").iloc[cohort.rows])
-    try:
-        order = splitting_column(declared, "time", cohort.rows, experiment.date_order)
-    except InputError as error:
-        raise InputError(str(error).replace("--time", f"holdouts.{name}")) from None
+    order = splitting_column(
+        declared, "time", cohort.rows, experiment.date_order, f"holdouts.{name}"
+    )
     coarse = order.dt.year if is_date else order
     if rule.values:
         return _among(name, rule, coarse.astype(str))
@@ -122,35 +124,20 @@ def _check_size(subject: str, y: np.ndarray) -> None:
 
 
 def _subset(cohort: Cohort, chosen: np.ndarray) -> Cohort:
-    def cut(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: cut(item) for key, item in value.items()}
-        if isinstance(value, pd.Series | pd.DataFrame) and len(value) == len(chosen):
-            return value[chosen].reset_index(drop=True)
-        return value
-
-    fields = {name: cut(value) for name, value in vars(cohort).items()}
-    fields |= {name: getattr(cohort, name)[chosen] for name in ("X", "y", "rows")}
-    fields["patient"] = pd.factorize(cohort.patient[chosen])[0]
-    return replace(cohort, **fields)  # type: ignore[arg-type]
+    return replace(cohort.take(chosen), patient=pd.factorize(cohort.patient[chosen])[0])
 
 
-def _audited(training: Cohort, parts: dict[str, Cohort], defining: tuple[str, ...]) -> Cohort:
-    audit, rows = dict(training.audit), len(training.y)
+def _audited(training: Cohort, parts: dict[str, Cohort]) -> Cohort:
+    audit, rows = training.audit.copy(), len(training)
     notes = [
-        f"Held out as {name!r}: {counted(len(part.y), 'row')} with "
+        f"Held out as {name!r}: {counted(len(part), 'row')} with "
         f"{counted(int(part.y.sum()), 'event')}."
         for name, part in parts.items()
     ]
-    if aside := audit["rows"] - rows - sum(len(part.y) for part in parts.values()):
+    if aside := audit["rows"] - rows - sum(map(len, parts.values())):
         notes.append(f"Set aside {counted(aside, 'more row')} of patients who are in a hold-out.")
-    reason = "chooses a hold-out"
-    only_these = f"Left out (named by --drop): {listing(dict.fromkeys(defining))}."
-    audit["notes"] = [note for note in audit["notes"] if note != only_these] + notes
-    audit["columns"] = [
-        {**column, "reason": reason} if column["name"] in defining else column
-        for column in audit["columns"]
-    ]
+    audit["notes"] = [*audit["notes"], *notes]
     audit["flow"] = [*audit["flow"], {"step": "Not held out", "rows": rows}]
-    counts = {"events": int(training.y.sum()), "patients": int(training.patient.max()) + 1}
-    return replace(training, audit=audit | counts | {"rows": rows})
+    audit["rows"], audit["events"] = rows, int(training.y.sum())
+    audit["patients"] = int(training.patient.max()) + 1
+    return replace(training, origin=replace(training.study, audit=audit))

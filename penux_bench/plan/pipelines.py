@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from penux_bench.data.cohort import IMAGE_KEY, Cohort
+from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError, suggestion
 from penux_bench.model.pipeline import Inputs, Pipeline
 from penux_bench.model.search import MOST_GRID_POINTS, grid_size
@@ -53,7 +53,7 @@ def _image_inputs(cohort: Cohort, model: Model, experiment: Experiment) -> Input
     if label in experiment.feature_sets:
         raise InputError(f"{model.name} has inputs called {label}, so rename that feature set.")
     columns = table if model.with_table else table[:0]
-    return Inputs(label, columns, image=int(cohort.derived_by(IMAGE_KEY)[0]))
+    return Inputs(label, columns)
 
 
 def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
@@ -119,7 +119,6 @@ def _check_option(key: str, value: object, default: object) -> None:
 
 def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np.ndarray]:
     names = [column.name for column in cohort.columns]
-    others = {at for at, column in enumerate(cohort.columns) if not column.is_predictor}
     sets: dict[str | None, np.ndarray] = {}
     for label, patterns in experiment.feature_sets.items():
         chosen: set[int] = set()
@@ -132,7 +131,7 @@ def _feature_sets(cohort: Cohort, experiment: Experiment) -> dict[str | None, np
                     f"{pattern!r} in the feature set {label} matches no predictor."
                     f"{suggestion(pattern, names)}"
                 )
-            chosen.update(set(matched) - others)
+            chosen.update(matched)
         if not chosen:
             raise InputError(f"The feature set {label} lists no predictor.")
         sets[label] = np.array(sorted(chosen))

@@ -1,7 +1,7 @@
 """The plan: everything that a run will do, settled before any fit."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +12,8 @@ from penux_bench.data.cohort import Cohort
 from penux_bench.data.source import Source, SourceLike, resolve
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
-from penux_bench.model.image_models import Album, with_album
 from penux_bench.model.pipeline import Inputs, Pipeline
 from penux_bench.model.search import Search
-from penux_bench.model.workspace import Job
 from penux_bench.plan.extractors import (
     check_images,
     choose_extractors,
@@ -24,6 +22,7 @@ from penux_bench.plan.extractors import (
     with_columns,
 )
 from penux_bench.plan.holdouts import load_parts
+from penux_bench.plan.job import Job
 from penux_bench.plan.pipelines import is_plain, list_models, list_pipelines, skip_reason
 from penux_bench.plan.splits import Splits, make_splits
 from penux_bench.plugin_api.extractor import Extractor, Weights
@@ -49,9 +48,8 @@ class Plan:
     holdouts: dict[str, Cohort]
     """The named hold-outs. They are no part of `cohort`."""
     extractors: dict[str, Extractor]
-    weights: dict[str, Weights] = field(default_factory=dict)
-    albums: dict[str, Album] = field(default_factory=dict)
-    """These two are by extractor. Like the derived columns, they are filled in by the run."""
+    checkpoints: dict[str, Weights] = field(default_factory=dict)
+    """By extractor. Like the derived columns and the scans, they are filled in by the run."""
 
     def __repr__(self) -> str:
         return (
@@ -101,36 +99,26 @@ class Plan:
         entries = [self.registry.entry(plugin) for plugin in used]
         return sorted({"penux-bench", *(entry.package for entry in entries if entry.module)})
 
+    @property
+    def search(self) -> Search:
+        settings = self.experiment
+        trials = settings.trials if settings.search == "grid" else settings.trial_count
+        return Search(settings.search, trials, settings.prune)
+
     @cached_property
     def job(self) -> Job:
-        """What the workers get. It holds no identifier."""
-        settings, cohort = self.experiment, self.cohort
-        trials = settings.trials if settings.search == "grid" else settings.trial_count
-        return Job(
-            X=cohort.X,
-            y=cohort.y,
-            patient=cohort.patient,
-            categorical=np.array([column.levels is not None for column in cohort.columns]),
-            splits=self.splits.all,
-            pipelines={pipeline.name: self._with_images(pipeline) for pipeline in self.runnable},
-            imputer=self.imputer,
-            scaling=settings.scaling,
-            search=Search(settings.search, trials, settings.prune),
-            seed=settings.seed,
-        )
-
-    def _with_images(self, pipeline: Pipeline) -> Pipeline:
-        album = self.albums.get(pipeline.model.images or "")
-        return replace(pipeline, model=with_album(pipeline.model, album)) if album else pipeline
+        pipelines = {pipeline.name: pipeline for pipeline in self.runnable}
+        steps = self.imputer, self.experiment.scaling, self.experiment.seed
+        return Job(self.cohort.for_workers(), self.splits.all, pipelines, *steps)
 
     @cached_property
     def data_hash(self) -> str:
         """Of the table and its images, whatever is derived from them."""
-        cohort = self.cohort
-        given = tuple(c for c in cohort.columns if c.derived_by not in self.extractors)
+        cohort, given = self.cohort, self.cohort.table_columns
         # NaN has many bit patterns, and file formats do not agree on one.
         values = np.nan_to_num(cohort.X[:, : len(given)] + 0.0, nan=np.inf)
-        return digest(values, cohort.y, cohort.patient, cohort.rows, given)
+        images = (image.key for image in cohort.images)
+        return digest(values, cohort.y, cohort.patient, cohort.rows, given, *images)
 
     @cached_property
     def splits_hash(self) -> str:
@@ -138,16 +126,15 @@ class Plan:
 
     @cached_property
     def _shared_key(self) -> str:
-        job = self.job
-        parts = job.seed, job.scaling, self._plugin_key(self.imputer)
+        parts = self.experiment.seed, self.experiment.scaling, self._plugin_key(self.imputer)
         return digest(self.data_hash, self.splits_hash, core_fingerprint(), parts)
 
     def _plugin_key(self, plugin: Plugin) -> list[str]:
         return [plugin.name, fingerprint(self.registry.entry(plugin))]
 
     def extractor_key(self, name: str) -> str:
-        extractor, weights = self.extractors[name], self.weights.get(name)
-        parts = dict(extractor.options), weights and weights.digest
+        extractor, checkpoint = self.extractors[name], self.checkpoints.get(name)
+        parts = dict(extractor.options), checkpoint and checkpoint.digest
         return digest(self._plugin_key(extractor), parts, versions_of(extractor.libraries))
 
     def inputs_key(self, inputs: Inputs) -> str:
@@ -165,7 +152,7 @@ class Plan:
                 self._plugin_key(pipeline.model),
                 self._plugin_key(pipeline.imbalance),
                 self.experiment.spaces.get(pipeline.model.name),
-                self.job.search,
+                self.search,
                 pipeline.model.images and self.extractor_key(pipeline.model.images),
             )
             for pipeline in self.runnable

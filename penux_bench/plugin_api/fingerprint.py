@@ -14,7 +14,6 @@ from penux_bench.digests import digest, source_digest
 from penux_bench.plugin_api.registry import Entry, discover
 
 NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "optuna")
-FITTING_SOURCE = ("fitting", "description", "stats/auc.py", "planning/spaces.py", "digests.py")
 
 
 @cache
@@ -32,9 +31,9 @@ def versions_of(libraries: Iterable[str]) -> dict[str, str]:
 
 
 def core_fingerprint() -> str:
-    core = Path(__file__).parents[1]
-    sources = [source_digest(core / part) for part in FITTING_SOURCE]
-    return digest(sources, [library_versions()[name] for name in NUMERIC_LIBRARIES])
+    """All of core counts, so that no list of the parts that matter can fall behind."""
+    source = source_digest(Path(__file__).parents[1])
+    return digest(source, [library_versions()[name] for name in NUMERIC_LIBRARIES])
 
 
 def _package_digest(module: str) -> str | None:

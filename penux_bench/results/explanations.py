@@ -1,11 +1,14 @@
 """The tables of the explained pipelines: SHAP values, and AUC by rows and by predictors."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from penux_bench.execute.stages import Fitted
-from penux_bench.execute.task import Result
 from penux_bench.model.decisions import Decision, Link
+from penux_bench.model.outputs import Evaluated, Explained, Refits
 from penux_bench.plan.plan import Plan
 from penux_bench.results import shap_tables
 from penux_bench.results.predictor_tables import Parts, labelled, stacked
@@ -25,7 +28,7 @@ def explanation_tables(
             _recalibrated(result, fold, chosen[name].members[name])
             for result, fold, chosen in folds
         ]
-        explained = shap_tables.Explained.gather(_one_method(stretched), plan.cohort.patient)
+        explained = shap_tables.Gathered.gather(_one_method(stretched), plan.cohort.patient)
         tables = {
             "learning_curve": _curve(sample, results, evaluations, "training_rows"),
             "predictor_curve": _curve(
@@ -41,27 +44,27 @@ def explanation_tables(
     return stacked(parts)
 
 
-def _one_method(results: list[Result]) -> list[Result]:
+def _one_method(results: list[Explained]) -> list[Explained]:
     """Exact only if every fold is. A fold whose model is constant has no say."""
-    telling = [result for result in results if result["shap"].any()]
-    method = "exact" if all(result["method"] == "exact" for result in telling) else "sampled"
-    return [{**result, "method": method if result["shap"].any() else ""} for result in results]
+    telling = [result for result in results if result.shap.any()]
+    method = "exact" if all(result.method == "exact" for result in telling) else "sampled"
+    return [replace(result, method=method if result.shap.any() else "") for result in results]
 
 
-def _recalibrated(result: Result, evaluation: Result, link: Link) -> Result:
+def _recalibrated(result: Explained, evaluation: Evaluated, link: Link) -> Explained:
     """Stretch a fold's SHAP values as recalibration stretches its output.
 
     Without this, a heavily penalised fold would count for far less than the others.
     """
-    output, scale = evaluation["inner_output"], result["scale"]
+    output, scale = evaluation.inner_output, result.scale
     if link.calibrator is None or not np.ptp(output):
         return result
     if scale == "probability":
-        return {**result, "shap": result["shap"] * link(output).std() / output.std()}
-    if scale == "score" and evaluation["probability"]:
+        return replace(result, shap=result.shap * link(output).std() / output.std())
+    if scale == "score" and evaluation.probability:
         # The calibrator reads the model's probability, which is on another scale.
         return result
-    return {**result, "shap": result["shap"] * link.calibrator.slope, "scale": "log-odds"}
+    return replace(result, shap=result.shap * link.calibrator.slope, scale="log-odds")
 
 
 def _held_out(plan: Plan) -> Sample:
@@ -75,18 +78,16 @@ def _held_out(plan: Plan) -> Sample:
 
 
 def _curve(
-    sample: Sample, results: list[Result], evaluations: list[Result], along: str
+    sample: Sample, results: Sequence[Refits], evaluations: list[Evaluated], along: str
 ) -> pd.DataFrame:
     """The points that every fold has, then the whole pipeline's own AUC."""
-    shared = min((len(result["outputs"]) for result in results), default=0)
+    shared = min((len(result.outputs) for result in results), default=0)
     if not shared:
         return pd.DataFrame()
-    sizes = np.mean(
-        [[*result["sizes"][:shared], result["sizes"][-1]] for result in results], axis=0
-    )
+    sizes = np.mean([[*result.sizes[:shared], result.sizes[-1]] for result in results], axis=0)
     outputs = np.hstack(
         [
-            np.vstack([result["outputs"][:shared], evaluation["output"]])
+            np.vstack([result.outputs[:shared], evaluation.output])
             for result, evaluation in zip(results, evaluations, strict=False)
         ]
     )

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from penux_bench.data.census import Census
 from penux_bench.errors import InputError
-from penux_bench.execute.stored_results import Results
+from penux_bench.execute.stored_results import StoredResults
 from penux_bench.files import (
     csv_text,
     is_partial,
@@ -51,8 +50,8 @@ class Folder:
     """Of the cohort's own table, if the results could quote it."""
 
     @property
-    def results(self) -> Results:
-        return Results(self.path / "private" / "fits")
+    def results(self) -> StoredResults:
+        return StoredResults(self.path / "private" / "fits")
 
     def write_private(self, name: str, table: pd.DataFrame) -> None:
         write_parquet(table, self.path / "private" / f"{name}.parquet")
@@ -68,37 +67,22 @@ class Folder:
             predictions.to_parquet(file, index=False)
             self.mark_unfinished(manifest)
 
-    def finish(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Run:
-        """The manifest goes last, so that a full disk leaves the folder as it was marked."""
-        if "problems" in tables:
+    @contextmanager
+    def finishing(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Iterator[Run]:
+        """Gives the run, for its pages to be drawn. The manifest is written last, so that a full
+        disk leaves the folder as it was marked."""
+        if manifest["format"] == FORMAT and "problems" in tables:
             self.write_private("problems", tables["problems"])
-        return self._publish(
-            shareable_tables(tables, self.census), shareable_manifest(manifest, self.census)
-        )
-
-    def redraw(self) -> Run:
-        run = Run(self.path)
-        if run.manifest["format"] == FORMAT:
-            return _with_pages(run)
         format_1.take_over(self.path)
-        return self._publish(run.tables, run.manifest)
-
-    def _publish(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Run:
+        tables = shareable_tables(tables, self.census)
         files = {f"tables/{name}.parquet": t.to_parquet(index=False) for name, t in tables.items()}
         for name in tables.keys() & {"leaderboard", "validation"}:
             files[f"{name}.csv"] = csv_text(tables[name]).encode()
         Ledger(self.path).replace(files, owned=("tables/*", "*.csv"))
-        manifest = manifest | {"format": FORMAT, "finished": True, "tables": sorted(tables)}
-        _with_pages(Run(self.path, json.loads(json_text(manifest))))
+        done = {"format": FORMAT, "finished": True, "tables": sorted(tables)}
+        manifest = shareable_manifest(manifest, self.census) | done
+        yield Run(self.path, json.loads(json_text(manifest)))
         write_json(manifest, self.path / MANIFEST)
-        return Run(self.path)
-
-
-def _with_pages(run: Run) -> Run:
-    """Core knows no page: whoever registers here draws it from the stored tables."""
-    for writer in entry_points(group="penux_bench.pages"):
-        writer.load()(run)
-    return run
 
 
 @contextmanager

@@ -16,6 +16,7 @@ import pandas as pd
 
 from penux_bench.data.census import WITHHELD, names_nobody
 from penux_bench.files import write_parquet
+from penux_bench.notes import Note
 from penux_bench.results.disclosure import shareable_manifest, shareable_tables
 from penux_bench.results.ledger import Ledger
 from penux_bench.stats.small_groups import (
@@ -79,9 +80,15 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
         safe = (each if len(labels) == 1 or names_nobody(each) else WITHHELD for each in labels)
         return list(dict.fromkeys(safe))
 
-    safe = shareable_manifest(stored) | {"tables": _table_names(path)}
+    safe = shareable_manifest(stored)
+    safe["tables"] = _table_names(path)
     if about := safe.get("validation"):
-        safe["validation"] = about | {"event": " or ".join(side(about["event"].split(" or ")))}
+        remarks = [
+            Note("inverted outcome" if "seems inverted" in text else "remark", text)._asdict()
+            for text in about["notes"]
+        ]
+        event = " or ".join(side(about["event"].split(" or ")))
+        safe["validation"] = about | {"event": event, "notes": remarks}
     if audit := safe.get("audit"):
         events, others = side(audit["event_values"]), side(audit["other_values"])
         notes = [note for note in audit["notes"] if not note.startswith("Counted as no event")]

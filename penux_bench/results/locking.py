@@ -1,65 +1,88 @@
-"""The end of a run: store the locked models, and score them on the named hold-outs."""
+"""The end of a run: store the locked models."""
 
 import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from penux_bench.apply.locked.scans import save_images
-from penux_bench.apply.validation.companions import lock_scores, lock_subgroups
 from penux_bench.data.cells.spelling import fold
-from penux_bench.data.cohort import Cohort
+from penux_bench.data.cohort import NO_KEY, Cohort
+from penux_bench.data.images import usual_pixel_size
 from penux_bench.execute.stages import Fitted
 from penux_bench.files import replacing, write_parquet, write_text
 from penux_bench.model.decisions import Decision, best_of_each_model
 from penux_bench.plan.plan import Plan
 from penux_bench.results.folder import Folder
-from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, Member, Recipe, Rows
-from penux_bench.settings.holdouts import TRAINING
+from penux_bench.results.predictions import decider_for, fill_and_sign, score_name
+from penux_bench.results.recipe import (
+    FOLDER,
+    RECIPE,
+    ROWS,
+    Imaging,
+    Member,
+    Recipe,
+    Score,
+    stored_rows,
+)
 
 
 def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> None:
     """The pickles are written as the workers sent them, and not opened."""
     recipe = _recipe(plan, fitted, decisions)
+    keys = plan.cohort.roles.get("group", pd.Series(NO_KEY, range(len(plan.cohort))))
+    development = replace(plan.cohort, key=recipe.hashed(keys)).take(plan.splits.final.outer.train)
     if plan.experiment.image:
-        recipe.imaging = save_images(folder.path, plan, fitted.locked)
+        recipe.imaging = _save_images(folder.path, plan, fitted.locked, development)
     files = {folder.path / FOLDER / f"{m.pickle}.pickle": n for n, m in recipe.members.items()}
     for path, name in files.items():
         with replacing(path) as file:
-            file.write(fitted.locked[name]["pickle"].tobytes())
-    development = _rows(plan.cohort, recipe).take(plan.splits.final.outer.train)
-    write_parquet(development.table(), folder.path / ROWS)
+            file.write(fitted.locked[name].pickle.tobytes())
+    write_parquet(stored_rows(development), folder.path / ROWS)
     write_text(recipe.model_dump_json(), folder.path / RECIPE)
     for path in set((folder.path / FOLDER).glob("[0-9a-f]" * 64 + ".pickle")) - set(files):
         path.unlink()
 
 
-def holdout_tables(
-    folder: Folder, plan: Plan, tables: dict[str, pd.DataFrame]
-) -> dict[str, pd.DataFrame]:
-    """`tables` are the run's own, which give the training column."""
-    from penux_bench.apply.locked.models import Locked
-    from penux_bench.apply.risk.completion import every_risk
-    from penux_bench.apply.validation.evaluation import Evaluation
-
-    locked = Locked(folder.path, registry=plan.registry)
-    evaluation = Evaluation(
-        locked, tables, TRAINING, plan.experiment.target_sensitivity, list(locked.recipe.scores)
+def _save_images(path: Path, plan: Plan, locked: Iterable[str], development: Cohort) -> Imaging:
+    """Keep what the locked pipelines need, so that the run's folder alone can predict."""
+    pipelines = [plan.pipelines[name] for name in locked]
+    needed = sorted({name for pipeline in pipelines for name in plan.extractors_of(pipeline)})
+    checkpoints = {name: plan.checkpoints[name] for name in needed if name in plan.checkpoints}
+    for name, found in checkpoints.items():
+        with replacing(path / FOLDER / f"{name}.weights") as file:
+            file.write(found.content.data)
+    for name in {pipeline.model.images for pipeline in pipelines if pipeline.model.images}:
+        with replacing(path / FOLDER / f"{name}.npz") as file:
+            np.savez(file, images=np.stack(development.scans[name].pixels.tolist()))
+    images, named = development.images, development.study.image_columns
+    size, in_column = usual_pixel_size(images), "pixel size" in named
+    return Imaging(
+        image=named["image"].name,
+        mask=plan.experiment.mask,
+        pixel_size=None if in_column else size,
+        pixel_column=named.get("pixel size"),
+        usual_pixel_size=size if in_column else None,
+        options={name: dict(plan.extractors[name].options) for name in needed},
+        weights={name: found.digest for name, found in checkpoints.items()},
+        contents=sorted({h for image in images for h in (image.content, image.file_hash)}),
     )
-    predictions = []
-    for name, cohort in plan.holdouts.items():
-        rows = _rows(cohort, locked.recipe)
-        if plan.albums:
-            locked.images.show(list(cohort.images), locked.members(locked.names))
-        risks = every_risk(locked, rows.X) | locked.recipe.score_risks(cohort.scores)
-        evaluation.add(name, rows, risks, cohort.subgroups)
-        predictions.append(evaluation.predictions(rows, risks).assign(cohort=name))
-    folder.write_private("holdout_predictions", pd.concat(predictions))
-    return evaluation.tables()
 
 
-def _rows(cohort: Cohort, recipe: Recipe) -> Rows:
-    keys = cohort.roles.get("group", pd.Series("", range(len(cohort.y))))
-    return Rows(cohort.X, cohort.y, cohort.patient, recipe.hashed(keys), cohort.rows)
+def _scores(plan: Plan) -> dict[str, Score]:
+    """Each is treated as in an outer fold, but on all development rows."""
+    cohort, final, scores = plan.cohort, plan.splits.final, {}
+    kinds = {column["name"]: column["kind"] for column in cohort.audit["columns"]}
+    for column in cohort.scores:
+        name, (fill, sign) = score_name(column), fill_and_sign(plan, final, column)
+        inner = sign * cohort.scores[column].fillna(fill).to_numpy(float)[final.inner_rows]
+        decision = decider_for(plan, final).single(name, inner, probability=False)
+        scores[name] = Score(
+            column=column, graded=kinds[column] != "number", fill=fill, sign=sign, decision=decision
+        )
+    return scores
 
 
 def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recipe:
@@ -77,19 +100,21 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             selectors=[selector.name for selector in inputs.selectors],
             feature_set=inputs.feature_set,
             columns=inputs.columns.tolist(),
-            kept=fitted.selections[inputs.name][fit]["kept"].tolist() if inputs.selectors else None,
-            params=result["params"],
-            pickle=hashlib.sha256(result["pickle"]).hexdigest(),
-            check=result["check"].tolist(),
+            kept=fitted.selections[inputs.name][fit].kept.tolist() if inputs.selectors else None,
+            params=result.params,
+            pickle=hashlib.sha256(result.pickle.data).hexdigest(),
+            check=result.check.tolist(),
             images=pipeline.model.images,
             best_of_model=name in best,
         )
-    values = {fold(value) for value in (*plan.cohort.event_values, *plan.cohort.other_values)}
+    values = {
+        fold(value) for value in (*plan.cohort.study.event_values, *plan.cohort.study.other_values)
+    }
     return Recipe(
         columns=list(plan.cohort.columns),
         outcome=audit["outcome"],
-        event_values=plan.cohort.event_values,
-        other_values=plan.cohort.other_values,
+        event_values=plan.cohort.study.event_values,
+        other_values=plan.cohort.study.other_values,
         outcome_gaps=sorted({fold(code) for _, code in settings.missing} - values),
         group=audit["group"],
         site=settings.site,
@@ -101,7 +126,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         reference=plan.reference,
         members=members,
         decisions=decisions,
-        scores=lock_scores(plan),
-        subgroups=lock_subgroups(plan),
+        scores=_scores(plan),
+        subgroups=plan.cohort.study.thirds,
         missing=settings.missing,
     )

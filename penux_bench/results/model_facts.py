@@ -15,7 +15,7 @@ def described(model: Model, stated: Collection[str] = ()) -> str:
 
 
 def model_facts(plan: Plan, model: Model) -> dict[str, Any]:
-    search, sees_numbers = plan.job.search, model.with_table or not model.images
+    search, sees_numbers = plan.search, model.with_table or not model.images
     return {
         "title": model.about,
         "scaling": (plan.experiment.scaling or model.scaling) if sees_numbers else None,

@@ -30,7 +30,7 @@ def identity(plan: Plan) -> Identity:
     fixed = {"cohort": plan.data_hash, "folds in use": plan.splits_hash, **settings}
     passed = [name for (_, name), entry in plan.registry.entries.items() if entry.module is None]
     asked = digest([getattr(plan.experiment, name) for name in (*AXES, "preset")], passed)
-    return Identity({**fixed, "trials": plan.job.search.trials}, sorted(plan.pipelines), asked)
+    return Identity({**fixed, "trials": plan.search.trials}, sorted(plan.pipelines), asked)
 
 
 def default_folder(plan: Plan) -> Path:
@@ -63,7 +63,7 @@ def outline(plan: Plan) -> dict[str, Any]:
             }
             for split in splits.outer
         ],
-        "trials": plan.job.search.trials,
+        "trials": plan.search.trials,
         "imputer_about": plan.imputer.about,
         "models": {n: described(m, plan.experiment.spaces.get(n, ())) for n, m in models.items()},
         "model_facts": {name: model_facts(plan, model) for name, model in models.items()},

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.execute.stages import Fitted
-from penux_bench.execute.task import Result
 from penux_bench.model.decisions import Candidate, Decider, Decision
+from penux_bench.model.outputs import Evaluated
 from penux_bench.model.pipeline import Split
 from penux_bench.plan.plan import Plan
 from penux_bench.stats.auc import auc
+from penux_bench.stats.predictions import Predictions
 
 BLENDS = ("auto", "ensemble")
 
@@ -30,14 +31,14 @@ def score_name(column: str) -> str:
     return f"score:{column}"
 
 
-def _decider(plan: Plan, split: Split) -> Decider:
+def decider_for(plan: Plan, split: Split) -> Decider:
     settings = plan.experiment
     return Decider(plan.cohort.y[split.inner_rows], settings.threshold, settings.calibrate)
 
 
-def _candidate(plan: Plan, name: str, result: Result, score: float) -> Candidate:
+def _candidate(plan: Plan, name: str, result: Evaluated, score: float) -> Candidate:
     model = plan.pipelines[name].model.name
-    return Candidate(model, score, result["inner_output"], result["probability"])
+    return Candidate(model, score, result.inner_output, result.probability)
 
 
 def fill_and_sign(plan: Plan, split: Split, column: str) -> tuple[float, int]:
@@ -48,70 +49,47 @@ def fill_and_sign(plan: Plan, split: Split, column: str) -> tuple[float, int]:
     return fill, 1 if rises else -1
 
 
-def _clinical_score(plan: Plan, split: Split, column: str) -> Result:
+def _clinical_score(plan: Plan, split: Split, column: str) -> Evaluated:
     """An existing score, as if a model had given it."""
     fill, sign = fill_and_sign(plan, split, column)
     values = sign * plan.cohort.scores[column].fillna(fill).to_numpy(float)
     inner, test = values[split.inner_rows], values[split.outer.scored]
-    return {"inner_output": inner, "output": test, "probability": False}
+    return Evaluated({}, {}, np.nan, inner, test, probability=False, epochs=[])
 
 
 def combine(plan: Plan, fitted: Fitted) -> Combined:
-    outer, inner, every_decision = _Rows(plan), _Rows(plan), []
+    outer, inner, every_decision, cohort = Predictions(), Predictions(), [], plan.cohort
     for index, split in enumerate(plan.splits.outer):
         results = {name: folds[index] for name, folds in fitted.evaluations.items()}
-        decider, inner_rows = _decider(plan, split), split.inner_rows
-        candidates = {n: _candidate(plan, n, r, r["inner_auc"]) for n, r in results.items()}
-        decisions = decider.all(candidates)
-        for column in plan.cohort.scores:
+        decider = decider_for(plan, split)
+        decisions = decider.all(
+            {n: _candidate(plan, n, r, r.inner_auc) for n, r in results.items()}
+        )
+        for column in cohort.scores:
             name = score_name(column)
             results[name] = _clinical_score(plan, split, column)
-            decisions[name] = decider.single(name, results[name]["inner_output"], probability=False)
+            decisions[name] = decider.single(name, results[name].inner_output, probability=False)
+        tested, known = (
+            (cohort.rows[at], cohort.y[at]) for at in (split.outer.scored, split.inner_rows)
+        )
+        place: dict[str, Any] = {"repeat": split.repeat, "fold": split.fold}
         for name, decision in decisions.items():
-            members = {member: results[member] for member in decision.members}
-            risk = decision.risk({member: r["output"] for member, r in members.items()})
-            own = results.get(name, {})
-            raw = own["output"] if own.get("probability") else np.nan
-            outer.add(
-                split, name, split.outer.scored, risk, threshold=decision.threshold, raw_risk=raw
+            members, cut = (
+                {member: results[member] for member in decision.members},
+                decision.threshold,
             )
-            risk = decision.risk({member: r["inner_output"] for member, r in members.items()})
-            inner.add(split, name, inner_rows, risk)
+            risk = decision.risk({member: r.output for member, r in members.items()})
+            raw = own.output if (own := results.get(name)) and own.probability else np.nan
+            outer.add(name, *tested, risk, cut, raw_risk=raw, **place)
+            risk = decision.risk({member: r.inner_output for member, r in members.items()})
+            inner.add(name, *known, risk, cut, **place)
         every_decision.append(decisions)
     final = {n: _candidate(plan, n, r, fitted.scores[n]) for n, r in fitted.locked.items()}
-    locked = _decider(plan, plan.splits.final).all(final) if final else {}
+    locked = decider_for(plan, plan.splits.final).all(final) if final else {}
+    inner_table = inner.table().drop(columns=["threshold", "raw_risk"])
     return Combined(
-        outer.table(), inner.table(), pipeline_table(plan, fitted), every_decision, locked
+        outer.table(), inner_table, pipeline_table(plan, fitted), every_decision, locked
     )
-
-
-class _Rows:
-    """Collects a long table as arrays: a DataFrame for each fold and pipeline would be slow."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.cohort = plan.cohort
-        self.names: dict[str, int] = {}
-        self.parts: list[dict[str, Any]] = []
-
-    def add(self, split: Split, name: str, rows: np.ndarray, risk: np.ndarray, **more: Any) -> None:
-        columns = {
-            "row": self.cohort.rows[rows].astype(np.int32),
-            "repeat": np.int16(split.repeat),
-            "fold": np.int32(split.fold),
-            "pipeline": np.int32(self.names.setdefault(name, len(self.names))),
-            "outcome": self.cohort.y[rows].astype(np.int8),
-            "risk": risk,
-            **more,
-        }
-        self.parts.append(
-            {key: np.broadcast_to(value, len(rows)) for key, value in columns.items()}
-        )
-
-    def table(self) -> pd.DataFrame:
-        parts = sorted(self.parts, key=lambda part: part["pipeline"][0])
-        columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
-        names = pd.Categorical.from_codes(columns["pipeline"], list(self.names))
-        return pd.DataFrame({**columns, "pipeline": names}, copy=False)
 
 
 def pipeline_table(plan: Plan, fitted: Fitted) -> pd.DataFrame:
@@ -129,7 +107,7 @@ def pipeline_table(plan: Plan, fitted: Fitted) -> pd.DataFrame:
                 "kind": "model",
                 "status": "ok" if results else "failed" if failure else "skipped",
                 "reason": failure or plan.skipped.get(name, ""),
-                "seconds": sum(result["seconds"] for result in results) if results else np.nan,
+                "seconds": sum(result.seconds for result in results) if results else np.nan,
             }
         )
     kinds = {name: name for name in BLENDS} | {score_name(c): "score" for c in plan.cohort.scores}

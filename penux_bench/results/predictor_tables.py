@@ -7,7 +7,7 @@ import pandas as pd
 
 from penux_bench.data.cohort import Column
 from penux_bench.execute.stages import Fitted
-from penux_bench.execute.task import Result
+from penux_bench.model.outputs import Kept
 from penux_bench.plan.plan import Plan
 from penux_bench.results.description.baseline import NOT_RECORDED
 from penux_bench.results.predictions import Combined
@@ -28,31 +28,29 @@ def feature_names(plan: Plan, columns: Any) -> list[str]:
     return [plan.cohort.columns[column].name for column in columns]
 
 
-def weight_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
+def locked_model_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
     parts: Parts = {"gain": [], "gain_models": [], "odds_ratios": []}
     for name in sorted(fitted.locked, key=lambda name: -fitted.scores[name]):
         result = fitted.locked[name]
-        if "gain" in result and result["split_count"].any():
+        if result.split_count.any():
             parts["gain"].append(labelled(_gain(plan, result), pipeline=name))
             parts["gain_models"].append(pd.DataFrame([_equation(plan, name, result, combined)]))
-        terms = [
-            _named(plan.cohort.columns[term["column"]], term) for term in result.get("odds", ())
-        ]
+        terms = [_named(plan.cohort.columns[term["column"]], term) for term in result.odds]
         parts["odds_ratios"].append(labelled(pd.DataFrame(terms), pipeline=name))
     return stacked(parts)
 
 
-def _gain(plan: Plan, result: Result) -> pd.DataFrame:
-    used = np.flatnonzero(result["split_count"])
-    splits = result["split_count"][used]
-    gain = result["gain"][used] / splits
+def _gain(plan: Plan, result: Kept) -> pd.DataFrame:
+    used = np.flatnonzero(result.split_count)
+    splits = result.split_count[used]
+    gain = result.gain[used] / splits
     table = {"gain": gain, "gain_weight": gain / (gain.sum() or 1), "split_count": splits}
     return pd.DataFrame({"feature": feature_names(plan, used), **table}).sort_values(
         "gain", ascending=False, kind="stable"
     )
 
 
-def _equation(plan: Plan, name: str, result: Result, combined: Combined) -> dict[str, Any]:
+def _equation(plan: Plan, name: str, result: Kept, combined: Combined) -> dict[str, Any]:
     development, decision = plan.cohort.y[plan.splits.final.outer.train], combined.locked[name]
     link, gains = decision.members[name], plan.pipelines[name].model.gains
     return {
@@ -60,8 +58,8 @@ def _equation(plan: Plan, name: str, result: Result, combined: Combined) -> dict
         "total_records": sum(len(part.y) for part in (plan.cohort, *plan.holdouts.values())),
         "development_records": len(development),
         "development_prevalence": development.mean(),
-        "scale_pos_weight": result["scale_pos_weight"],
-        "trees": result["trees"],
+        "scale_pos_weight": result.scale_pos_weight,
+        "trees": result.trees,
         "gain_measure": gains and gains.measure,
         "smoothing": link.smoothing,
         "calibration_slope": link.calibrator.slope if link.calibrator else np.nan,
@@ -100,22 +98,22 @@ def selection_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
         final, splits = fits[plan.splits.final.outer.name], plan.splits
         # One hold-out has one training set, so its inner folds show how steady the choice is.
         counted = splits.final.inner if splits.is_holdout else [s.outer for s in splits.outer]
-        chosen = [fits[fit.name]["chosen"] for fit in counted]
+        chosen = [fits[fit.name].chosen for fit in counted]
         times = np.bincount(np.concatenate(chosen), minlength=len(plan.cohort.columns))
-        ever = np.union1d(np.flatnonzero(times), final["chosen"])
+        ever = np.union1d(np.flatnonzero(times), final.chosen)
         table = pd.DataFrame(
             {
                 "feature": feature_names(plan, ever),
                 "share": times[ever] / len(chosen),
-                "locked": np.isin(ever, final["chosen"]),
+                "locked": np.isin(ever, final.chosen),
             }
         ).sort_values(["share", "locked"], ascending=False, kind="stable")
         parts["selection"].append(labelled(table, **labels))
         sizes = [len(columns) for columns in chosen]
-        row = {"offered": len(inputs[key].columns), "locked": len(final["chosen"])}
+        row = {"offered": len(inputs[key].columns), "locked": len(final.chosen)}
         row |= {"training_sets": len(sizes), "fewest": min(sizes), "most": max(sizes)}
         parts["selection_sizes"].append(labelled(pd.DataFrame([row]), **labels))
-        for own in final["tables"]:
+        for own in final.tables:
             table = pd.DataFrame(own["columns"]).rename(columns={"column": "feature"})
             if "feature" in table:
                 table["feature"] = feature_names(plan, table["feature"])

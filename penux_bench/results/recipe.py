@@ -1,14 +1,13 @@
 """What a run stores about its locked models: enough to fit them again with no pickle."""
 
 import hashlib
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from penux_bench.data.cohort import Column
+from penux_bench.data.cohort import NO_KEY, Cohort, Column
 from penux_bench.model.decisions import Decision
 from penux_bench.plugin_api.model import Scaling
 
@@ -17,7 +16,6 @@ RECIPE = f"{FOLDER}/recipe.json"
 ROWS = f"{FOLDER}/development.parquet"
 SCRAMBLED = f"{FOLDER}/scrambled.parquet"
 """In place of `ROWS`, for a model that was pickled."""
-NO_KEY = ""
 
 
 class Member(BaseModel):
@@ -47,9 +45,13 @@ class Member(BaseModel):
 
 
 class Imaging(BaseModel):
+    image: str
     mask: str | None
     pixel_size: float | None
     """If one was stated for every image."""
+    pixel_column: Column | None = None
+    usual_pixel_size: float | None = None
+    """The median of `pixel_column`."""
     options: dict[str, dict[str, Any]]
     weights: dict[str, str]
     """These two are by extractor: its options, and the SHA-256 of its weights."""
@@ -99,6 +101,20 @@ class Recipe(BaseModel):
     """For a column that was cut into thirds, each label's upper end."""
     missing: tuple[tuple[str, str], ...] = ()
     imaging: Imaging | None = None
+    removed_columns: list[int] = []
+    """Places that the pickles of format 1 count among the columns, and this recipe does not."""
+
+    @property
+    def numeric_inputs(self) -> list[str]:
+        size = self.imaging and self.imaging.pixel_column
+        return [c.name for c in (*self.columns, size) if c and c.levels is None]
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns of a new table that the models may read."""
+        images = [self.imaging.image, self.imaging.mask] if self.imaging else []
+        names = [*(column.name for column in self.columns), *self.numeric_inputs, *images]
+        return [name for name in dict.fromkeys(names) if name]
 
     def score_risks(self, values: pd.DataFrame) -> dict[str, np.ndarray]:
         return {n: s.risk(values[s.column]) for n, s in self.scores.items() if s.column in values}
@@ -112,37 +128,14 @@ class Recipe(BaseModel):
         return np.array(hashes, object)
 
 
-@dataclass(frozen=True)
-class Rows:
-    """Encoded rows with their outcomes. A column that a new table lacks is all gaps."""
+def stored_rows(cohort: Cohort) -> pd.DataFrame:
+    others = {"y": cohort.y, "patient": cohort.patient, "key": cohort.key, "row": cohort.rows}
+    return pd.concat([pd.DataFrame(cohort.X).add_prefix("x"), pd.DataFrame(others)], axis=1)
 
-    X: np.ndarray
-    y: np.ndarray
-    patient: np.ndarray
-    key: np.ndarray
-    """Hashed patient keys, or `NO_KEY`."""
-    row: np.ndarray
-    """Positions in the source."""
 
-    def __len__(self) -> int:
-        return len(self.y)
-
-    def take(self, chosen: np.ndarray) -> "Rows":
-        return Rows(*(values[chosen] for values in vars(self).values()))
-
-    @classmethod
-    def joined(cls, parts: "list[Rows]") -> "Rows":
-        """Different parts hold different patients."""
-        joined = {name: np.concatenate([vars(p)[name] for p in parts]) for name in vars(parts[0])}
-        part = np.repeat(np.arange(len(parts)), [len(p) for p in parts])
-        joined["patient"] = pd.factorize(joined["patient"] * len(parts) + part)[0]
-        return cls(**joined)
-
-    def table(self) -> pd.DataFrame:
-        others = {name: values for name, values in vars(self).items() if name != "X"}
-        return pd.concat([pd.DataFrame(self.X).add_prefix("x"), pd.DataFrame(others)], axis=1)
-
-    @classmethod
-    def from_table(cls, table: pd.DataFrame) -> "Rows":
-        others = {name: table[name].to_numpy() for name in ("y", "patient", "key", "row")}
-        return cls(np.ascontiguousarray(table.drop(columns=list(others)), float), **others)
+def read_rows(table: pd.DataFrame, recipe: Recipe) -> Cohort:
+    y, patient, key, rows = (table[name].to_numpy() for name in ("y", "patient", "key", "row"))
+    X = table.filter(regex=r"^x\d+$").to_numpy(float)
+    if X.shape[1] != len(recipe.columns):
+        X = np.delete(X, recipe.removed_columns, axis=1)
+    return Cohort(np.ascontiguousarray(X), tuple(recipe.columns), y, patient, rows, key)

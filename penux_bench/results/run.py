@@ -100,6 +100,19 @@ class Run:
         return self.ranking().to_html(index=False, border=0)
 
 
+RunLike = str | Path | Run
+
+
+def opened(run: RunLike) -> Run:
+    if isinstance(run, Run):
+        return run
+    if not isinstance(run, str | Path):
+        raise InputError(
+            f"Give a run's folder, or what `run` returned, not a {type(run).__name__}."
+        )
+    return Run(Path(run).expanduser())
+
+
 def _with_interval(row: dict[Any, Any], name: str) -> str:
     if pd.isna(row[name]):
         return "undefined"

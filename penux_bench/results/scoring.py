@@ -20,6 +20,7 @@ from penux_bench.phrases import counted
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.plugin_api.registry import discover
 from penux_bench.settings.experiment import validated
+from penux_bench.stats.predictions import Predictions
 from penux_bench.stats.summary import summarise
 from penux_bench.stats.variance import FEWEST_EVENTS
 
@@ -74,15 +75,13 @@ def score_tables(
     patient, cautions = _patients(declared, rows, independent)
     if left_out := len(y) - len(rows):
         cautions.append(f"Left out {counted(left_out, 'row')} with no outcome or no score.")
-    shared = {"row": rows, "repeat": 0, "fold": 0, "outcome": y[rows], "raw_risk": np.nan}
-    predictions = pd.concat(
-        pd.DataFrame(shared | {"pipeline": name, "risk": risk[rows], "threshold": cut})
-        for name, risk, cut in zip(names, values, cuts, strict=True)
-    )
+    predictions = Predictions()
+    for name, risk, cut in zip(names, values, cuts, strict=True):
+        predictions.add(name, rows, y[rows], risk[rows], cut)
     blank = dict.fromkeys(("imbalance", "selector", "features", "reason"), "")
     pipelines = {"pipeline": names, "model": names, "kind": "score", "status": "ok"} | blank
     tables = summarise(
-        predictions,
+        predictions.table(),
         patient=pd.Series(patient, rows),
         pipelines=pd.DataFrame(pipelines),
         metrics=discover(plugins).all(Metric),

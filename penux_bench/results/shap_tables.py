@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.digests import seed_from
-from penux_bench.execute.task import Result
+from penux_bench.model.outputs import Explained
 from penux_bench.plan.plan import Plan
 from penux_bench.results.description.baseline import NOT_RECORDED
 from penux_bench.results.predictor_tables import feature_names
@@ -29,7 +29,7 @@ TOP = 5
 
 
 @dataclass(frozen=True)
-class Explained:
+class Gathered:
     """One pipeline's SHAP values on held-out rows, strongest column first."""
 
     rows: np.ndarray
@@ -40,24 +40,24 @@ class Explained:
     method: str
 
     @classmethod
-    def gather(cls, results: list[Result], patient: np.ndarray) -> "Explained":
-        columns = np.unique(np.concatenate([result["columns"] for result in results]))
-        fold = np.repeat(np.arange(len(results)), [len(result["rows"]) for result in results])
+    def gather(cls, results: list[Explained], patient: np.ndarray) -> "Gathered":
+        columns = np.unique(np.concatenate([result.columns for result in results]))
+        fold = np.repeat(np.arange(len(results)), [len(result.rows) for result in results])
         values = np.zeros((len(fold), len(columns)), np.float32)
         for index, result in enumerate(results):
-            values[np.ix_(fold == index, columns.searchsorted(result["columns"]))] = result["shap"]
-        rows = np.concatenate([result["rows"] for result in results])
+            values[np.ix_(fold == index, columns.searchsorted(result.columns))] = result.shap
+        rows = np.concatenate([result.rows for result in results])
         for column in values.T:
             column[:] = undominated(column, patient[rows])
         importance = np.abs(values).mean(axis=0)
         order = np.argsort(-importance, kind="stable")[
             : min(MOST_RANKED, np.count_nonzero(importance))
         ]
-        stated = next((result for result in results if result["method"]), results[0])
-        return cls(rows, fold, columns[order], values[:, order], stated["scale"], stated["method"])
+        stated = next((result for result in results if result.method), results[0])
+        return cls(rows, fold, columns[order], values[:, order], stated.scale, stated.method)
 
 
-def importance(plan: Plan, explained: Explained) -> pd.DataFrame:
+def importance(plan: Plan, explained: Gathered) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "feature": feature_names(plan, explained.columns),
@@ -69,7 +69,7 @@ def importance(plan: Plan, explained: Explained) -> pd.DataFrame:
     )
 
 
-def beeswarm(plan: Plan, explained: Explained) -> pd.DataFrame:
+def beeswarm(plan: Plan, explained: Gathered) -> pd.DataFrame:
     """Each feature has its own sample in its own order, so no row can be put back together.
 
     A linear model's SHAP value is the predictor's own on another scale, so extremes are capped.
@@ -98,7 +98,7 @@ def beeswarm(plan: Plan, explained: Explained) -> pd.DataFrame:
     )
 
 
-def dependence(plan: Plan, explained: Explained) -> pd.DataFrame:
+def dependence(plan: Plan, explained: Gathered) -> pd.DataFrame:
     """SHAP values by level, or by bin of the value. A group of a few patients is left out."""
     rows, patient = [], plan.cohort.patient[explained.rows]
     for j, shap in zip(explained.columns[:MOST_DEPENDENCES], explained.values.T, strict=False):
@@ -125,7 +125,7 @@ def _bins(values: np.ndarray) -> np.ndarray:
     return known[np.arange(1, count) * len(known) // count].searchsorted(values, "right")
 
 
-def rank_stability(plan: Plan, explained: Explained) -> pd.DataFrame:
+def rank_stability(plan: Plan, explained: Gathered) -> pd.DataFrame:
     """The leading predictors' ranks in each fold. One that a fold did not use shares last place."""
     by_fold = pd.DataFrame(np.abs(explained.values)).groupby(explained.fold).mean()
     if len(by_fold) < 2:

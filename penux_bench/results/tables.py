@@ -7,13 +7,14 @@ import pandas as pd
 
 from penux_bench.execute.stages import Fitted
 from penux_bench.model.decisions import Decision
+from penux_bench.model.outputs import Columns
 from penux_bench.plan.plan import Plan
 from penux_bench.plan.spaces import space_rows
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.results.description.subtypes import subtype_errors
 from penux_bench.results.explanations import explanation_tables
 from penux_bench.results.predictions import BLENDS, Combined
-from penux_bench.results.predictor_tables import selection_tables, weight_tables
+from penux_bench.results.predictor_tables import locked_model_tables, selection_tables
 from penux_bench.stats.summary import summarise
 
 
@@ -36,7 +37,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
         reference=plan.reference,
         test_share=plan.splits.test_share,
         subgroups=subgroups,
-        target_sensitivity=plan.experiment.target_sensitivity,
+        target_sensitivity=plan.experiment.alert.target_sensitivity,
         predictors=sum(len(c.levels) - 1 if c.levels else 1 for c in cohort.table_columns),
         seed=plan.experiment.seed,
     )
@@ -44,9 +45,9 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
 
 def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
     tables = statistics(plan, combined) | explanation_tables(plan, fitted, combined.decisions)
-    tables |= selection_tables(plan, fitted) | weight_tables(plan, fitted, combined)
-    tables |= _described(fitted, "shared")
-    if (subtype := plan.cohort.subtype) is not None:
+    tables |= selection_tables(plan, fitted) | locked_model_tables(plan, fitted, combined)
+    tables |= _frames(fitted.description.shared)
+    if (subtype := plan.cohort.roles.get("subtype")) is not None:
         patient = patient_table(plan).set_index("row")["patient"]
         by_row = subtype.set_axis(plan.cohort.rows)
         tables["subtypes"] = subtype_errors(combined.predictions, by_row, patient)
@@ -59,13 +60,13 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
     return {name: table for name, table in tables.items() if len(table)}
 
 
-def private_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
+def private_tables(fitted: Fitted) -> dict[str, pd.DataFrame]:
     """The cohort's description with no cell suppressed."""
-    return _described(fitted, "private")
+    return _frames(fitted.description.private)
 
 
-def _described(fitted: Fitted, audience: str) -> dict[str, pd.DataFrame]:
-    return {name: pd.DataFrame(t) for name, t in fitted.description.get(audience, {}).items()}
+def _frames(tables: dict[str, Columns]) -> dict[str, pd.DataFrame]:
+    return {name: pd.DataFrame(columns) for name, columns in tables.items()}
 
 
 def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
@@ -75,7 +76,7 @@ def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
         if name in fitted.locked and not plan.splits.is_holdout:
             pairs.append((plan.splits.final, fitted.locked[name]))
         rows += [
-            (name, split.repeat, split.fold, result["inner_auc"], json.dumps(result["params"]))
+            (name, split.repeat, split.fold, result.inner_auc, json.dumps(result.params))
             for split, result in pairs
         ]
     return pd.DataFrame(rows, columns=["pipeline", "repeat", "fold", "inner_auc", "params"])
@@ -87,7 +88,7 @@ def _epochs(fitted: Fitted) -> pd.DataFrame:
         {"pipeline": name, "epoch": number, **epoch}
         for name, results in fitted.evaluations.items()
         for result in results
-        for number, epoch in enumerate(result["epochs"], 1)
+        for number, epoch in enumerate(result.epochs, 1)
     ]
     if not rows:
         return pd.DataFrame()
@@ -100,7 +101,7 @@ def _epochs(fitted: Fitted) -> pd.DataFrame:
     )
 
 
-def _weight(decision: Decision, member: str) -> float:
+def _share(decision: Decision, member: str) -> float:
     return dict(zip(decision.members, decision.weights, strict=True)).get(member, 0.0)
 
 
@@ -110,7 +111,7 @@ def _choices(plan: Plan, combined: Combined) -> pd.DataFrame:
             blend,
             member,
             np.mean([member in d[blend].members for d in combined.decisions]),
-            np.mean([_weight(d[blend], member) for d in combined.decisions]),
+            np.mean([_share(d[blend], member) for d in combined.decisions]),
             member in final,
         )
         for blend in BLENDS

@@ -17,7 +17,7 @@ from pydantic import (
 from penux_bench.errors import InputError, suggestion
 from penux_bench.settings.cohort import CohortSettings, Texts
 from penux_bench.settings.holdouts import Holdouts
-from penux_bench.settings.threshold import parse_rule
+from penux_bench.settings.threshold import Threshold
 
 
 class Preset(NamedTuple):
@@ -103,8 +103,7 @@ class Experiment(CohortSettings):
     @field_validator("threshold", mode="before")
     @classmethod
     def _known_threshold(cls, value: Any) -> str:
-        kind, number = parse_rule(str(value))
-        return {"youden": kind, "sensitivity": f"{kind}:{number}", "fixed": str(number)}[kind]
+        return str(Threshold.parse(str(value)))
 
     @model_validator(mode="after")
     def _one_source_of_folds(self) -> Self:
@@ -113,9 +112,8 @@ class Experiment(CohortSettings):
         return self
 
     @property
-    def target_sensitivity(self) -> float | None:
-        rule, _, target = self.threshold.partition(":")
-        return float(target) if rule == "sensitivity" else None
+    def alert(self) -> Threshold:
+        return Threshold.parse(self.threshold)
 
     @property
     def trial_count(self) -> int:

@@ -1,21 +1,33 @@
-"""How a threshold rule is written. Settings are checked with this, so it loads no NumPy."""
+"""How an alert threshold is written: `youden`, `sensitivity:0.98`, or a risk such as `0.2`."""
 
 from math import nan
-from typing import Literal
+from typing import NamedTuple, Self
+
+FIXED = "fixed"
 
 
-def parse_rule(rule: str) -> tuple[Literal["youden", "sensitivity", "fixed"], float]:
-    """The kind of rule and its number (NaN for Youden's)."""
-    text = rule.strip().lower()
-    if text == "youden":
-        return "youden", nan
-    number = text.removeprefix("sensitivity:")
-    try:
-        value = float(number)
-    except ValueError:
-        value = nan
-    if number != text and 0 < value <= 1:
-        return "sensitivity", value
-    if number == text and 0 < value < 1:
-        return "fixed", value
-    raise ValueError("use youden, a target such as sensitivity:0.98, or a risk such as 0.2")
+class Threshold(NamedTuple):
+    rule: str
+    value: float = nan
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        rule, _, number = text.strip().lower().rpartition(":")
+        if (rule, number) == ("", "youden"):
+            return cls(number)
+        try:
+            value = float(number)
+        except ValueError:
+            value = nan
+        if (rule == "sensitivity" and 0 < value <= 1) or (not rule and 0 < value < 1):
+            return cls(rule or FIXED, value)
+        raise ValueError("use youden, a target such as sensitivity:0.98, or a risk such as 0.2")
+
+    def __str__(self) -> str:
+        if self.rule == FIXED:
+            return str(self.value)
+        return f"{self.rule}:{self.value}" if self.value == self.value else self.rule
+
+    @property
+    def target_sensitivity(self) -> float | None:
+        return self.value if self.rule == "sensitivity" else None

@@ -54,7 +54,7 @@ class Cells:
         """
         by_size = np.argsort(self.counts.sum(axis=1), kind="stable")
         by_size = by_size[np.broadcast_to(among, self.levels)[by_size]]
-        pooled = among & (already | is_small(self.counts, smallest).any(axis=1))
+        pooled: np.ndarray = np.asarray(among & (already | is_small(self.counts, smallest).any(1)))
         pooled[by_size[:-most]] = True
         for level in by_size[~pooled[by_size]]:
             if not is_small(self.together(pooled), smallest).any():
@@ -84,7 +84,8 @@ def common_range(
 
 def capped(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
     """Values that too few patients reach are drawn in to the most extreme one that enough do."""
-    return values.clip(*sorted(common_range(values, patient)))
+    low, high = sorted(common_range(values, patient))
+    return values.clip(low, high)
 
 
 def undominated(values: np.ndarray, patient: np.ndarray) -> np.ndarray:

@@ -3,14 +3,14 @@
 import numpy as np
 
 from penux_bench.errors import InputError
-from penux_bench.settings.threshold import parse_rule
+from penux_bench.settings.threshold import FIXED, Threshold
 from penux_bench.stats.auc import alerts_at
 
 
 def choose_threshold(y: np.ndarray, risk: np.ndarray, rule: str) -> float:
     """A chosen threshold is one of the observed risks; among equals, the most sensitive."""
-    kind, value = parse_rule(rule)
-    if kind == "fixed":
+    kind, value = Threshold.parse(rule)
+    if kind == FIXED:
         return value
     # Only an event's risk can be best: any other cut adds false alerts and catches nothing.
     cuts = np.unique(risk[y == 1])

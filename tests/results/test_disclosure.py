@@ -12,7 +12,7 @@ import penux_bench
 from penux_bench import Model
 from penux_bench.results.disclosure import safe_message
 from support import cohort
-from tests.locked.locked_samples import command
+from tests.apply.locked_samples import command
 from tests.results.planted import SETTINGS, leaks, planted
 
 EXTREMES = ["987654", "987,654", "988000", "9.88e+05"]

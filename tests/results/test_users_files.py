@@ -10,7 +10,7 @@ import pytest
 import penux_bench
 from penux_bench import InputError, Run
 from support import cohort, contents
-from tests.locked.locked_samples import command, saved
+from tests.apply.locked_samples import command, saved
 
 SETTINGS = {"outcome": "severe", "models": "logistic", "preset": "quick", "jobs": 1}
 

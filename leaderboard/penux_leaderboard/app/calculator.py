@@ -11,6 +11,7 @@ import streamlit as st
 from penux_bench.apply.intake.reading import encode, open_table
 from penux_bench.apply.risk.prediction import Predictor
 from penux_bench.data.cells.labels import EMPTY_LEVEL
+from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError
 from penux_bench.results.run import Run
 from penux_leaderboard.app import charts
@@ -73,8 +74,8 @@ def form(fields: list[Field], body: BodyMass | None) -> dict[str, Any]:
     return values
 
 
-def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> None:
-    risk, threshold = float(predictor.risk(X)[0]), predictor.threshold
+def show_risk(predictor: Predictor, patient: Cohort, entered: dict[str, Any]) -> None:
+    risk, threshold = float(predictor.risk(patient)[0]), predictor.threshold
     st.metric("Predicted risk", percent(risk, 1))
     alert = risk >= threshold
     verdict = "Alert: at or above" if alert else "No alert: below"
@@ -84,7 +85,7 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
         f"like this one, about {round(among * risk)} would have the event. In the development "
         f"cohort, {percent(predictor.locked.development.y.mean(), 1)} did."
     )
-    partial = predictor.completion.partial(X)[0]
+    partial = predictor.completion.partial(patient.X)[0]
     if empty := len(predictor.used) - len(entered):
         how = (
             "The risk is the mean over the values of similar development patients, so the model "
@@ -98,7 +99,7 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
         st.caption("A tick box that is left empty counts as no, as it did in development.")
     if st.toggle("Show the uncertainty (100 bootstrap refits; slow the first time)"):
         with st.spinner("Refitting…"):
-            ends = predictor.interval(X).iloc[0]
+            ends = predictor.interval(patient).iloc[0]
         shown = {name: percent(value, 1) for name, value in ends.items()}
         st.write(
             f"Half of the refits gave {shown['risk_p25']} to {shown['risk_p75']}, and eight in "
@@ -108,7 +109,7 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
         )
         st.plotly_chart(charts.spread(risk, ends, threshold), config=STILL)
     st.subheader("What moves the risk")
-    explained = predictor.explain(X)
+    explained = predictor.explain(patient)
     shap = pd.Series(explained.values[0], predictor.features)
     shap = shap[(shap != 0) | shap.index.isin(list(entered))]
     st.plotly_chart(charts.waterfall(shap, float(explained.base[0]), entered), config=STILL)
@@ -121,10 +122,12 @@ def show_risk(predictor: Predictor, X: np.ndarray, entered: dict[str, Any]) -> N
 def answer(predictor: Predictor, fields: list[Field], values: dict[str, Any], fewest: int) -> None:
     locked, mapping = predictor.locked, predictor.mapping
     row = pd.DataFrame([{name: values.get(name) for name in predictor.features}])
-    X = encode(open_table(row, locked, mapping, {}), locked, [predictor.name], mapping).X
+    patient = encode(open_table(row, locked, mapping, {}), locked, [predictor.name], mapping).cohort
     # A code such as 0 for "not measured" has become a gap, and counts as one.
     gaps = {
-        n for n, at in zip(predictor.features, predictor.used, strict=True) if np.isnan(X[0, at])
+        n
+        for n, at in zip(predictor.features, predictor.used, strict=True)
+        if np.isnan(patient.X[0, at])
     }
     filled = [field for field in fields if field.name in values.keys() - gaps]
     if refusals := [text for field in filled if (text := field.refusal(values[field.name]))]:
@@ -137,13 +140,13 @@ def answer(predictor: Predictor, fields: list[Field], values: dict[str, Any], fe
             f"Fill in any {count(fewest, 'predictor')} to see the risk ({len(entered)} so far)."
         )
         return
-    if predictor.blank(X)[0]:
+    if predictor.blank(patient)[0]:
         st.info("Answers of no are not enough: fill in one other predictor to see the risk.")
         return
     for field in filled:
         if text := field.caution(values[field.name]):
             st.warning(plain(text))
-    show_risk(predictor, X, entered)
+    show_risk(predictor, patient, entered)
 
 
 def main(settings: str) -> None:

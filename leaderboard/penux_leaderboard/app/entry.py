@@ -96,9 +96,11 @@ def _field(predictor: Predictor, at: int) -> Field:
 
 def ranked_fields(predictor: Predictor) -> list[Field]:
     """The largest mean SHAP contribution in development comes first."""
-    X = predictor.locked.development.X
+    patients = predictor.locked.development
     quick = (rows for rows in RANKED_ROWS if within_budget(predictor.locked, predictor.name, rows))
-    sample = X[:: len(X) // next(quick, RANKED_ROWS[-1]) + 1]
+    sample = patients.take(
+        np.arange(0, len(patients), len(patients) // next(quick, RANKED_ROWS[-1]) + 1)
+    )
     importance = np.nanmean(np.abs(predictor.explain(sample).values), axis=0)
     return [_field(predictor, predictor.used[at]) for at in np.argsort(-importance, kind="stable")]
 

@@ -51,14 +51,14 @@ def start(folder: str, pipeline: str, port: int, fewest: int, mapping: str | Non
         raise InputError('The calculator needs an extra: pip install ".[app]" in the checkout.')
     given = {"folder": folder, "pipeline": pipeline, "fewest": fewest, "mapping": mapping}
     settings = Served.model_validate(given).model_dump_json()
-    if not opened(settings).used:
-        raise InputError(f"{pipeline} uses no predictor: it gives everyone the same risk.")
     if (locked := opened(settings).locked).reads_images([opened(settings).name]):
         plain = [name for name in locked.recipe.members if not locked.reads_images([name])]
         raise InputError(
             f"{pipeline} reads images, and the calculator takes none. Use predict"
             + (f", or --pipeline {plain[0]}." if plain else ".")
         )
+    if not opened(settings).used:
+        raise InputError(f"{pipeline} uses no predictor: it gives everyone the same risk.")
     from streamlit import net_util
     from streamlit.web import cli
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from penux_bench.results.run import Run
+from penux_bench.settings.threshold import FIXED, Threshold
 from penux_leaderboard.manuscript.fitting import finished, labels, phrase, transforms, tuning
 from penux_leaderboard.manuscript.tables import is_simulated
 from penux_leaderboard.standings import Standings
@@ -172,15 +173,15 @@ def recalibration(settings: Row) -> str:
 
 def _decision(run: Run) -> Iterator[str]:
     settings = run.manifest["settings"]
-    rule, _, target = settings["threshold"].partition(":")
+    rule, value = Threshold.parse(settings["threshold"])
     source = "inner out-of-fold predictions"
     yield recalibration(settings)
     if rule == "youden":
         yield f"The alert threshold maximised Youden's index on {source}."
-    elif target:
-        yield f"The alert threshold was the highest with a sensitivity ≥ {target} on {source}."
+    elif rule != FIXED:
+        yield f"The alert threshold was the highest with a sensitivity ≥ {value} on {source}."
     else:
-        yield f"The alert threshold was fixed in advance at a risk of {rule}."
+        yield f"The alert threshold was fixed in advance at a risk of {value}."
 
 
 def _statistics(run: Run) -> Iterator[str]:

@@ -75,8 +75,8 @@ def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
         few = f"Fewer than {FEWEST_EVENTS} new patients had the rarer outcome."
         yield Text(f"These results are exploratory. {few}", "warning")
     for note in about["notes"]:
-        if "seems inverted" in note:
-            yield Text(note, "warning")
+        if note["code"] == "inverted outcome":
+            yield Text(note["text"], "warning")
     text = Markup(
         "On {} ({}), the model chosen in development, <b>{}</b>, reached an <b>AUC of {}</b>, "
         "against {} in development. The event, {} = {}, occurred in {} of records, against {}."
@@ -127,7 +127,7 @@ def _rows(run: Run) -> list[Block]:
             for r in records(unseen)
         ]
         blocks.append(Table(cells, title="Labels that development never saw", data=unseen))
-    notes = run.manifest["validation"]["notes"]
+    notes = [note["text"] for note in run.manifest["validation"]["notes"]]
     return [*blocks, Bullets(notes)] if notes else blocks
 
 

@@ -81,11 +81,9 @@ def read_mapping(source: MappingLike, recipe: Recipe) -> Mapping:
             f"The mapping cannot have {'.'.join(map(str, first['loc'][:2]))} as written: "
             f"{first['msg']}. Its tables are {', '.join(Mapping.model_fields)}."
         ) from None
-    numeric = [column.name for column in recipe.columns if column.levels is None]
-    numeric += [score.column for score in recipe.scores.values()]
-    known = [*(column.name for column in recipe.columns), *numeric, *recipe.subgroups]
-    mask = recipe.imaging.mask if recipe.imaging else None
-    known += filter(None, [recipe.outcome, recipe.group, recipe.site, mask])
+    numeric = [*recipe.numeric_inputs, *(score.column for score in recipe.scores.values())]
+    known = [*recipe.inputs, *numeric, *recipe.subgroups]
+    known += filter(None, [recipe.outcome, recipe.group, recipe.site])
     sections = {"columns": known, "labels": known, "convert": numeric, "limits": numeric}
     spelled = {
         section: {

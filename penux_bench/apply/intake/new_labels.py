@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import bdtrc
 
-from penux_bench.apply.intake.reading import NewRows
+from penux_bench.apply.intake.reading import Intake
 from penux_bench.apply.intake.shift import accepted_columns
 from penux_bench.apply.locked.models import Locked
 from penux_bench.errors import InputError
@@ -33,13 +33,13 @@ def _reworded(before: np.ndarray, now: np.ndarray) -> bool:
 
 
 def stop_at_new_labels(
-    locked: Locked, new: NewRows, columns: list[int], accepted: str | Iterable[str], where: str
+    locked: Locked, new: Intake, columns: list[int], accepted: str | Iterable[str], where: str
 ) -> None:
     passed, doubts = accepted_columns(locked, accepted), {}
     for at in columns:
         column = locked.recipe.columns[at]
         labels = None if column.name in passed else new.labels.get(column.name)
-        if labels is not None and _reworded(locked.development.X[:, at], new.X[:, at]):
+        if labels is not None and _reworded(locked.development.X[:, at], new.cohort.X[:, at]):
             doubts[column.name] = (
                 f"  {column.name!r} holds {listing(labels.value_counts().index)}, but "
                 f"{listing(column.levels or ())} in development"

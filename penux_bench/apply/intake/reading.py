@@ -12,8 +12,8 @@ from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cells.missing_codes import declared_codes
 from penux_bench.data.cells.table import Table
-from penux_bench.data.cohort import PIXEL_SIZE, derived_by
-from penux_bench.data.encoding import encode_table
+from penux_bench.data.cohort import Cohort, Column
+from penux_bench.data.encoding import Encoded, encode_table
 from penux_bench.data.files.reading import read_table
 from penux_bench.errors import InputError
 from penux_bench.phrases import counted, listing
@@ -25,8 +25,10 @@ FILE_SETTINGS = ("sheet", "header_row", "encoding", "decimal")
 
 
 @dataclass(frozen=True)
-class NewRows:
-    X: np.ndarray
+class Intake:
+    """A new table's patients, and how they were read."""
+
+    cohort: Cohort
     """With every development column. Those that were not read are all gaps. A label that the
     column does not list gets the code after its last level."""
     read: list[int]
@@ -55,47 +57,56 @@ def open_table(
             f"Columns are matched by name, so give a DataFrame or a file, not a "
             f"{type(source).__name__}."
         )
-    expected = [mapping.columns.get(c.name, c.name) for c in locked.recipe.columns]
+    expected = [mapping.columns.get(name, name) for name in locked.recipe.inputs]
     table = read_table(source, validated(file_settings), expected=expected, every_row=every_row)
     return mapping.translated(table)
 
 
-def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> NewRows:
+def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> Intake:
     """A column that reaches none of the named models may be absent."""
     columns, used = locked.recipe.columns, set(locked.used(names))
     offered = [at for at in locked.offered(names) if columns[at].derived_by is None]
     own = [at for at in offered if at in used or table.lookup(columns[at].name)]
-    reads_images = locked.reads_images(names)
-    read = [*own, *derived_by(columns, PIXEL_SIZE)] if reads_images else own
     needed = [columns[at].name for at in used]
     if lost := [new for n, new in mapping.columns.items() if n in needed and not table.lookup(n)]:
         raise InputError(f"The mapping names {listing(lost, 20)}, which the table lacks.")
-    codes = declared_codes(table, CohortSettings.model_validate({"missing": mapping.missing}))
-    wanted = [
-        replace(c, missing_codes=(*c.missing_codes, *codes.get(table.lookup(c.name) or "", ())))
-        for c in (columns[at] for at in read)
-    ]
-    try:
-        encoded = encode_table(table, wanted)
-    except InputError as error:
-        raise InputError(f"{error} Other names, labels and units go in --mapping.") from None
+    encoded = _encoded(table, [columns[at] for at in own], mapping)
     X = np.full((table.rows, len(columns)), np.nan)
-    X[:, read] = encoded.X
-    for at in read:
-        if columns[at].name in mapping.convert:
-            X[:, at] = mapping.converted(columns[at].name, X[:, at])
-        if (labels := encoded.labels.get(columns[at].name)) is not None:
-            X[labels.notna(), at] = len(columns[at].levels or ())
+    X[:, own] = encoded.X
     counts = zip(own, untrained(locked, X, own).sum(axis=0).tolist(), strict=True)
     unseen = {columns[at].name: count for at, count in counts if count}
     notes = encoded.notes + [
         f"In {name!r}: {counted(count, 'unseen label')} read as unknown."
         for name, count in unseen.items()
     ]
-    if reads_images:
-        locked.images.fill(table, X, locked.members(names), locked.development.X)
-        if size := locked.images.stored.pixel_size:
+    cohort = Cohort.unlabelled(X, columns)
+    if locked.reads_images(names):
+        stored = locked.images.stored
+        sizes = np.full(table.rows, stored.pixel_size or np.nan)
+        if stored.pixel_column:
+            sizes = _encoded(table, [stored.pixel_column], mapping).X[:, 0]
+        elif size := stored.pixel_size:
             notes.append(f"Every pixel is taken to be {size:g} mm, as was stated in development.")
-    if empty := [columns[at].name for at in sorted(used) if np.isnan(X[:, at]).all()]:
+        cohort = locked.images.read(table, cohort, sizes, locked.members(names), locked.development)
+    if empty := [columns[at].name for at in sorted(used) if np.isnan(cohort.X[:, at]).all()]:
         notes.append(f"Empty in every row: {listing(empty)}.")
-    return NewRows(X, own, unseen, encoded.labels, notes)
+    return Intake(cohort, own, unseen, encoded.labels, notes)
+
+
+def _encoded(table: Table, columns: list[Column], mapping: Mapping) -> Encoded:
+    """With the mapping's codes and units."""
+    codes = declared_codes(table, CohortSettings.model_validate({"missing": mapping.missing}))
+    wanted = [
+        replace(c, missing_codes=(*c.missing_codes, *codes.get(table.lookup(c.name) or "", ())))
+        for c in columns
+    ]
+    try:
+        encoded = encode_table(table, wanted)
+    except InputError as error:
+        raise InputError(f"{error} Other names, labels and units go in --mapping.") from None
+    for values, column in zip(encoded.X.T, columns, strict=True):
+        if column.name in mapping.convert:
+            values[:] = mapping.converted(column.name, values)
+        if (labels := encoded.labels.get(column.name)) is not None:
+            values[labels.notna()] = len(column.levels or ())
+    return encoded

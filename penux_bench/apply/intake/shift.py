@@ -8,13 +8,12 @@ import pandas as pd
 
 from penux_bench.apply.intake.mapping import development_name
 from penux_bench.apply.locked.models import Locked
-from penux_bench.data.audit.identifiers import name_words
-from penux_bench.data.cells.spelling import number_label
-from penux_bench.data.cohort import PIXEL_SIZE, derived_by
+from penux_bench.data.cells.spelling import name_words, number_label
+from penux_bench.data.cohort import Cohort
+from penux_bench.data.images import usual_pixel_size
 from penux_bench.errors import InputError
 from penux_bench.model.scaling import IQR_PER_SD
 from penux_bench.phrases import listing
-from penux_bench.results.recipe import Rows
 from penux_bench.stats.small_groups import (
     SMALLEST_GROUP,
     Cells,
@@ -106,38 +105,37 @@ def _least_ratio(name: str) -> float:
     return AGE_RATIO if AGE.search(" ".join(name_words(name))) else 1
 
 
-def unit_doubts(locked: Locked, X: np.ndarray, columns: Iterable[int]) -> dict[str, str]:
+def unit_doubts(locked: Locked, rows: Cohort, columns: Iterable[int]) -> dict[str, str]:
     described = locked.recipe.columns
     found = {
         described[at].name: unit_doubt(
-            locked.development.X[:, at], X[:, at], _least_ratio(described[at].name)
+            locked.development.X[:, at], rows.X[:, at], _least_ratio(described[at].name)
         )
         for at in columns
         if described[at].levels is None and described[at].derived_by is None
     }
-    for at in derived_by(described, PIXEL_SIZE):
-        before, now = (pd.Series(side[:, at]).median() for side in (locked.development.X, X))
-        if max(before / now, now / before) >= PIXEL_RATIO:
-            found[described[at].name] = (
-                f"is typically {now:.3g}, against {before:.3g} in development"
-            )
+    if (imaging := locked.recipe.imaging) and imaging.pixel_column:
+        before, now = imaging.usual_pixel_size, usual_pixel_size(rows.images)
+        if before and now and max(before / now, now / before) >= PIXEL_RATIO:
+            doubt = f"is typically {now:.3g}, against {before:.3g} in development"
+            found[imaging.pixel_column.name] = doubt
     return {name: doubt for name, doubt in found.items() if doubt}
 
 
 def accepted_columns(locked: Locked, accepted: str | Iterable[str]) -> list[str]:
     """`accepted` names columns, or all of them as `*`."""
     accepted = [accepted] if isinstance(accepted, str) else list(accepted)
-    known = [column.name for column in locked.recipe.columns]
+    known = locked.recipe.inputs
     if "*" in accepted:
         return known
     return [development_name(name, known, "--accept-shift") for name in accepted]
 
 
 def stop_at_unit_change(
-    locked: Locked, X: np.ndarray, columns: list[int], accepted: str | Iterable[str], where: str
+    locked: Locked, rows: Cohort, columns: list[int], accepted: str | Iterable[str], where: str
 ) -> None:
     known = accepted_columns(locked, accepted)
-    doubts = {n: why for n, why in unit_doubts(locked, X, columns).items() if n not in known}
+    doubts = {n: why for n, why in unit_doubts(locked, rows, columns).items() if n not in known}
     if doubts:
         lines = [f"  {name!r} {why}" for name, why in list(doubts.items())[:20]]
         raise InputError(
@@ -147,10 +145,10 @@ def stop_at_unit_change(
         )
 
 
-def shift_table(locked: Locked, new: Rows, columns: list[int]) -> pd.DataFrame:
+def shift_table(locked: Locked, new: Cohort, columns: list[int]) -> pd.DataFrame:
     """One row for each predictor, the most shifted first. It gives quartiles, never an extreme."""
     X, cohorts = new.X, {"development": locked.development, "new": new}
-    outside, doubts, rows = outside_range(locked, X), unit_doubts(locked, X, columns), []
+    outside, doubts, rows = outside_range(locked, X), unit_doubts(locked, new, columns), []
     for at in _shown(locked, X, columns):
         column = locked.recipe.columns[at]
         known = {side: ~np.isnan(each.X[:, at]) for side, each in cohorts.items()}
@@ -175,7 +173,7 @@ def _shown(locked: Locked, X: np.ndarray, columns: list[int]) -> list[int]:
     """The table's own columns, and the most shifted of those derived from images."""
     described = locked.recipe.columns
     own = [at for at in columns if described[at].derived_by is None]
-    derived = [at for at in columns if described[at].derived_by and described[at].is_predictor]
+    derived = [at for at in columns if described[at].derived_by]
     before, now = (
         pd.DataFrame(side[:, derived], columns=derived) for side in (locked.development.X, X)
     )

@@ -1,10 +1,11 @@
 """A run's locked models, loaded on first use. Only this module and the bootstrap unpickle."""
 
 import hashlib
-import pickle
+import json
 import platform
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -12,15 +13,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from penux_bench.apply.locked.former import current_recipe, unpickled
 from penux_bench.apply.locked.refitting import refit
 from penux_bench.apply.locked.scans import LockedImages
+from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError, describe, suggestion
 from penux_bench.model.estimators import FittedPipeline, output
-from penux_bench.model.image_models import Album
 from penux_bench.notes import notify
 from penux_bench.phrases import listing
 from penux_bench.plugin_api.registry import Registry, discover
-from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, Rows
+from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, read_rows
 from penux_bench.results.run import Run
 
 # These have no part in a fitted model.
@@ -56,10 +58,10 @@ class Locked:
         self._fitted: dict[str, FittedPipeline] = {}
         self.has_patients = not (path / SCRAMBLED).exists()
         try:
-            self.recipe = Recipe.model_validate_json((path / RECIPE).read_bytes())
-            self.development = Rows.from_table(
-                pd.read_parquet(path / (ROWS if self.has_patients else SCRAMBLED))
-            )
+            rows = pd.read_parquet(path / (ROWS if self.has_patients else SCRAMBLED))
+            stored = current_recipe(json.loads((path / RECIPE).read_bytes()), rows)
+            self.recipe = Recipe.model_validate(stored)
+            self.development = read_rows(rows, self.recipe)
         except (OSError, ValueError, KeyError):
             raise InputError(
                 f"{path / FOLDER} is missing or damaged, and it holds the locked models. Use the "
@@ -75,7 +77,7 @@ class Locked:
         return cls(run.path, run.manifest["versions"], discover(plugins))
 
     @property
-    def patients(self) -> Rows:
+    def patients(self) -> Cohort:
         """Development's rows, for work that needs each one whole."""
         if not self.has_patients:
             raise InputError(
@@ -140,9 +142,11 @@ class Locked:
     def images(self) -> LockedImages:
         return LockedImages(self.path, self.recipe, self.registry)
 
-    def _album(self, member: str) -> Album | None:
-        extractor = self.recipe.members[member].images
-        return self.images.album(extractor) if extractor else None
+    def with_scans(self, members: list[str]) -> Cohort:
+        """Development's patients, with the images that these members trained on."""
+        if not any(self.recipe.members[member].images for member in members):
+            return self.patients
+        return replace(self.patients, scans=self.images.of_development(members))
 
     @cached_property
     def ranges(self) -> tuple[np.ndarray, np.ndarray]:
@@ -151,7 +155,7 @@ class Locked:
 
     @cached_property
     def categorical(self) -> np.ndarray:
-        return np.array([column.levels is not None for column in self.recipe.columns])
+        return self.development.categorical
 
     def fitted(self, member: str) -> FittedPipeline:
         if member not in self._fitted:
@@ -163,49 +167,46 @@ class Locked:
         imputed: dict[str | None, np.ndarray] = {}
         for member in members:
             steps, shared = self.fitted(member).preparation, self.recipe.members[member].feature_set
-            if self.recipe.members[member].images:
-                yield member, steps.design(X)
-                continue
             if shared not in imputed:
                 imputed[shared] = steps.imputation.apply(X)
             yield member, steps.encode(steps.scale(imputed[shared]))
 
-    def risks(self, X: np.ndarray, names: list[str]) -> dict[str, np.ndarray]:
-        designs = self.designs(X, self.members(names))
-        outputs = {m: output(self.fitted(m).estimator, design) for m, design in designs}
+    def risks(self, rows: Cohort, names: list[str]) -> dict[str, np.ndarray]:
+        fitted = {member: self.fitted(member) for member in self.members(names)}
+        outputs = {m: each.output(rows) for m, each in fitted.items() if each.images}
+        for member, design in self.designs(rows.X, [m for m in fitted if m not in outputs]):
+            outputs[member] = output(fitted[member].estimator, design)
         return {name: self.recipe.decisions[name].risk(outputs) for name in names}
 
-    def refitted(self, member: str, rows: Rows, name: str) -> FittedPipeline:
+    def refitted(self, member: str, rows: Cohort, name: str) -> FittedPipeline:
         """On other rows, with the settings and the chosen predictors as they were locked."""
-        chosen = np.array(self.used([member]) or self.offered([member]))
-        stored, album = self.recipe.members[member], self._album(member)
-        return refit(self.recipe, stored, self.registry, rows, name, album, chosen)
+        chosen = np.array(self.used([member]) or self.offered([member]), int)
+        return refit(self.recipe, self.recipe.members[member], self.registry, rows, name, chosen)
 
-    def _checked_outputs(self, member: str, fitted: FittedPipeline) -> np.ndarray:
+    def _checked_outputs(self, member: str, fitted: FittedPipeline, rows: Cohort) -> np.ndarray:
         """The first development rows' outputs when the model was locked, and now."""
         then = self.recipe.members[member].check
-        return np.array([then, fitted.output(self.development.X[: len(then)])])
+        return np.array([then, fitted.output(rows.take(np.arange(len(then))))])
 
     def _stored(self, member: str) -> FittedPipeline | None:
-        checksum, album = self.recipe.members[member].pickle, self._album(member)
+        stored = self.recipe.members[member]
+        rows = self.with_scans([member]) if self.has_patients else self.development
         # A stale pickle can raise anything at all, and the recipe then takes its place.
         with suppress(Exception):
-            content = (self.path / FOLDER / f"{checksum}.pickle").read_bytes()
-            if not self.changes and hashlib.sha256(content).hexdigest() == checksum:
-                fitted = pickle.loads(content)
-                if album:
-                    fitted.estimator.album = album
-                then, now = self._checked_outputs(member, fitted)
+            content = (self.path / FOLDER / f"{stored.pickle}.pickle").read_bytes()
+            if not self.changes and hashlib.sha256(content).hexdigest() == stored.pickle:
+                fitted = unpickled(content, self.recipe.removed_columns, stored.images)
+                then, now = self._checked_outputs(member, fitted, rows)
                 if np.allclose(then, now, rtol=SAME_OUTPUT, atol=SAME_OUTPUT):
                     return fitted
         return None
 
     def _rebuilt(self, member: str) -> FittedPipeline:
         why = "; ".join(self.changes) or "its stored copy is missing, damaged or out of date"
-        recipe, rows, album = self.recipe, self.patients, self._album(member)
+        recipe, rows = self.recipe, self.with_scans([member])
         try:
-            fitted = refit(recipe, recipe.members[member], self.registry, rows, recipe.fit, album)
-            outputs = self._checked_outputs(member, fitted)
+            fitted = refit(recipe, recipe.members[member], self.registry, rows, recipe.fit)
+            outputs = self._checked_outputs(member, fitted, rows)
         except Exception as error:
             raise InputError(
                 f"{member} must be rebuilt from its recipe ({why}), and that failed. "

@@ -1,14 +1,16 @@
 """A locked model for a pickle, which may travel anywhere and so takes no patient's row along."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from penux_bench.apply.locked.models import Locked
+from penux_bench.data.cohort import Cohort
 from penux_bench.digests import digest
-from penux_bench.results.recipe import FOLDER, NO_KEY, RECIPE, SCRAMBLED, Rows
+from penux_bench.results.recipe import FOLDER, RECIPE, SCRAMBLED, stored_rows
 from penux_bench.results.run import MANIFEST
 from penux_bench.stats.small_groups import capped
 
@@ -24,11 +26,11 @@ def packed(locked: Locked, name: str) -> Files:
     paths = [locked.path / MANIFEST, *(locked.path / FOLDER / each for each in names)]
     files = {p.relative_to(locked.path).as_posix(): p.read_bytes() for p in paths if p.exists()}
     rows = _scrambled(locked) if locked.has_patients else locked.development
-    stored = {RECIPE: recipe.model_dump_json().encode(), SCRAMBLED: rows.table().to_parquet()}
+    stored = {RECIPE: recipe.model_dump_json().encode(), SCRAMBLED: stored_rows(rows).to_parquet()}
     return files | stored
 
 
-def _scrambled(locked: Locked) -> Rows:
+def _scrambled(locked: Locked) -> Cohort:
     """Enough to check a new table's units, labels and gaps: each column shuffled on its own."""
     rows = locked.development
     # The seed covers the private values, so that a reader cannot replay the shuffle.
@@ -38,8 +40,7 @@ def _scrambled(locked: Locked) -> Rows:
         known = ~np.isnan(values)
         shown = values if categorical else capped(values, rows.patient)
         values[known] = rng.permutation(shown[known])
-    places = np.arange(len(X))
-    return Rows(rng.permutation(X), np.sort(rows.y), places, np.full(len(X), NO_KEY), places)
+    return replace(Cohort.unlabelled(rng.permutation(X), rows.columns), y=np.sort(rows.y))
 
 
 def holds(folder: Path, files: Files) -> bool:

@@ -6,25 +6,22 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from penux_bench.data.cohort import IMAGE_KEY, derived_by
+from penux_bench.data.cohort import Cohort
 from penux_bench.model.estimators import FittedPipeline
-from penux_bench.model.image_models import Album, with_album
 from penux_bench.model.pipeline import Fit, Inputs, Pipeline
-from penux_bench.model.search import Search
-from penux_bench.model.workspace import Job, Workspace
+from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.registry import Registry
 from penux_bench.plugin_api.steps import Imbalance, Imputer, Selection, Selector
-from penux_bench.results.recipe import Member, Recipe, Rows
+from penux_bench.results.recipe import Member, Recipe
 
 
 def refit(
     recipe: Recipe,
     member: Member,
     registry: Registry,
-    rows: Rows,
+    rows: Cohort,
     name: str,
-    album: Album | None,
     chosen: np.ndarray | None = None,
 ) -> FittedPipeline:
     """`name` seeds the fit. On other rows than the development ones, `chosen` gives the
@@ -35,27 +32,11 @@ def refit(
     if selectors and chosen is not None:
         inputs = replace(inputs, columns=chosen, selectors=())
     model = registry.get(Model, member.model)
-    if album:
-        model = with_album(model, album)
-        inputs = replace(inputs, image=int(derived_by(recipe.columns, IMAGE_KEY)[0]))
     handler = registry.get(Imbalance, member.imbalance)
     if since := handler.former_resamples[member.imbalance_version :]:
         handler = replace(handler, resample=since[0])
     pipeline = Pipeline(model, handler, inputs)
-    workspace = Workspace(
-        Job(
-            X=rows.X,
-            y=rows.y,
-            patient=rows.patient,
-            categorical=np.array([column.levels is not None for column in recipe.columns]),
-            splits=(),
-            pipelines={},
-            imputer=registry.get(Imputer, recipe.imputer),
-            scaling=recipe.scaling,
-            search=Search("tpe", 1, False),
-            seed=recipe.seed,
-        )
-    )
+    workspace = Workspace(rows, registry.get(Imputer, recipe.imputer), recipe.scaling, recipe.seed)
     workspace.selections[inputs.name, name] = np.array(member.kept or [], int)
     everyone = np.arange(len(rows))
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):

@@ -9,20 +9,21 @@ import pandas as pd
 
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.completion import Completion
+from penux_bench.data.cohort import Cohort
 from penux_bench.digests import digest, seed_from
 from penux_bench.errors import InputError, describe
 from penux_bench.files import replacing
 from penux_bench.model.estimators import FittedPipeline
 from penux_bench.plugin_api.fingerprint import core_fingerprint, fingerprint
 from penux_bench.plugin_api.model import Model
-from penux_bench.results.recipe import FOLDER, Rows
+from penux_bench.results.recipe import FOLDER
 
 REFITS = 100
 PERCENTILES = (10, 25, 75, 90)
 FEWEST_PER_CLASS = 2
 
 
-def drawn(rows: Rows, seed: int) -> Rows:
+def drawn(rows: Cohort, seed: int) -> Cohort:
     """Patients drawn with replacement, each with all their rows."""
     patient, rng = pd.factorize(rows.patient)[0], np.random.default_rng(seed)
     count = patient.max() + 1
@@ -43,7 +44,7 @@ def percentiles(completion: Completion, X: np.ndarray) -> pd.DataFrame:
     def spread(versions: np.ndarray) -> np.ndarray:
         risks = []
         for number in range(REFITS):
-            rows = versions[:, number % versions.shape[1]]
+            rows = Cohort.unlabelled(versions[:, number % versions.shape[1]], locked.recipe.columns)
             outputs = {m: _refit(locked, m, key, number).output(rows) for m, key in keys.items()}
             risks.append(decision.risk(outputs))
         return np.percentile(risks, PERCENTILES, axis=0).T

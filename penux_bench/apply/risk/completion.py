@@ -1,7 +1,7 @@
 """The risk of a patient with unknown values: the mean over what those values may be."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,12 @@ from penux_bench.apply.intake.gaps import unfamiliar, untrained
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.donors import COMPLETIONS, Donors
 from penux_bench.data.cells.labels import EMPTY_LEVEL
-from penux_bench.data.cohort import IMAGE_KEY, derived_by
+from penux_bench.data.cohort import Cohort
 from penux_bench.phrases import counted
 
 MOST_DONORS = 2000
 BATCH_CELLS = 8_000_000
+Risks = Callable[[Cohort], np.ndarray]
 
 
 def absent(locked: Locked, X: np.ndarray, columns: list[int]) -> np.ndarray:
@@ -22,11 +23,12 @@ def absent(locked: Locked, X: np.ndarray, columns: list[int]) -> np.ndarray:
     return np.isnan(X[:, columns]) | untrained(locked, X, columns)
 
 
-def blank(locked: Locked, X: np.ndarray, names: list[str]) -> np.ndarray:
+def blank(locked: Locked, rows: Cohort, names: list[str]) -> np.ndarray:
     """Rows that tell these models nothing. An empty tick box means no, so a table of them has
     none."""
     if any(map(locked.trains_on_images, names)):
-        return np.isnan(X[:, derived_by(locked.recipe.columns, IMAGE_KEY)[0]])
+        return np.array([image is None for image in rows.images], bool)
+    X = rows.X
     columns = locked.used(names) or locked.offered(names)
     boxes = np.array([EMPTY_LEVEL in (locked.recipe.columns[at].levels or ()) for at in columns])
     return (absent(locked, X, columns) | (boxes & (X[:, columns] == 0))).all(axis=1) & ~boxes.all()
@@ -41,14 +43,14 @@ class Completion:
 
     @cached_property
     def columns(self) -> list[int]:
-        described = self.locked.recipe.columns
-        return [at for at in self.locked.used([self.name]) if described[at].is_predictor]
+        return self.locked.used([self.name])
 
     @cached_property
     def _donors(self) -> Donors:
-        X = self.locked.patients.X
-        X = X[np.random.default_rng(0).permutation(len(X))[:MOST_DONORS]]
-        return Donors(X[:, self.columns], self.locked.categorical[self.columns], self._as_given(X))
+        patients = self.locked.with_scans(self.locked.members([self.name]))
+        some = patients.take(np.random.default_rng(0).permutation(len(patients))[:MOST_DONORS])
+        categorical = self.locked.categorical[self.columns]
+        return Donors(some.X[:, self.columns], categorical, self._as_given(some))
 
     def unknown(self, X: np.ndarray) -> np.ndarray:
         """Rows by `columns`. A gap like development's is not unknown: the model reads it."""
@@ -58,8 +60,8 @@ class Completion:
     def partial(self, X: np.ndarray) -> np.ndarray:
         return np.asarray(self.unknown(X).any(axis=1))
 
-    def notes(self, X: np.ndarray) -> list[str]:
-        count = int((self.partial(X) & ~blank(self.locked, X, [self.name])).sum())
+    def notes(self, rows: Cohort) -> list[str]:
+        count = int((self.partial(rows.X) & ~blank(self.locked, rows, [self.name])).sum())
         said = (
             f"In {counted(count, 'row')} with unknown values, the risk is the mean over the "
             "values of similar development patients."
@@ -79,35 +81,31 @@ class Completion:
             )
             yield rows, filled
 
-    def risk(
-        self, X: np.ndarray, model: Callable[[np.ndarray], np.ndarray] | None = None
-    ) -> np.ndarray:
+    def risk(self, rows: Cohort, model: Risks | None = None) -> np.ndarray:
         """`model` gives the risks of whole rows, in place of the locked one."""
-        model = model or self._as_given
-        risk = model(X)
-        for rows, filled in self.batches(X):
-            risk[rows] = model(np.concatenate(filled)).reshape(len(rows), -1).mean(axis=1)
-        return risk
+        return self.typical(rows, model)[1]
 
-    def typical(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def typical(self, rows: Cohort, model: Risks | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each row's completion that comes closest to its risk, and that risk."""
-        typical, risk = X.copy(), self._as_given(X)
-        for rows, filled in self.batches(X):
-            each = self._as_given(np.concatenate(filled)).reshape(len(rows), -1)
-            risk[rows] = each.mean(axis=1)
-            closest = np.abs(each - risk[rows, None]).argmin(axis=1)
-            typical[rows] = filled[np.arange(len(rows)), closest]
+        model = model or self._as_given
+        typical, risk = rows.X.copy(), model(rows)
+        for places, filled in self.batches(rows.X):
+            versions = replace(rows.take(np.repeat(places, COMPLETIONS)), X=np.concatenate(filled))
+            each = model(versions).reshape(len(places), -1)
+            risk[places] = each.mean(axis=1)
+            closest = np.abs(each - risk[places, None]).argmin(axis=1)
+            typical[places] = filled[np.arange(len(places)), closest]
         return typical, risk
 
-    def _as_given(self, X: np.ndarray) -> np.ndarray:
-        return self.locked.risks(X, [self.name])[self.name]
+    def _as_given(self, rows: Cohort) -> np.ndarray:
+        return self.locked.risks(rows, [self.name])[self.name]
 
 
-def every_risk(locked: Locked, X: np.ndarray) -> dict[str, np.ndarray]:
-    """By locked model. Whole rows go through each member once."""
-    risks = locked.risks(X, locked.names)
+def every_risk(locked: Locked, rows: Cohort) -> dict[str, np.ndarray]:
+    """By locked model and clinical score. Whole rows go through each member once."""
+    risks = locked.risks(rows, locked.names)
     for name, risk in risks.items():
         completion = Completion(locked, name)
-        if (partial := completion.partial(X)).any():
-            risk[partial] = completion.risk(X[partial])
-    return risks
+        if (partial := completion.partial(rows.X)).any():
+            risk[partial] = completion.risk(rows.take(partial))
+    return risks | locked.recipe.score_risks(rows.scores)

@@ -21,6 +21,7 @@ from penux_bench.apply.risk.contributions import (
     within_budget,
 )
 from penux_bench.data.cells.table import Table
+from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError
 from penux_bench.notes import notify
 from penux_bench.phrases import counted
@@ -50,45 +51,45 @@ class Predictor:
     def completion(self) -> Completion:
         return Completion(self.locked, self.name)
 
-    def rows(self, table: Table, accept_shift: str | Iterable[str] = ()) -> np.ndarray:
+    def rows(self, table: Table, accept_shift: str | Iterable[str] = ()) -> Cohort:
         new = encode(table, self.locked, [self.name], self.mapping)
-        stop_at_unit_change(self.locked, new.X, self.used, accept_shift, "the table")
+        stop_at_unit_change(self.locked, new.cohort, self.used, accept_shift, "the table")
         stop_at_new_labels(self.locked, new, self.used, accept_shift, "the table")
-        notify([*new.notes, *self.completion.notes(new.X)])
-        if empty := int(self.blank(new.X).sum()):
+        notify([*new.notes, *self.completion.notes(new.cohort)])
+        if empty := int(self.blank(new.cohort).sum()):
             notify([f"No risk is given for {counted(empty, 'row')} with no known predictor."])
-        return new.X
+        return new.cohort
 
-    def blank(self, X: np.ndarray) -> np.ndarray:
-        return blank(self.locked, X, [self.name])
+    def blank(self, rows: Cohort) -> np.ndarray:
+        return blank(self.locked, rows, [self.name])
 
-    def risk(self, X: np.ndarray) -> np.ndarray:
-        risk = np.full(len(X), np.nan)
-        if (known := ~self.blank(X)).any():
-            risk[known] = self.completion.risk(X[known])
+    def risk(self, rows: Cohort) -> np.ndarray:
+        risk = np.full(len(rows), np.nan)
+        if (known := ~self.blank(rows)).any():
+            risk[known] = self.completion.risk(rows.take(known))
         return risk
 
-    def explain(self, X: np.ndarray) -> Contributions:
+    def explain(self, rows: Cohort) -> Contributions:
         """With one column of values for each of `features`.
 
         A row with unknown values is explained in its most typical completion. What the patient
         lacks is no reason for a risk, so that part goes into the row's base.
         """
         self._refuse_networks("SHAP contributions")
-        typical, risk = self.completion.typical(X)
+        typical, risk = self.completion.typical(rows)
         found = contributions(self.locked, self.name, typical)
-        partial = self.completion.partial(X)
-        lacking = partial[:, None] & absent(self.locked, X, self.used)
+        partial = self.completion.partial(rows.X)
+        lacking = partial[:, None] & absent(self.locked, rows.X, self.used)
         values = np.where(lacking, 0, found.values[:, self.used])
         base = np.where(partial, log_odds(risk) - values.sum(axis=1), found.base)
-        empty = self.blank(X)
+        empty = self.blank(rows)
         values[empty] = base[empty] = risk[empty] = np.nan
         return Contributions(values, base, risk, found.method)
 
-    def interval(self, X: np.ndarray) -> pd.DataFrame:
+    def interval(self, rows: Cohort) -> pd.DataFrame:
         self._refuse_networks("an interval, which takes 100 refits")
-        ends = percentiles(self.completion, X)
-        ends.loc[self.blank(X)] = np.nan
+        ends = percentiles(self.completion, rows.X)
+        ends.loc[self.blank(rows)] = np.nan
         return ends
 
     def _refuse_networks(self, asked: str) -> None:
@@ -99,10 +100,12 @@ class Predictor:
             )
 
     def _listed(self, rows: int, asked: int | None) -> int:
-        if asked == 0 or not self.used:
+        if asked == 0:
             return 0
         if self.locked.trains_on_images(self.name):
             why = f"{self.name} has a network that trains on images, so it lists no contributions."
+        elif not self.used:
+            return 0
         elif asked or within_budget(self.locked, self.name, rows):
             return asked or LISTED
         else:
@@ -113,26 +116,26 @@ class Predictor:
         notify([why])
         return 0
 
-    def table(self, X: np.ndarray, asked: int | None, interval: bool) -> pd.DataFrame:
+    def table(self, rows: Cohort, asked: int | None, interval: bool) -> pd.DataFrame:
         """`asked` is the number of contributions to list for each row, if the user gave one."""
-        most = self._listed(len(X), asked)
-        explained = self.explain(X) if most else None
-        risk = explained.risk if explained else self.risk(X)
-        table = pd.DataFrame({"row": np.arange(len(X)), "risk": risk})
+        most = self._listed(len(rows), asked)
+        explained = self.explain(rows) if most else None
+        risk = explained.risk if explained else self.risk(rows)
+        table = pd.DataFrame({"row": np.arange(len(rows)), "risk": risk})
         alert = pd.Series(risk >= self.threshold, dtype=int)
         table["alert"] = (
             alert.astype("Int64").mask(np.isnan(risk)) if np.isnan(risk).any() else alert
         )
         table["threshold"] = self.threshold
         if interval:
-            table = table.join(self.interval(X))
-        table["missing_predictors"] = absent(self.locked, X, self.used).sum(axis=1)
-        table["outside_range"] = outside_range(self.locked, X)[:, self.used].sum(axis=1)
+            table = table.join(self.interval(rows))
+        table["missing_predictors"] = absent(self.locked, rows.X, self.used).sum(axis=1)
+        table["outside_range"] = outside_range(self.locked, rows.X)[:, self.used].sum(axis=1)
         if beyond := int((table["outside_range"] > 0).sum()):
             notify([f"Values outside the development range in {counted(beyond, 'row')}."])
         if explained is None:
             return table
-        method = pd.Series(np.where(self.completion.partial(X), "sampled", explained.method))
+        method = pd.Series(np.where(self.completion.partial(rows.X), "sampled", explained.method))
         return table.join(self._largest(explained, most)).assign(
             shap_method=method.mask(np.isnan(risk))
         )

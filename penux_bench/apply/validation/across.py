@@ -6,10 +6,10 @@ from scipy.special import expit, logit
 
 from penux_bench.apply.risk.completion import Completion
 from penux_bench.apply.validation.evaluation import Evaluation
+from penux_bench.data.cohort import Cohort
 from penux_bench.errors import describe
 from penux_bench.model.estimators import FittedPipeline
 from penux_bench.notes import notify
-from penux_bench.results.recipe import Rows
 from penux_bench.stats.intervals import Spread, Z
 
 AUC = ["auc", "auc_low", "auc_high"]
@@ -36,14 +36,14 @@ def pooled_aucs(validation: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["pipeline", "cohorts", *AUC, "i_squared"])
 
 
-def _risk(completion: Completion, refits: dict[str, FittedPipeline], X: np.ndarray) -> np.ndarray:
+def _risk(completion: Completion, refits: dict[str, FittedPipeline], new: Cohort) -> np.ndarray:
     decision = completion.locked.recipe.decisions[completion.name]
     return completion.risk(
-        X, lambda rows: decision.risk({m: refits[m].output(rows) for m in decision.members})
+        new, lambda rows: decision.risk({m: refits[m].output(rows) for m in decision.members})
     )
 
 
-def leave_one_out(evaluation: Evaluation, rows: Rows, parts: dict[str, np.ndarray]) -> None:
+def leave_one_out(evaluation: Evaluation, rows: Cohort, parts: dict[str, np.ndarray]) -> None:
     """Refit `auto` and the reference on development and all new cohorts but one; score that one.
 
     Development is never the one left out, because the settings were tuned on it.
@@ -52,13 +52,14 @@ def leave_one_out(evaluation: Evaluation, rows: Rows, parts: dict[str, np.ndarra
     names = [name for name in ("auto", locked.recipe.reference or "") if name in locked.names]
     for cohort, inside in parts.items():
         others = rows.take(~np.isin(rows.patient, rows.patient[inside]))
-        training, tested = Rows.joined([locked.development, others]), rows.take(inside)
+        training = Cohort.joined([locked.with_scans(locked.members(names)), others])
+        tested = rows.take(inside)
         try:
             refits = {
                 member: locked.refitted(member, training, f"without {cohort}")
                 for member in locked.members(names)
             }
-            risks = {name: _risk(Completion(locked, name), refits, tested.X) for name in names}
+            risks = {name: _risk(Completion(locked, name), refits, tested) for name in names}
         except Exception as error:
             notify([f"Could not refit without {cohort}: {describe(error)}"])
             continue

@@ -1,6 +1,6 @@
 """Read one validation cohort: its outcome, its patients, and those to leave out."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,10 @@ from penux_bench.data.cells.labels import read_labels
 from penux_bench.data.cells.spelling import fold
 from penux_bench.data.cells.table import Table
 from penux_bench.data.cells.variables import read_variable
+from penux_bench.data.cohort import Cohort
 from penux_bench.data.outcome import code_outcome
 from penux_bench.errors import InputError
 from penux_bench.phrases import counted
-from penux_bench.results.recipe import Rows
 from penux_bench.settings.cohort import Name, Texts
 from penux_bench.stats.breakdowns import MISSING
 from penux_bench.stats.small_groups import SMALLEST_GROUP
@@ -42,27 +42,26 @@ class Choices(BaseModel):
     unrelated_keys: bool = False
     same_keys: bool = False
 
-    def keys_match(self, locked: Locked, old: Rows, new: Rows, names: tuple[str, str]) -> bool:
+    def keys_match(self, locked: Locked, old: Cohort, new: Cohort, names: tuple[str, str]) -> bool:
         if self.unrelated_keys or self.same_keys:
             return self.same_keys
         return same_patients(locked, old, new, names)
 
 
 @dataclass(frozen=True)
-class NewCohort:
+class Admitted:
+    """A file's new patients, and the account of its other rows."""
+
     name: str
-    rows: Rows
-    sites: np.ndarray | None
-    scores: pd.DataFrame
-    subgroups: pd.DataFrame
+    rows: Cohort
     counts: dict[str, int]
-    unseen: dict[str, int] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    unseen: dict[str, int]
+    notes: list[str]
 
 
 def read_cohort(
     name: str, table: Table, locked: Locked, mapping: Mapping, choices: Choices
-) -> NewCohort:
+) -> Admitted:
     recipe, development = locked.recipe, locked.development
     group = _key_column(table, locked, choices)
     keys = patient_keys(table, group) if group else pd.Series(np.nan, range(table.rows), "str")
@@ -83,7 +82,7 @@ def read_cohort(
     stop_at_new_labels(locked, new, locked.used(locked.names), choices.accept_shift, name)
     # The outcome is compared too, and a gap in it matches nothing.
     coded = np.nan_to_num(y, nan=-1).astype(np.int64)
-    rows = Rows(new.X, coded, key_codes(keys), key, np.arange(table.rows))
+    rows = replace(new.cohort, y=coded, patient=key_codes(keys), key=key)
     keys_match = choices.keys_match(locked, development, rows, ("development", name))
     if keys_match and known.all():
         raise InputError(nobody_new)
@@ -92,7 +91,7 @@ def read_cohort(
         overlap = with_known_images(overlap, locked, rows, images)
     fresh = ~overlap.by_key & ~overlap.by_values
     labelled = fresh & (coded >= 0)
-    kept = labelled & ~blank(locked, new.X, locked.names)
+    kept = labelled & ~blank(locked, rows, locked.names)
     counts = {
         "rows_in_table": table.rows,
         "known_by_key": int(overlap.by_key.sum()),
@@ -110,7 +109,8 @@ def read_cohort(
             f"Every row of {name} belongs to a patient in the development cohort, so it cannot "
             f"validate these models. {' '.join(notes)}"
         )
-    rows = replace(rows, patient=overlap.patient).take(kept)
+    every_row = replace(rows, patient=overlap.patient)
+    rows = every_row.take(kept)
     if len(np.unique(rows.patient)) < SMALLEST_GROUP or not np.ptp(rows.y):
         raise InputError(
             f"{name} leaves {counted(len(rows), 'row')} with {counted(int(rows.y.sum()), 'event')}."
@@ -128,11 +128,12 @@ def read_cohort(
             "Another admission of a development patient would make its figures too good."
         )
     site = table.find(choices.site, "--site") if choices.site else table.lookup(recipe.site or "")
-    sites = read_labels(table.columns[site]).texts(MISSING).to_numpy()[kept] if site else None
+    roles = {"site": read_labels(table.columns[site]).texts(MISSING)} if site else {}
     outcome = choices.outcome or recipe.outcome
     scores, subgroups, more = read_companions(table, recipe, mapping, outcome)
-    notes += [*new.notes, *Completion(locked, "auto").notes(rows.X), *more]
-    return NewCohort(name, rows, sites, scores[kept], subgroups[kept], counts, new.unseen, notes)
+    notes += [*new.notes, *Completion(locked, "auto").notes(rows), *more]
+    rows = replace(every_row, roles=roles, scores=scores, subgroups=subgroups).take(kept)
+    return Admitted(name, rows, counts, new.unseen, notes)
 
 
 def _key_column(table: Table, locked: Locked, choices: Choices) -> str | None:
@@ -142,7 +143,7 @@ def _key_column(table: Table, locked: Locked, choices: Choices) -> str | None:
     if recipe.group and (found := table.lookup(recipe.group)):
         return found
     taken = [recipe.outcome, choices.outcome, recipe.site, choices.site]
-    taken += [column.name for column in recipe.columns]
+    taken += recipe.inputs
     spare = table.columns.keys() - {table.lookup(name) for name in taken if name}
     kinds = {n: identifier_kind(read_variable(table, n)) for n in table.columns if n in spare}
     # A doubtful code, such as a surgeon's, counts as dropped: only --group makes it the key.

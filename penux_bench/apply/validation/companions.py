@@ -1,6 +1,5 @@
 """The columns that go with the predictors into a new cohort: clinical scores and subgroups."""
 
-import re
 from contextlib import suppress
 
 import numpy as np
@@ -10,49 +9,11 @@ from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.data.cells.labels import EMPTY_LEVEL
 from penux_bench.data.cells.missing_codes import declared_codes
 from penux_bench.data.cells.table import Table
-from penux_bench.data.roles import Declared, declare
+from penux_bench.data.roles import Declared, declare, in_thirds
 from penux_bench.errors import InputError
-from penux_bench.model.decisions import Decider
 from penux_bench.phrases import counted
-from penux_bench.plan.plan import Plan
-from penux_bench.results.predictions import fill_and_sign, score_name
-from penux_bench.results.recipe import Recipe, Score
+from penux_bench.results.recipe import Recipe
 from penux_bench.settings.cohort import CohortSettings
-
-THIRD = re.compile(r"(\S+) or less|\S+ to (\S+)|over \S+")
-
-
-def lock_scores(plan: Plan) -> dict[str, Score]:
-    """Each is treated as in an outer fold, but on all development rows."""
-    cohort, final, settings, scores = plan.cohort, plan.splits.final, plan.experiment, {}
-    decider = Decider(cohort.y[final.inner_rows], settings.threshold, settings.calibrate)
-    for column in cohort.scores:
-        name, (fill, sign) = score_name(column), fill_and_sign(plan, final, column)
-        filled = cohort.scores[column].fillna(fill).to_numpy(float)
-        scores[name] = Score(
-            column=column,
-            graded=not _is_number(plan, column),
-            fill=fill,
-            sign=sign,
-            decision=decider.single(name, sign * filled[final.inner_rows], probability=False),
-        )
-    return scores
-
-
-def lock_subgroups(plan: Plan) -> dict[str, dict[str, float]]:
-    """For a column that was cut into thirds, the upper end of each."""
-    found: dict[str, dict[str, float]] = {}
-    for column, labels in plan.cohort.subgroups.items():
-        thirds = filter(None, map(THIRD.fullmatch, set(labels) if _is_number(plan, column) else ()))
-        ends = {third[0]: float(third[1] or third[2] or "inf") for third in thirds}
-        if ends and np.isfinite(top := max(ends.values())):
-            ends[f"over {top:g}"] = np.inf
-        found[str(column)] = dict(sorted(ends.items(), key=lambda pair: pair[1]))
-    return found
-
-
-def _is_number(plan: Plan, column: object) -> bool:
-    return any(c["name"] == column and c["kind"] == "number" for c in plan.cohort.audit["columns"])
 
 
 def read_companions(
@@ -81,9 +42,7 @@ def read_companions(
             )
     for column, ends in recipe.subgroups.items():
         if ends and (values := _numbers(declared, column, mapping)) is not None:
-            # A gap sorts past every end.
-            place = np.searchsorted(list(ends.values()), values)
-            subgroups[column] = np.array([*ends, EMPTY_LEVEL])[place]
+            subgroups[column] = in_thirds(values, ends)
         elif not ends and (found := table.lookup(column)):
             subgroups[column] = declared.labels(found).texts(EMPTY_LEVEL)
         else:

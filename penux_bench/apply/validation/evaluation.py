@@ -7,11 +7,12 @@ from scipy.special import expit
 from penux_bench.apply.intake.shift import shift_table
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.contributions import log_odds
+from penux_bench.data.cohort import Cohort
 from penux_bench.plan.dealing import deal
 from penux_bench.plugin_api.metric import Metric
-from penux_bench.results.recipe import Rows
 from penux_bench.stats.calibration import fit_calibrator
 from penux_bench.stats.logistic import fit_logistic
+from penux_bench.stats.predictions import Predictions
 from penux_bench.stats.summary import summarise
 
 Tables = dict[str, pd.DataFrame]
@@ -50,24 +51,22 @@ class Evaluation:
         self._parts: dict[str, list[pd.DataFrame]] = {}
         self._compare(name, "development", tables)
 
-    def predictions(self, rows: Rows, risks: Risks) -> pd.DataFrame:
-        shared = {"row": rows.row, "repeat": 0, "fold": 0, "outcome": rows.y, "raw_risk": np.nan}
-        decisions = self.decisions
-        return pd.concat(
-            pd.DataFrame(shared | {"pipeline": n, "risk": r, "threshold": decisions[n].threshold})
-            for n, r in risks.items()
-        )
+    def predictions(self, rows: Cohort, risks: Risks) -> pd.DataFrame:
+        predictions = Predictions()
+        for name, risk in risks.items():
+            predictions.add(name, rows.rows, rows.y, risk, self.decisions[name].threshold)
+        return predictions.table()
 
-    def summary(self, rows: Rows, risks: Risks, subgroups: pd.DataFrame | None = None) -> Tables:
+    def summary(self, rows: Cohort, risks: Risks, with_subgroups: bool = False) -> Tables:
         """Every table that a run has for its predictions."""
         return summarise(
             self.predictions(rows, risks),
-            patient=pd.Series(rows.patient, rows.row),
+            patient=pd.Series(rows.patient, rows.rows),
             pipelines=self.pipelines,
             metrics=self.locked.registry.all(Metric),
             reference=self.locked.recipe.reference,
             test_share=0.0,
-            subgroups=pd.DataFrame() if subgroups is None else subgroups.set_axis(rows.row),
+            subgroups=rows.subgroups.set_axis(rows.rows) if with_subgroups else pd.DataFrame(),
             target_sensitivity=self.target_sensitivity,
             predictors=0,
             seed=self.locked.recipe.seed,
@@ -76,13 +75,12 @@ class Evaluation:
     def add(
         self,
         name: str,
-        rows: Rows,
+        rows: Cohort,
         risks: Risks,
-        subgroups: pd.DataFrame | None,
         role: str = "cohort",
     ) -> Tables:
         """`role` is `cohort`, or `site` for one part of a cohort that is added too."""
-        tables = self.summary(rows, risks, subgroups)
+        tables = self.summary(rows, risks, with_subgroups=role == "cohort")
         self._compare(name, role, tables)
         self.keep(
             "shift", name, shift_table(self.locked, rows, self.locked.used(self.locked.names))
@@ -107,7 +105,7 @@ class Evaluation:
         self.keep("cohorts", name, about)
 
 
-def _recalibration(rows: Rows, risks: Risks) -> pd.DataFrame:
+def _recalibration(rows: Cohort, risks: Risks) -> pd.DataFrame:
     """The Brier score after updating the intercept, or the slope too. Each update is scored on
     patients that it did not see, or recalibrating would always seem to help."""
     y = rows.y

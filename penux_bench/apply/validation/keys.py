@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.apply.locked.models import Locked
+from penux_bench.data.cohort import NO_KEY, Cohort
 from penux_bench.errors import InputError
 from penux_bench.phrases import counted
-from penux_bench.results.recipe import NO_KEY, Rows
 
 FEW_PATIENTS = 5
 FEW_SHARE = 0.1
@@ -52,7 +52,7 @@ class Agreement:
         return np.where(self.value > self.margin, self.value, 0)
 
 
-def _first_rows(rows: Rows) -> pd.Series:
+def _first_rows(rows: Cohort) -> pd.Series:
     places = pd.Series(np.arange(len(rows)), rows.key)
     return places[~places.index.duplicated() & (places.index != NO_KEY)]
 
@@ -68,12 +68,11 @@ def _between_admissions(locked: Locked, columns: list[int]) -> np.ndarray:
     return Agreement.of(next(sides), next(sides), locked.categorical[columns]).shown
 
 
-def same_patients(locked: Locked, old: Rows, new: Rows, names: tuple[str, str]) -> bool:
+def same_patients(locked: Locked, old: Cohort, new: Cohort, names: tuple[str, str]) -> bool:
     """Stops where the rows leave it open and the answer would matter. `names` are the tables'."""
     theirs, ours = _first_rows(old), _first_rows(new)
     shared = theirs.index[theirs.index.isin(ours.index)]
-    columns = [at for at in locked.offered(locked.names) if locked.recipe.columns[at].is_predictor]
-    columns = columns[:MOST_COLUMNS]
+    columns = locked.offered(locked.names)[:MOST_COLUMNS]
     if not len(shared) or not columns:
         return True
     left, right = old.X[np.ix_(theirs[shared], columns)], new.X[np.ix_(ours[shared], columns)]

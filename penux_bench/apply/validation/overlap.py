@@ -8,9 +8,8 @@ import pandas as pd
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.validation.near_copies import unchanged_columns
 from penux_bench.data.audit.patients import join_alike, join_copies, key_codes
-from penux_bench.data.cohort import derived_by
+from penux_bench.data.cohort import NO_KEY, Cohort, derived_by
 from penux_bench.data.images import Image
-from penux_bench.results.recipe import NO_KEY, Rows
 
 DRAWS = 2000
 NEAR_COPY_ROUNDS = 3
@@ -29,18 +28,18 @@ class Overlap:
     """Codes for the new rows, in which copies are one patient."""
 
 
-def known_keys(development: Rows, key: np.ndarray) -> np.ndarray:
+def known_keys(development: Cohort, key: np.ndarray) -> np.ndarray:
     return pd.Series(key).isin(set(development.key) - {NO_KEY}).to_numpy()
 
 
-def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: bool) -> Overlap:
+def find_overlap(development: Cohort, new: Cohort, columns: list[int], keys_match: bool) -> Overlap:
     """Rows are compared even where both have keys, since an export may have been re-keyed."""
     by_key = known_keys(development, new.key) & keys_match
     # A column that the new table left empty would hide every copy.
     columns = [at for at in columns if not np.isnan(new.X[:, at]).all()]
     if not columns:
         return Overlap(by_key, np.zeros(len(new), bool), new.patient)
-    both, split = Rows.joined([development, new]), len(development)
+    both, split = Cohort.joined([development, new]), len(development)
     X = _rounded(both.X[:, columns])
     # With no outcomes, only rows too distinctive for chance are joined.
     patient = join_copies(both.patient, X, np.zeros(len(X)))[0]
@@ -61,7 +60,9 @@ def find_overlap(development: Rows, new: Rows, columns: list[int], keys_match: b
     return Overlap(by_key, copied & ~by_key, pd.factorize(patient[split:])[0])
 
 
-def with_known_images(overlap: Overlap, locked: Locked, new: Rows, images: list[Image]) -> Overlap:
+def with_known_images(
+    overlap: Overlap, locked: Locked, new: Cohort, images: list[Image]
+) -> Overlap:
     """An image is known by its pixels, by its file, or by all that is derived from it."""
     contents = [image.content for image in images]
     known = np.isin(contents, locked.images.stored.contents)

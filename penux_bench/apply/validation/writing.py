@@ -1,9 +1,8 @@
-"""Score a run's locked models on new cohorts, and write the validation's folder."""
+"""Score a run's locked models on new cohorts."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,17 +12,18 @@ from penux_bench.apply.intake.shift import stop_at_unit_change
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.completion import every_risk
 from penux_bench.apply.validation.across import leave_one_out, pooled_aucs
-from penux_bench.apply.validation.cohorts import Choices, NewCohort
+from penux_bench.apply.validation.cohorts import Admitted, Choices
 from penux_bench.apply.validation.evaluation import Evaluation, Risks, Tables
 from penux_bench.data.audit.patients import join_alike, join_copies
+from penux_bench.data.cohort import NO_KEY, Cohort
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
-from penux_bench.notes import notify
+from penux_bench.notes import Note, notify
 from penux_bench.phrases import counted
 from penux_bench.plugin_api.fingerprint import library_versions
-from penux_bench.results.folder import Identity, claim
-from penux_bench.results.recipe import NO_KEY, Rows
+from penux_bench.results.folder import Identity
 from penux_bench.results.run import FORMAT, Run
+from penux_bench.settings.threshold import Threshold
 from penux_bench.stats.auc import auc
 from penux_bench.stats.breakdowns import MOST_LEVELS
 from penux_bench.stats.intervals import Z
@@ -33,26 +33,29 @@ DEVELOPMENT = "development"
 EVERYONE = "all new cohorts"
 
 
-def write_validation(
-    run: Run,
-    locked: Locked,
-    cohorts: list[NewCohort],
-    choices: Choices,
-    out: str | Path | None,
-    title: str | None,
-) -> Run:
+@dataclass(frozen=True)
+class Validation:
+    """All that a validation's folder will hold."""
+
+    identity: Identity
+    manifest: dict[str, Any]
+    predictions: pd.DataFrame
+    tables: Tables
+
+
+def validated(
+    run: Run, locked: Locked, cohorts: list[Admitted], choices: Choices, title: str | None
+) -> Validation:
     rows, file = _joined(locked, cohorts, choices)
     notes = [f"{cohort.name}: {note}" for cohort in cohorts for note in cohort.notes]
     if shared := int((pd.Series(file).groupby(rows.patient).nunique() > 1).sum()):
         notes.append(f"The files share {counted(shared, 'patient')}, so they are not independent.")
     parts = _parts(cohorts, rows, file, notes)
-    scores = pd.concat([cohort.scores for cohort in cohorts], join="inner")
-    subgroups = pd.concat([cohort.subgroups for cohort in cohorts])
-    risks = every_risk(locked, rows.X) | locked.recipe.score_risks(scores)
+    risks, warned = every_risk(locked, rows), []
     whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)
-        stop_at_unit_change(locked, rows.X[inside], used, choices.accept_shift, name)
+        stop_at_unit_change(locked, rows.take(inside), used, choices.accept_shift, name)
         if doubt := _inversion(locked.development.y, rows.y[inside], risks["auto"][inside]):
             problem = f"The outcome of {name} seems inverted: {doubt}."
             if not choices.positive:
@@ -60,37 +63,34 @@ def write_validation(
                     f"{problem} It was read as in development, where the event is "
                     f"{' or '.join(locked.recipe.event_values)!r}. Name the event with --positive."
                 )
-            notes.append(f"{problem} It was read as --positive says.")
-    notify(notes)
+            warned.append(Note("inverted outcome", f"{problem} It was read as --positive says."))
+    notify([*notes, *(note.text for note in warned)])
 
     name = cohorts[0].name if len(cohorts) == 1 else EVERYONE
-    evaluation, tables = _evaluated(run, locked, name, rows, risks, subgroups, parts)
+    evaluation, tables = _evaluated(run, locked, name, rows, risks, parts)
     counts = [{"cohort": cohort.name, **cohort.counts} for cohort in cohorts]
     unseen = [(c.name, column, count) for c in cohorts for column, count in c.unseen.items()]
     tables["choices"] = run.tables["choices"]
     tables["left_out"] = pd.DataFrame(counts)
     tables["unseen"] = pd.DataFrame(unseen, columns=["cohort", "feature", "cells"])
 
-    data_hash = digest(np.nan_to_num(rows.X, nan=np.inf), rows.y)
+    data_hash = digest(np.nan_to_num(rows.X, nan=np.inf), rows.y, *(i.key for i in rows.images))
     fixed = {"validated run": run.manifest["identity"]["fixed"], "cohort": data_hash}
     identity, names = Identity(fixed, []), [cohort.name for cohort in cohorts]
-    manifest = _manifest(run, locked, names, title, [*notes, *locked.notes])
+    remarks = [Note("remark", text) for text in (*notes, *locked.notes)]
+    manifest = _manifest(run, locked, names, title, [*warned, *remarks])
     manifest |= {"data_hash": data_hash, "identity": identity._asdict()}
-    beside = run.path.resolve()
-    path = Path(out or beside.with_name(f"{beside.name}-validation-{data_hash[:6]}"))
-    with claim(path, identity, manifest) as folder:
-        predictions = evaluation.predictions(rows, risks)
-        # Rows were numbered through all the files; users look them up in each one.
-        at = predictions.index.to_numpy()
-        own_row = np.concatenate([cohort.rows.row for cohort in cohorts])
-        predictions = predictions.assign(row=own_row[at], cohort=np.array(names)[file[at]])
-        folder.begin(predictions, manifest)
-        return folder.finish({kind: t for kind, t in tables.items() if len(t)}, manifest)
+    # Rows were numbered through all the files; users look them up in each one.
+    predictions = evaluation.predictions(rows, risks)
+    at = predictions["row"].to_numpy()
+    own_row = np.concatenate([cohort.rows.rows for cohort in cohorts])
+    predictions = predictions.assign(row=own_row[at], cohort=np.array(names)[file[at]])
+    return Validation(identity, manifest, predictions, {k: t for k, t in tables.items() if len(t)})
 
 
-def _joined(locked: Locked, cohorts: list[NewCohort], choices: Choices) -> tuple[Rows, np.ndarray]:
+def _joined(locked: Locked, cohorts: list[Admitted], choices: Choices) -> tuple[Cohort, np.ndarray]:
     """All the rows, and each one's file. A patient in two files is still one patient."""
-    rows = Rows.joined([cohort.rows for cohort in cohorts])
+    rows = Cohort.joined([cohort.rows for cohort in cohorts])
     file = np.repeat(np.arange(len(cohorts)), [len(cohort.rows) for cohort in cohorts])
     patient = rows.patient
     for (one, old), (other, new) in combinations(enumerate(cohorts), 2):
@@ -99,22 +99,23 @@ def _joined(locked: Locked, cohorts: list[NewCohort], choices: Choices) -> tuple
             patient = join_alike(patient, np.where(shared, rows.key, patient.astype(str)).tolist())
     if len(cohorts) > 1:
         patient = join_copies(patient, rows.X, np.zeros(len(rows)))[0]
-    return replace(rows, patient=patient, row=np.arange(len(rows))), file
+    return replace(rows, patient=patient, rows=np.arange(len(rows))), file
 
 
 def _parts(
-    cohorts: list[NewCohort], rows: Rows, file: np.ndarray, notes: list[str]
+    cohorts: list[Admitted], rows: Cohort, file: np.ndarray, notes: list[str]
 ) -> dict[str, np.ndarray]:
     """The sites or, failing those, the files: none if there is only one."""
     parts = {}
     for place, cohort in enumerate(cohorts):
         inside = np.flatnonzero(file == place)
-        if cohort.sites is None or len(set(cohort.sites)) == 1:
+        sites = np.asarray(cohort.rows.roles.get("site", ()))
+        if len(set(sites)) <= 1:
             parts[cohort.name] = inside
             continue
-        for site in sorted(set(cohort.sites)):
+        for site in sorted(set(sites)):
             taken = len(cohorts) > 1 or site in (DEVELOPMENT, cohort.name)
-            parts[f"{cohort.name}: {site}" if taken else site] = inside[cohort.sites == site]
+            parts[f"{cohort.name}: {site}" if taken else site] = inside[sites == site]
     sizes = {name: len(np.unique(rows.patient[inside])) for name, inside in parts.items()}
     largest = sorted(sizes, key=lambda name: -sizes[name])[:MOST_LEVELS]
     shown = {n: at for n, at in parts.items() if n in largest and sizes[n] >= SMALLEST_GROUP}
@@ -140,19 +141,17 @@ def _evaluated(
     run: Run,
     locked: Locked,
     name: str,
-    rows: Rows,
+    rows: Cohort,
     risks: Risks,
-    subgroups: pd.DataFrame,
     parts: dict[str, np.ndarray],
 ) -> tuple[Evaluation, Tables]:
-    rule, _, target = run.manifest["settings"]["threshold"].partition(":")
-    sensitivity = float(target) if rule == "sensitivity" else None
+    sensitivity = Threshold.parse(run.manifest["settings"]["threshold"]).target_sensitivity
     scores = [score for score in locked.recipe.scores if score in risks]
     evaluation = Evaluation(locked, run.tables, DEVELOPMENT, sensitivity, scores)
-    tables = evaluation.add(name, rows, risks, subgroups)
+    tables = evaluation.add(name, rows, risks)
     for part, inside in parts.items():
         own = {n: risk[inside] for n, risk in risks.items()}
-        evaluation.add(part, rows.take(inside), own, None, "site")
+        evaluation.add(part, rows.take(inside), own, "site")
     if len(parts) > 1:
         leave_one_out(evaluation, rows, parts)
     tables = {kind: tables[kind] for kind in tables.keys() - {"riley", "handlers", "fold_metrics"}}
@@ -162,7 +161,7 @@ def _evaluated(
 
 
 def _manifest(
-    run: Run, locked: Locked, names: list[str], title: str | None, notes: list[str]
+    run: Run, locked: Locked, names: list[str], title: str | None, notes: list[Note]
 ) -> dict[str, Any]:
     settings, recipe = run.manifest["settings"], locked.recipe
     return {
@@ -178,6 +177,6 @@ def _manifest(
             "outcome": recipe.outcome,
             "event": run.manifest["audit"]["event"],
             "members": {name: locked.members([name]) for name in ("auto", "ensemble")},
-            "notes": notes,
+            "notes": [note._asdict() for note in notes],
         },
     }

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from penux_bench.data.audit.identifiers import name_words
 from penux_bench.data.audit.leaks import log_chance_of_area, thinned
+from penux_bench.data.cells.spelling import name_words
 from penux_bench.data.cells.variables import Variable
 from penux_bench.stats.auc import beaten
 

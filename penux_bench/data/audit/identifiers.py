@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from penux_bench.data.cells.spelling import tidy
+from penux_bench.data.cells.spelling import name_words
 from penux_bench.data.cells.variables import Variable
 
 
@@ -49,11 +49,6 @@ _CODE = re.compile(r"[^\W\d]{0,8}[-_ ]?\d{2}[\w-]*|[0-9a-fA-F-]{8,}")
 _CLINICAL_CODE = re.compile(r"\b(icd|diag|dx|cpt|drg|opcs|atc|procedure)")
 _FEWEST_KEYS = 10
 _MOST_ORDINARY_LEVELS = 20
-
-
-def name_words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name)).casefold()
-    return re.findall(r"[^\W_]+|#", spaced)
 
 
 def identifier_kind(variable: Variable) -> Identifier | None:

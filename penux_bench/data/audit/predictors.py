@@ -117,6 +117,8 @@ def _unread_images(declared: Declared, choice: Choice) -> list[str]:
 
 
 def _ruled_out(declared: Declared, identifiers: dict[str, Identifier], name: str) -> str | None:
+    if name in declared.holdout_columns:
+        return "chooses a hold-out"
     if name in declared.late:
         return "known only after the prediction is made"
     if name in declared.kept:

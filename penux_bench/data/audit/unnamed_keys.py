@@ -9,10 +9,11 @@ from math import log
 
 import numpy as np
 
-from penux_bench.data.audit.identifiers import Identifier, identifier_kind, name_words
+from penux_bench.data.audit.identifiers import Identifier, identifier_kind
 from penux_bench.data.audit.leaks import FALSE_ALARMS
 from penux_bench.data.audit.likeness import Likeness, Witnesses
 from penux_bench.data.audit.patients import KeyInDoubt
+from penux_bench.data.cells.spelling import name_words
 from penux_bench.data.cells.variables import Variable
 from penux_bench.data.roles import Declared
 from penux_bench.phrases import listing

@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 
-from penux_bench.data.audit.identifiers import name_words
 from penux_bench.data.cells.labels import spellings
 from penux_bench.data.cells.limits import MOST_LEVELS
-from penux_bench.data.cells.spelling import is_unmeasured
+from penux_bench.data.cells.spelling import is_unmeasured, name_words
 from penux_bench.data.cells.table import Table
 from penux_bench.data.cells.variables import Variable, read_variable
 from penux_bench.phrases import counted

@@ -42,14 +42,14 @@ def numbered_as_dates(name: str, distinct: np.ndarray) -> bool:
     return len(distinct) >= 20 and any(first <= low and high <= last for first, last in spans)
 
 
-def read_dates(name: str, labels: Labels, order: str | None) -> pd.Series:
+def read_dates(name: str, labels: Labels, order: str | None, asker: str) -> pd.Series:
     """Each row's date, in UTC where a zone is written; NaT where there is none."""
     texts = pd.Series([tidy(text) for text in labels.names], dtype=object)
     texts = texts.str.replace(r"[年月]", "-", regex=True).str.replace("日", "")
     year_last = np.array([bool(_YEAR_LAST.match(text)) for text in texts], bool)
     dates = _parse(texts[~year_last], day_first=False)
     if year_last.any():
-        day_first = _day_comes_first(name, list(texts[year_last]), order)
+        day_first = _day_comes_first(name, list(texts[year_last]), order, asker)
         dates = pd.concat([dates, _parse(texts[year_last], day_first=day_first)]).sort_index()
     return dates.reindex(labels.codes).reset_index(drop=True)
 
@@ -60,12 +60,14 @@ def _parse(texts: pd.Series, *, day_first: bool) -> pd.Series:
     return dates.dt.tz_localize(None).astype("datetime64[us]")
 
 
-def _day_comes_first(name: str, texts: list[str], order: str | None) -> bool:
+def _day_comes_first(name: str, texts: list[str], order: str | None, asker: str) -> bool:
     parts = [match for text in texts if (match := _YEAR_LAST.match(text))]
     day_first = next((match[0] for match in parts if int(match[1]) > 12), None)
     month_first = next((match[0] for match in parts if int(match[3]) > 12), None)
     if day_first and month_first:
-        raise InputError(f"--time: {name!r} has both {day_first} and {month_first}. Use one order.")
+        raise InputError(
+            f"{asker}: {name!r} has both {day_first} and {month_first}. Use one order."
+        )
     if against := {"day-first": month_first, "month-first": day_first}.get(order or ""):
         raise InputError(f"--date-order: {against} in {name!r} is not {order}.")
     if order or day_first or month_first:
@@ -74,6 +76,6 @@ def _day_comes_first(name: str, texts: list[str], order: str | None) -> bool:
     if all(match[2] == "." for match in parts):
         return True
     raise InputError(
-        f"--time: {parts[0][0]} in {name!r} could be day-first or month-first. "
+        f"{asker}: {parts[0][0]} in {name!r} could be day-first or month-first. "
         "Say which with --date-order."
     )

@@ -43,3 +43,8 @@ def is_unmeasured(text: str) -> bool:
 
 def number_label(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(value)
+
+
+def name_words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name)).casefold()
+    return re.findall(r"[^\W_]+|#", spaced)

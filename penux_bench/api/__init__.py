@@ -1,0 +1,1 @@
+"""The Python interface, and the only code that joins the layers. The CLI calls it too."""

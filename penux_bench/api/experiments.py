@@ -1,0 +1,49 @@
+"""`check` and `run`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from penux_bench.data.source import SourceLike
+    from penux_bench.plan.plan import Plan
+    from penux_bench.results.run import Run
+
+
+def check(source: SourceLike, *, plugins: Iterable[object] = (), **settings: Any) -> Plan:
+    """Audit the cohort and plan the run, without fitting. Arguments are as for `run`."""
+    from penux_bench.plan.plan import make_plan
+
+    return make_plan(source, settings, plugins)
+
+
+def run(
+    source: SourceLike,
+    *,
+    plugins: Iterable[object] = (),
+    on_plan: Callable[[Plan], None] | None = None,
+    **settings: Any,
+) -> Run:
+    """Compare pipelines by nested cross-validation, and write the run folder and its page.
+
+    `source` is a DataFrame, a file, a dataset's name, an experiment TOML or an `Experiment`.
+    `settings` are those of `Experiment`. Plugin objects go in `plugins`, or wherever a name
+    can stand, as in `models=["logistic", my_model]`. `on_plan` is called before the first fit.
+    """
+    # Imports are staged so that the workers start up while this process does.
+    from penux_bench.execute.processes import Processes
+
+    jobs = settings.get("jobs")
+    with closing(Processes(jobs if isinstance(jobs, int) else None)) as local:
+        from rich.console import Console
+
+        from penux_bench.api.runner import execute
+        from penux_bench.execute.dispatch import chosen_workers
+
+        plan = check(source, plugins=plugins, **settings)
+        if on_plan:
+            on_plan(plan)
+        with closing(chosen_workers(plan, local)) as workers:
+            return execute(plan, workers, Console(stderr=True))

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from penux_bench.api.pages import report as report
     from penux_bench.errors import InputError as InputError
     from penux_bench.plan.dealing import deal as deal
+    from penux_bench.plugin_api.decisions import Blender as Blender
+    from penux_bench.plugin_api.decisions import Calibrator as Calibrator
+    from penux_bench.plugin_api.decisions import ThresholdRule as ThresholdRule
     from penux_bench.plugin_api.extractor import Examples as Examples
     from penux_bench.plugin_api.extractor import Extractor as Extractor
     from penux_bench.plugin_api.extractor import ImageFiles as ImageFiles
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from penux_bench.plugin_api.model import Shap as Shap
     from penux_bench.plugin_api.model import Training as Training
     from penux_bench.plugin_api.model import Tree as Tree
+    from penux_bench.plugin_api.page import PageSection as PageSection
     from penux_bench.plugin_api.specs import hookimpl as hookimpl
     from penux_bench.plugin_api.steps import Dataset as Dataset
     from penux_bench.plugin_api.steps import Imbalance as Imbalance
@@ -45,6 +49,8 @@ if TYPE_CHECKING:
     from penux_bench.stats.logistic import fit_logistic as fit_logistic
 
 _HOMES = {
+    "Blender": "plugin_api.decisions",
+    "Calibrator": "plugin_api.decisions",
     "Dataset": "plugin_api.steps",
     "Examples": "plugin_api.extractor",
     "Experiment": "settings.experiment",
@@ -56,6 +62,7 @@ _HOMES = {
     "InputError": "errors",
     "Metric": "plugin_api.metric",
     "Model": "plugin_api.model",
+    "PageSection": "plugin_api.page",
     "Path": "plugin_api.model",
     "Run": "results.run",
     "Selection": "plugin_api.steps",
@@ -63,6 +70,7 @@ _HOMES = {
     "Shap": "plugin_api.model",
     "SplitRequest": "plugin_api.steps",
     "Splitter": "plugin_api.steps",
+    "ThresholdRule": "plugin_api.decisions",
     "Training": "plugin_api.model",
     "Tree": "plugin_api.model",
     "Weights": "plugin_api.extractor",

@@ -44,6 +44,10 @@ OPTIONS = [
     click.option(
         "--calibrate/--no-calibrate", default=None, help="Recalibrate risks. Default: yes."
     ),
+    click.option("--calibrator", metavar="NAME", help="Default: logistic."),
+    click.option("--blender", metavar="NAME", help="How ensemble weighs models. Default: votes."),
+    click.option("--rank-by", metavar="METRIC", help="Orders the leaderboard. Default: auc."),
+    click.option("--tune-by", metavar="METRIC", help="Chooses settings. Default: auc."),
     click.option(
         "--explain/--no-explain", default=None, help="SHAP and learning curves. Default: yes."
     ),
@@ -53,6 +57,12 @@ OPTIONS = [
         "--jobs", type=int, metavar="N", help="Worker processes. Default: one for each core."
     ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    click.option(
+        "--fit-timeout",
+        type=float,
+        metavar="SECONDS",
+        help="Stop a fit that takes longer. Default: by its size.",
+    ),
     click.option("--out", metavar="DIR", help="The run folder. Default: one under penux-runs/."),
 ]
 

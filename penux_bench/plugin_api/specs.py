@@ -2,16 +2,31 @@
 
 import pluggy
 
+from penux_bench.plugin_api.decisions import Blender, Calibrator, ThresholdRule
 from penux_bench.plugin_api.extractor import Extractor
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.plugin_api.model import Model
+from penux_bench.plugin_api.page import PageSection
 from penux_bench.plugin_api.steps import Dataset, Imbalance, Imputer, Selector, Splitter
 
 GROUP = "penux_bench"
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
 
-Plugin = Dataset | Extractor | Splitter | Imputer | Imbalance | Selector | Model | Metric
+Plugin = (
+    Dataset
+    | Extractor
+    | Splitter
+    | Imputer
+    | Imbalance
+    | Selector
+    | Model
+    | Calibrator
+    | Blender
+    | ThresholdRule
+    | Metric
+    | PageSection
+)
 
 
 @hookspec
@@ -54,6 +69,26 @@ def register_metrics() -> None:
     """Return a list of `Metric`."""
 
 
+@hookspec
+def register_calibrators() -> None:
+    """Return a list of `Calibrator`."""
+
+
+@hookspec
+def register_blenders() -> None:
+    """Return a list of `Blender`."""
+
+
+@hookspec
+def register_thresholds() -> None:
+    """Return a list of `ThresholdRule`."""
+
+
+@hookspec
+def register_sections() -> None:
+    """Return a list of `PageSection`."""
+
+
 HOOKS: dict[type, str] = {
     Dataset: "register_datasets",
     Extractor: "register_extractors",
@@ -62,5 +97,9 @@ HOOKS: dict[type, str] = {
     Imbalance: "register_imbalance",
     Selector: "register_selectors",
     Model: "register_models",
+    Calibrator: "register_calibrators",
+    Blender: "register_blenders",
+    ThresholdRule: "register_thresholds",
     Metric: "register_metrics",
+    PageSection: "register_sections",
 }

@@ -15,7 +15,7 @@ from penux_bench.results.model_facts import described, model_facts
 from penux_bench.results.run import FORMAT
 
 # Where and how fast a run goes changes no result, and could give away a path or a host.
-LOCAL = {"jobs", "scheduler", "out", "weights"}
+LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights"}
 # A run may grow along these and stay the same experiment.
 AXES = ("models", "imbalance", "selectors", "extractors")
 NOT_IDENTITY = {*LOCAL, *AXES, "data", "title", "explain", "subgroups", "scores", "preset"}

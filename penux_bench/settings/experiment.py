@@ -93,11 +93,16 @@ class Experiment(CohortSettings):
 
     threshold: str = "youden"
     calibrate: bool = True
+    calibrator: str = "logistic"
+    blender: str = "votes"
+    rank_by: str = "auc"
+    tune_by: str = "auc"
     explain: bool = True
     seed: int = Field(0, ge=0)
 
     jobs: int | None = Field(None, ge=1, le=1024)
     scheduler: str | None = None
+    fit_timeout: float | None = Field(None, gt=0)
     out: Path | None = None
 
     @field_validator("threshold", mode="before")

@@ -1,0 +1,1 @@
+"""The built-in threshold rules, calibrators and blenders."""

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from penux_bench.errors import InputError, suggestion
-from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.settings.experiment import Experiment, read_toml, validated
 
@@ -66,6 +66,8 @@ def _find(data: object, folder: Path, registry: Registry, options: dict[str, Any
             f"{str(path)!r} is neither a file nor a dataset.{suggestion(str(data), datasets)} "
             f"Datasets: {', '.join(datasets)}."
         )
+    if lacking := lacking_library(dataset.name, dataset.libraries, dataset.extra):
+        raise InputError(lacking)
     try:
         return Source(dataset.name, dataset.load(**options), dataset)
     except (TypeError, ValueError) as error:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from importlib.metadata import entry_points
+from importlib.metadata import distributions, entry_points
 from typing import TypeVar
 
 import pluggy
@@ -60,6 +60,14 @@ class Registry:
                 f"Registered: {', '.join(known)}.{broken}"
             )
         return known[name]
+
+
+def lacking_library(name: str, libraries: Iterable[str], extra: str | None) -> str | None:
+    """What to install before this plugin can run, if anything."""
+    absent = [each for each in libraries if not any(distributions(name=each))]
+    if not absent or extra is None:
+        return f"{name} needs {absent[0]}, which is not installed." if absent else None
+    return f'{name} needs the {extra} extra: pip install ".[{extra}]" in the checkout.'
 
 
 def checked(plugin: object, kinds: Iterable[type] = HOOKS) -> Plugin:

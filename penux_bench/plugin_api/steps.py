@@ -26,6 +26,24 @@ class Dataset:
     about: str = ""
     credit: str = ""
     simulated: bool = False
+    title: str = ""
+    """A few words by which a site lists it."""
+    outcome_name: str = ""
+    """In plain words, as in "Death within 30 days"."""
+    outcome_definition: str = ""
+    """How the yes/no outcome was made, where follow-up varies."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The source's columns that `load` leaves out, each with the reason."""
+    suite: str | None = None
+    """The suite that it belongs to."""
+    reserved: bool = False
+    """It is never used to choose a default, so results on it are results on unseen data."""
+    development_rows: int | None = None
+    """For a large cohort: the size of a small draw, whose model the other patients can test."""
+    libraries: tuple[str, ...] = ()
+    """The distributions that `load` needs."""
+    extra: str | None = None
+    """The extra that installs them."""
 
 
 @dataclass(frozen=True)

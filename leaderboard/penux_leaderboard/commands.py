@@ -5,23 +5,21 @@ import re
 import shlex
 from typing import Any
 
-import click
-
-from penux_bench.cli.experiment_options import experiment_options
+from penux_bench.settings.flags import EXPERIMENT_FLAGS, Flag
 
 LINE_WIDTH = 80
 
 
-def _words(option: click.Parameter | None, value: Any) -> list[list[str]] | None:
+def _words(option: Flag | None, value: Any) -> list[list[str]] | None:
     """The flags that give a setting this value, or None if no flag can."""
     if option is None or value is None:
         return None
-    flag = option.opts[0]
+    flag = option.name
     if isinstance(value, bool):
-        return [[flag if value else option.secondary_opts[0]]]
+        return [[flag if value else option.negation]]
     if not isinstance(value, list):
         return [[flag, str(value)]]
-    if not option.multiple:
+    if not option.gathers:
         return [[flag, ",".join(value)]]
     # COLUMN=VALUE is split at its last equals sign.
     if any(isinstance(item, list) and "=" in str(item[1]) for item in value):
@@ -31,9 +29,7 @@ def _words(option: click.Parameter | None, value: Any) -> list[list[str]] | None
 
 def shell_command(source: str, settings: dict[str, Any]) -> str | None:
     """None if flags cannot say it."""
-    options = {
-        option.name: option for option in click.command()(experiment_options(lambda: None)).params
-    }
+    options = {flag.setting: flag for flag in EXPERIMENT_FLAGS}
     lines = [shlex.join(["penux-bench", "run", f"./{source}" if source[0] == "-" else source])]
     for name, value in settings.items():
         if (flags := _words(options.get(name), value)) is None:

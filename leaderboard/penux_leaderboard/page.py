@@ -8,7 +8,7 @@ from penux_bench.results.run import Run
 from penux_leaderboard import sections
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.document import render
-from penux_leaderboard.validation.page import validation_html
+from penux_leaderboard.validation_page import validation_html
 from penux_leaderboard.wording import design
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from penux_bench.cli.cohort_options import file_options
-from penux_bench.cli.experiment_options import given
+from penux_bench.cli.options import file_options, given
 
 accept_shift = click.option(
     "--accept-shift",

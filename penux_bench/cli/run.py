@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from penux_bench.api import experiments
-from penux_bench.cli.experiment_options import experiment_options, given
+from penux_bench.cli.options import experiment_options, given
 
 
 @click.command()

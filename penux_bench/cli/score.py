@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from penux_bench.cli.cohort_options import file_options
+from penux_bench.cli.options import file_options
 
 
 @click.command()

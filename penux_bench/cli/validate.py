@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from penux_bench.cli.cohort_options import file_options
-from penux_bench.cli.experiment_options import given
+from penux_bench.cli.options import file_options, given
 from penux_bench.cli.predict import accept_shift, notices
 
 

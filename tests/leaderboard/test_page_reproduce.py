@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from penux_bench import Experiment
-from penux_bench.cli import experiment_options as flags
+from penux_bench.cli import options as flags
 from penux_leaderboard.commands import shell_command, toml_text
 from tests.leaderboard.reading import markup, variant
 

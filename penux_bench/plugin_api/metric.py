@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+AUC = "auc"
+"""The one metric that core computes itself, whichever plugin describes it."""
 Counts = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 PerRow = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
@@ -27,7 +29,7 @@ class Metric:
     label: str = ""
     bounds: tuple[float, float] = (-np.inf, np.inf)
     ideal: float | None = None
-    """What a perfect model scores."""
+    """What a perfect model scores. Nearer is better; with no ideal, higher is better."""
     reads: Literal["ranks", "risks", "alerts"] | None = None
     """A metric of "risks" needs probabilities, and is also reported before recalibration."""
     counts: Counts | None = None
@@ -39,6 +41,12 @@ class Metric:
     quotient: bool = False
     """It divides by the strength that the model gives its signal, as the calibration slope does."""
     about: str = ""
+
+    def merit(self, value: float) -> float:
+        """Higher is better, and an undefined value is the worst."""
+        if not np.isfinite(value):
+            return -np.inf
+        return value if self.ideal is None else -abs(value - self.ideal)
 
     @classmethod
     def proportion(

@@ -1,6 +1,6 @@
 """How an alert threshold is written: `youden`, `sensitivity:0.98`, or a risk such as `0.2`."""
 
-from math import nan
+from math import isnan, nan
 from typing import NamedTuple, Self
 
 FIXED = "fixed"
@@ -27,6 +27,10 @@ class Threshold(NamedTuple):
         if self.rule == FIXED:
             return str(self.value)
         return f"{self.rule}:{self.value}" if self.value == self.value else self.rule
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return () if isnan(self.value) else (self.value,)
 
     @property
     def target_sensitivity(self) -> float | None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from penux_bench.data.cohort import Cohort
+from penux_bench.model.named_table import Header, OnTable
 from penux_bench.model.params import restored
 from penux_bench.model.preparation import Preparation
 from penux_bench.plugin_api.extractor import Examples
@@ -22,14 +23,32 @@ class NoPredictors:
         return np.tile([1 - self.risk, self.risk], (len(X), 1))
 
 
-def fit_estimator(model: Model, params: Params, training: Training, seed: int) -> Any:
+def fit_estimator(
+    model: Model, params: Params, training: Training, seed: int, header: Header | None = None
+) -> Any:
+    """`header` names the columns for a model that takes the table."""
     if not training.X.shape[1]:
         return NoPredictors(training.y)
-    estimator = model.build(restored(model, params), seed)
-    weights = {} if training.weights is None else {"sample_weight": training.weights.copy()}
+
+    def fit(X: Any) -> Any:
+        estimator = model.build(restored(model, params), seed)
+        estimator.fit(X, training.y.copy(), **fit_keywords(estimator, training))
+        return estimator
+
     # Copies, since a classifier may write to its input and these rows serve other fits.
-    estimator.fit(training.X.copy(), training.y.copy(), **weights)
-    return estimator
+    return OnTable(fit, header, training.X) if header else fit(training.X.copy())
+
+
+def fit_keywords(estimator: Any, training: Training) -> dict[str, np.ndarray]:
+    """A scikit-learn Pipeline takes them only under the name of its last step."""
+    from sklearn.pipeline import Pipeline
+
+    step = ""
+    while isinstance(estimator, Pipeline):
+        name, estimator = estimator.steps[-1]
+        step += f"{name}__"
+    given = {"sample_weight": training.weights, "groups": training.groups}
+    return {step + name: values.copy() for name, values in given.items() if values is not None}
 
 
 def gives_probability(estimator: Any) -> bool:
@@ -74,14 +93,19 @@ def final_params(model: Model, params: Params) -> Params:
 
 
 def path_outputs(
-    model: Model, params: Params, training: Training, seed: int, design: np.ndarray
+    model: Model,
+    params: Params,
+    training: Training,
+    seed: int,
+    design: np.ndarray,
+    header: Header | None = None,
 ) -> np.ndarray:
     """One row of output for each value on the model's path."""
     values = path_values(model)
     if model.path and training.X.shape[1]:
         outputs = model.path.predict(training, dict(params), seed, values, design)
         return checked_output(outputs, (len(values), len(design)))
-    single = output(fit_estimator(model, params, training, seed), design)
+    single = output(fit_estimator(model, params, training, seed, header), design)
     return np.tile(single, (len(values), 1))
 
 

@@ -23,9 +23,9 @@ def _explainer(
 ) -> tuple[Explainer, Preparation, np.ndarray]:
     """With the fold's steps, and its background rows in random order."""
     fitted = workspace.fitted(pipeline, fit, params)
-    steps, real = fitted.preparation, workspace.imputed(pipeline.inputs, fit).train
+    steps, real = fitted.preparation, fit.train
     drawn = background_rows(len(real), workspace.seed("shap", fit.name))
-    background = steps.encode(steps.scale(real[drawn]))
+    background = workspace.real_design(pipeline, fit, drawn)
     by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
     return Explainer(fitted, pipeline.model, by_risk, len(drawn) == len(real)), steps, background
 

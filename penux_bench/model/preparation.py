@@ -70,20 +70,25 @@ class Preparation:
         """The cohort column behind each column of the design."""
         return self.imputation.source[self.imputed_column]
 
-    def training(
-        self, imputed: np.ndarray, y: np.ndarray, imbalance: Imbalance, seed: int
-    ) -> Training:
-        table, y = self.scale(imputed), y.astype(int)
+    def resampled(
+        self, table: np.ndarray, y: np.ndarray, imbalance: Imbalance, seed: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`table` is what `scale` gave."""
         if imbalance.resample and table.shape[1]:
             two_valued = ((table == table.min(axis=0)) | (table == table.max(axis=0))).all(axis=0)
             categorical = two_valued | (self.imputation.level_counts[self.kept] > 0)
-            table, y = imbalance.resample(table, y, categorical, seed)
-        design = self.encode(np.ascontiguousarray(table, np.float32))
-        y = np.array(y, int)
-        weights = np.array(imbalance.weigh(y), float) if imbalance.weigh else None
-        for array in (design, y) if weights is None else (design, y, weights):
+            table, y = imbalance.resample(table.copy(), y.copy(), categorical, seed)
+        return np.ascontiguousarray(table, np.float32), np.array(y, int)
+
+
+def weighed(
+    design: np.ndarray, y: np.ndarray, imbalance: Imbalance, groups: np.ndarray | None = None
+) -> Training:
+    weights = np.array(imbalance.weigh(y), float) if imbalance.weigh else None
+    for array in (design, y, weights, groups):
+        if array is not None:
             array.setflags(write=False)
-        return Training(design, y, weights)
+    return Training(design, y, weights, groups)
 
 
 def strongest(X: np.ndarray, target: np.ndarray, count: int) -> np.ndarray:

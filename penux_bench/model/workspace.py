@@ -10,10 +10,12 @@ from penux_bench.model.cache import Cache
 from penux_bench.model.estimators import FittedPipeline, fit_estimator, output, path_outputs
 from penux_bench.model.image_models import Epochs, train_on_images
 from penux_bench.model.imputation import Imputation
+from penux_bench.model.named_table import AsRecorded, Header
 from penux_bench.model.outputs import Selected
 from penux_bench.model.params import restored
 from penux_bench.model.pipeline import Fit, Inputs, Pipeline
-from penux_bench.model.preparation import Preparation, strongest
+from penux_bench.model.preparation import Preparation, strongest, weighed
+from penux_bench.model.resampling import Traced
 from penux_bench.model.selection import select
 from penux_bench.plugin_api.model import Params, Scaling, Training
 from penux_bench.plugin_api.steps import Imputer
@@ -34,6 +36,8 @@ class Prepared:
     preparation: Preparation
     training: Training
     scored: np.ndarray
+    header: Header | None = None
+    """For a model that takes the table."""
 
 
 def _imputed_size(item: Imputed) -> int:
@@ -78,32 +82,67 @@ class Workspace:
         return select(inputs.selectors, steps, imputed.train, y, patient, seed)
 
     def _steps(self, pipeline: Pipeline, fit: Fit) -> Preparation:
-        inputs, most_columns = pipeline.inputs, pipeline.model.most_columns
-        imputed, scaling = self.imputed(inputs, fit), self.scaling or pipeline.model.scaling
+        inputs, model = pipeline.inputs, pipeline.model
+        scaling = "none" if model.takes_table else self.scaling or model.scaling
+        imputed = self.imputed(inputs, fit)
         steps = Preparation.learn(imputed.imputation, imputed.train, scaling)
         if inputs.selectors:
             if (inputs.name, fit.name) not in self.selections:
                 self.selections[inputs.name, fit.name] = self.select(inputs, fit).kept
             steps = steps.keeping(self.selections[inputs.name, fit.name])
-        if most_columns and len(steps.kept) > most_columns:
+        width = len(np.unique(steps.source) if model.takes_table else steps.kept)
+        if model.most_columns and width > model.most_columns:
             offered = imputed.train.take(steps.kept, axis=1)
-            best = strongest(offered, self.cohort.y[fit.train], most_columns)
+            best = strongest(offered, self.cohort.y[fit.train], model.most_columns)
             steps = steps.keeping(steps.kept[best])
         return steps
+
+    def _as_matrix(self, pipeline: Pipeline, fit: Fit, seed: int) -> Prepared:
+        steps, imputed = self._steps(pipeline, fit), self.imputed(pipeline.inputs, fit)
+        real = steps.scale(imputed.train), self.cohort.y[fit.train].astype(int)
+        table, y = steps.resampled(*real, pipeline.imbalance, seed)
+        groups = None
+        if pipeline.model.takes_groups:
+            groups = self.cohort.patient[fit.train][Traced.back_to(*real, table, y).origin]
+        training = weighed(steps.encode(table), y, pipeline.imbalance, groups)
+        return Prepared(steps, training, steps.encode(steps.scale(imputed.scored)))
+
+    def _as_table(self, pipeline: Pipeline, fit: Fit, seed: int) -> Prepared:
+        """Selectors and handlers work on filled numbers. The model gets the rows as recorded."""
+        model, handler, inputs = pipeline.model, pipeline.imbalance, pipeline.inputs
+        X, y = self.cohort.X[fit.train], self.cohort.y[fit.train].astype(int)
+        chosen, patient = inputs.columns, self.cohort.patient[fit.train]
+        if inputs.selectors or len(chosen) > (model.most_columns or len(chosen)):
+            chosen = self._steps(pipeline, fit).source
+        if handler.resample:
+            filled = self._steps(pipeline, fit)
+            real = filled.scale(self.imputed(inputs, fit).train), y
+            traced = Traced.back_to(*real, *filled.resampled(*real, handler, seed))
+            X, y, patient = traced.as_recorded(X, filled), traced.y, patient[traced.origin]
+        steps = AsRecorded.of(inputs.columns, chosen)
+        training = weighed(steps.design(X), y, handler, patient if model.takes_groups else None)
+        header = Header(self.cohort.columns, steps.source)
+        return Prepared(steps, training, steps.design(self.cohort.X[fit.scored]), header)
 
     def prepared(self, pipeline: Pipeline, fit: Fit) -> Prepared:
         model, handler = pipeline.model, pipeline.imbalance
 
         def prepare() -> Prepared:
-            steps, imputed = self._steps(pipeline, fit), self.imputed(pipeline.inputs, fit)
-            seed = self.seed(handler.name, fit.name)
-            training = steps.training(imputed.train, self.cohort.y[fit.train], handler, seed)
-            scored = steps.encode(steps.scale(imputed.scored))
-            scored.setflags(write=False)
-            return Prepared(steps, training, scored)
+            form = self._as_table if model.takes_table else self._as_matrix
+            prepared = form(pipeline, fit, self.seed(handler.name, fit.name))
+            prepared.scored.setflags(write=False)
+            return prepared
 
-        shape = self.scaling or model.scaling, model.most_columns
+        scaling = self.scaling or model.scaling
+        shape = scaling, model.most_columns, model.takes_table, model.takes_groups
         return self._prepared.get((pipeline.inputs.name, shape, handler.name, fit.name), prepare)
+
+    def real_design(self, pipeline: Pipeline, fit: Fit, places: np.ndarray) -> np.ndarray:
+        """Some of the fit's training rows as the model sees them, untouched by any handler."""
+        steps = self.prepared(pipeline, fit).preparation
+        if pipeline.model.takes_table:
+            return steps.design(self.cohort.X[fit.train[places]])
+        return steps.encode(steps.scale(self.imputed(pipeline.inputs, fit).train[places]))
 
     def outputs(self, pipeline: Pipeline, fit: Fit, params: Params) -> np.ndarray:
         """The model's output on the fit's scored rows, for each value on its path."""
@@ -112,7 +151,9 @@ class Workspace:
             if pipeline.model.images:
                 return self.held_out(pipeline, fit, self.fitted(pipeline, fit, params))[None]
             prepared, seed = self.prepared(pipeline, fit), self.seed(pipeline.name, fit.name)
-            return path_outputs(pipeline.model, params, prepared.training, seed, prepared.scored)
+            return path_outputs(
+                pipeline.model, params, prepared.training, seed, prepared.scored, prepared.header
+            )
 
         return self._outputs.get((pipeline.name, fit.name, repr(sorted(params.items()))), predict)
 
@@ -123,7 +164,7 @@ class Workspace:
         model, seed = pipeline.model, self.seed(pipeline.name, fit.name)
         if not model.images:
             prepared = self.prepared(pipeline, fit)
-            estimator = fit_estimator(model, params, prepared.training, seed)
+            estimator = fit_estimator(model, params, prepared.training, seed, prepared.header)
             return FittedPipeline(prepared.preparation, estimator), []
         estimator = model.build(restored(model, params), seed)
         fitted = FittedPipeline(self._steps(pipeline, fit), estimator, model.images)

@@ -79,7 +79,7 @@ def list_models(experiment: Experiment, registry: Registry) -> list[Model]:
         model
         for model in registry.all(Model)
         if everything or model.quick or registry.entry(model).package != "penux-bench"
-        if not model.images
+        if not model.only_when_named
     ]
     models = [with_space(model, experiment.spaces.get(model.name, {})) for model in models]
     for model in models if experiment.search == "grid" else []:

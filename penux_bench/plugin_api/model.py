@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
+from penux_bench.errors import InputError
+
 if TYPE_CHECKING:
     from optuna.distributions import BaseDistribution
 
@@ -23,6 +25,8 @@ class Training:
     X: np.ndarray
     y: np.ndarray
     weights: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    """Each row's patient, for a model that `takes_groups`."""
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -90,6 +94,12 @@ class Model:
     """What `spaces` may set besides `space`, `defaults` and the path. None allows any name."""
     scaling: Scaling = "standard"
     takes_weights: bool = False
+    takes_table: bool = False
+    """`X` is a DataFrame under the user's names, with its gaps, its units and its labels."""
+    takes_groups: bool = False
+    """`fit` gets `groups`, a code for each row's patient, to split its rows by."""
+    only_when_named: bool = False
+    """No preset includes it."""
     most_rows: int | None = None
     """With more training rows than this, the model is skipped."""
     most_columns: int | None = None
@@ -108,9 +118,8 @@ class Model:
     """`trees(fitted)`, for a model that is a constant plus a sum of trees."""
     gains: Gains | None = None
     images: str | None = None
-    """For a model that trains on images, the extractor that reads them. It runs only when named,
-    and what `build` gives has `train(examples, y, weights)`, which yields after each epoch, and
-    `predict_proba(examples)`."""
+    """For a model that trains on images, the extractor that reads them. What `build` gives has
+    `train(examples, y, weights)`, which yields after each epoch, and `predict_proba(examples)`."""
     with_table: bool = False
     """A model of images that takes the table's columns too."""
     about: str = ""
@@ -119,3 +128,13 @@ class Model:
     experiment states one of the parameters beside it."""
     refit_about: str = ""
     """What `refit` does, as in "200 trees"."""
+
+    def __post_init__(self) -> None:
+        if self.images:
+            object.__setattr__(self, "only_when_named", True)
+        for name in ("path", "shap", "trees", "gains", "images") if self.takes_table else ():
+            if getattr(self, name):
+                raise InputError(
+                    f"{self.name} cannot have both takes_table and {name}, which works on the "
+                    "prepared matrix. Leave one out."
+                )

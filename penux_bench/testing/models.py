@@ -7,6 +7,7 @@ import numpy as np
 import optuna
 from scipy.special import logit
 
+from penux_bench.data.cohort import Column
 from penux_bench.model.estimators import (
     at_path_value,
     final_params,
@@ -15,6 +16,7 @@ from penux_bench.model.estimators import (
     path_outputs,
     path_values,
 )
+from penux_bench.model.named_table import Header
 from penux_bench.model.shap.shortcuts import find_shortcut, keeps_its_word
 from penux_bench.plugin_api.model import Model, Params, Training
 from penux_bench.stats.auc import auc
@@ -34,14 +36,44 @@ def _settings(model: Model) -> list[Params]:
     return [{**drawn[0], **model.defaults}, *({**model.defaults, **one} for one in drawn[1:])]
 
 
+def _rows(model: Model, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    X, y = easy_cohort(count, seed)
+    if model.takes_table:
+        X[::11, 2] = X[::13, -1] = np.nan
+    return X, y
+
+
+def _header(model: Model) -> Header | None:
+    columns = [*(Column(f"x{at}") for at in range(5)), Column("x5", ("no", "yes"))]
+    return Header(columns, np.arange(len(columns))) if model.takes_table else None
+
+
+def _fit(model: Model, params: Params, training: Training) -> Any:
+    try:
+        return fit_estimator(model, params, training, SEED, _header(model))
+    except (TypeError, ValueError) as error:
+        promises = {
+            "takes_table": model.takes_table,
+            "takes_groups": model.takes_groups,
+            "takes_weights": training.weights is not None,
+        }
+        if declared := [name for name, made in promises.items() if made]:
+            raise BrokenContract(f"it declares {' and '.join(declared)}, but: {error}") from error
+        raise
+
+
 def check_model(model: Model) -> None:
-    (X, y), (new, new_y) = easy_cohort(), easy_cohort(80, seed=1)
+    (X, y), (new, new_y) = _rows(model, 240, seed=0), _rows(model, 80, seed=1)
+    unweighted = Training(X, y, groups=np.arange(len(y)) // 2 if model.takes_groups else None)
     first, *others = _settings(model)
     params = at_path_value(model, first, len(path_values(model)) // 2)
 
     def predict(X: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
-        estimator = model.build(dict(params), SEED)
-        estimator.fit(X, y)
+        if model.takes_table or model.takes_groups:
+            estimator = _fit(model, params, unweighted)
+        else:
+            estimator = model.build(dict(params), SEED)
+            estimator.fit(X, y)
         try:
             return output(estimator, new)
         except ValueError as error:
@@ -49,7 +81,7 @@ def check_model(model: Model) -> None:
 
     plain = repeatable(predict, X, y, new)
     require(auc(new_y, plain) > 0.7, "its output does not rise with the risk of the event")
-    fitted = fit_estimator(model, final_params(model, params), Training(X, y), SEED)
+    fitted = _fit(model, final_params(model, params), unweighted)
     whole = output(fitted, new)
     reloaded = round_trip(fitted, "the fitted model")
     require(np.allclose(output(reloaded, new), whole), "it predicts differently after pickling")
@@ -57,9 +89,9 @@ def check_model(model: Model) -> None:
         np.allclose(output(fitted, new[:9]), whole[:9], atol=1e-5),
         "a row's prediction depends on the rows beside it, which would leak between folds",
     )
-    trainings = [Training(X, y)]
+    trainings = [unweighted]
     if model.takes_weights:
-        trainings.append(Training(X, y, np.where(y == 1, 3.0, 1.0)))
+        trainings.append(Training(X, y, np.where(y == 1, 3.0, 1.0), unweighted.groups))
         _check_weights(model, params, trainings[1], new, plain)
     for training in trainings:
         for trial in (first, *others):
@@ -78,19 +110,15 @@ def check_model(model: Model) -> None:
 def _check_weights(
     model: Model, params: Params, weighted: Training, new: np.ndarray, plain: np.ndarray
 ) -> None:
-    try:
-        estimator = fit_estimator(model, params, weighted, SEED)
-    except TypeError as error:
-        raise BrokenContract(f"it declares takes_weights, but: {error}") from error
-    raised = output(estimator, new).mean() > plain.mean()
+    raised = output(_fit(model, params, weighted), new).mean() > plain.mean()
     require(raised, "it declares takes_weights, but heavier events do not raise its output")
 
 
 def _check_path(model: Model, trial: Params, training: Training, new: np.ndarray) -> None:
-    outputs = path_outputs(model, trial, training, SEED, new)
+    outputs = path_outputs(model, trial, training, SEED, new, _header(model))
     for index in {0, len(outputs) - 1} if model.path else ():
         params = at_path_value(model, trial, index)
-        plain = output(fit_estimator(model, params, training, SEED), new)
+        plain = output(_fit(model, params, training), new)
         close = np.allclose(outputs[index], plain, atol=PATH_TOLERANCE)
         require(close, f"its path differs from a plain fit with {params}")
 

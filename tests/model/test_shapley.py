@@ -22,7 +22,7 @@ from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.contributions import contributions, within_budget
 from penux_bench.model.estimators import FittedPipeline, fit_estimator
 from penux_bench.model.imputation import Imputation
-from penux_bench.model.preparation import Preparation
+from penux_bench.model.preparation import Preparation, weighed
 from penux_bench.model.shap import explainer as shap_values
 from penux_bench.model.shap import shortcuts as shap_shortcuts
 from penux_bench.model.shap.explainer import Explainer
@@ -72,7 +72,8 @@ def explained(model, handler="none", columns=4, rows=6):
     imputer = next(each for each in discover().all(penux_bench.Imputer) if each.indicators)
     imputation = Imputation.learn(X, np.arange(columns), np.arange(columns) == 3, imputer, 0)
     steps = Preparation.learn(imputation, imputation.apply(X), model.scaling)
-    training = steps.training(imputation.apply(X), y, HANDLERS[handler], 0)
+    resampled, y = steps.resampled(steps.scale(imputation.apply(X)), y, HANDLERS[handler], 0)
+    training = weighed(steps.encode(resampled), y, HANDLERS[handler])
     params = {**model.defaults, **({"n_estimators": 12} if model.trees else {})}
     fitted = FittedPipeline(steps, fit_estimator(model, params, training, 0))
     new = patients(rows, seed=1).to_numpy(float)[:, :columns]

@@ -16,7 +16,8 @@ def watched_players(background: np.ndarray, given: np.ndarray, source: np.ndarra
     """The cohort columns most related to the output. The others move together, with no value."""
     if len(columns := np.unique(source)) <= MOST_WATCHED:
         return columns
-    return np.unique(source[strongest(background, given, MOST_WATCHED)])
+    filled = np.nan_to_num(background - np.nanmean(background, axis=0))
+    return np.unique(source[strongest(filled, given, MOST_WATCHED)])
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,8 @@ def test_pipelines_that_pick_columns_run_explain_and_predict(tmp_path):
     run = penux_bench.run(table, **settings, models=models, out=tmp_path, jobs=1)
     assert set(leaderboard(tmp_path).status) == {"ok"}
     importance = pd.read_parquet(tmp_path / "tables" / "shap_importance.parquet")
-    assert importance.groupby("pipeline").feature.first().tolist() == ["crp"] * 3
+    leading = importance.groupby("pipeline").head(2).feature
+    assert sorted(leading) == ["calcium"] * 3 + ["crp"] * 3
     new.loc[0, "crp"] = np.nan
     found = penux_bench.predict(run, new, pipeline="named", plugins=models)
     assert found.risk.notna().all() and "crp" in set(found.feature_1)

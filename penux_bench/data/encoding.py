@@ -21,7 +21,8 @@ _UNTICKED = ("0", "no", "n", "false", "unchecked", "none", "否", "无")
 @dataclass(frozen=True)
 class Encoded:
     X: np.ndarray
-    """One row for each of the table's rows, one column for each stored column."""
+    """One row for each of the table's rows, one column for each stored column. A blank tick box
+    is a gap here, since its meaning depends on the rest of its row."""
     unseen: dict[str, int]
     """By column, the cells whose level development never saw. They are gaps in `X`."""
     labels: dict[str, pd.Series]
@@ -76,10 +77,10 @@ def _level_codes(
 ) -> tuple[np.ndarray, Labels]:
     """The codes, and the labels that have none."""
     labels = spellings(table.columns[name])
-    gap = 0.0 if levels[0] == EMPTY_LEVEL else np.nan
-    known: dict[str, float] = dict.fromkeys(GAPS.union(DASHES, missing_codes), gap)
+    known: dict[str, float] = dict.fromkeys(DASHES, np.nan)
     if levels[0] == EMPTY_LEVEL:
-        known = dict.fromkeys(TICKS, 1.0) | dict.fromkeys(_UNTICKED, 0.0) | known
+        known = dict.fromkeys(TICKS, 1.0) | dict.fromkeys((*_UNTICKED, *DASHES), 0.0)
+    known |= dict.fromkeys(GAPS.union(missing_codes), np.nan)
     if levels == ("False", "True"):
         known |= {"0": 0, "1": 1}
     known |= {fold(level): code for code, level in enumerate(levels)}
@@ -87,4 +88,4 @@ def _level_codes(
     codes = [known.get(label, known.get(fold(label))) for label in labels.names]
     unseen = np.array([*(code is None for code in codes), False])[labels.codes]
     strange = Labels(np.where(unseen, labels.codes, -1), labels.names)
-    return np.array([*codes, gap], float)[labels.codes], strange
+    return np.array([*codes, np.nan], float)[labels.codes], strange

@@ -101,3 +101,25 @@ def test_a_label_that_training_lacks_is_unknown_in_new_tables_and_hold_outs(tmp_
 def test_inside_a_fold_an_unseen_level_is_no_other_level(training):
     levels = Levels.learn(np.array(training, float))
     assert levels.code(np.array([7.0]))[0] not in levels.code(np.array(training, float))
+
+
+def test_a_blank_tick_is_no_in_a_filled_row_and_unknown_in_a_nearly_empty_one(tmp_path):
+    table, rng = ward(600, 5)[[*LABS[:5], "age"]], np.random.default_rng(6)
+    ticked = rng.random(600) < 0.5
+    table = table.assign(statin=np.where(ticked, "yes", None))
+    table["y"] = (rng.random(600) < np.where(ticked, 0.1, 0.6)).astype(int)
+    run = penux_bench.run(table, out=tmp_path, **QUICK)
+    filled = table.dropna(subset=LABS[:5]).assign(statin=None)
+    np.testing.assert_array_equal(risks(run, filled), risks(run, filled.assign(statin="no")))
+    bare = filled.assign(**dict.fromkeys(LABS[:5], np.nan))
+    assert risks(run, bare).mean() == pytest.approx(table["y"].mean(), abs=0.05)
+    said_no = risks(run, bare.assign(statin="no"))
+    assert said_no.mean() == pytest.approx(table["y"][~ticked].mean(), abs=0.05)
+    assert np.isnan(risks(run, pd.concat([filled[:1], bare[:1].assign(age=np.nan)]))[1])
+
+
+def test_the_note_on_values_outside_the_range_names_their_columns(run):
+    new = ward(900, 0)[:40]
+    new.loc[3, "age"] = 104
+    with pytest.warns(UserWarning, match="development range in 1 row: 'age'"):
+        risks(run, new)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from penux_bench.apply.locked.models import Locked
+from penux_bench.data.cells.labels import EMPTY_LEVEL
 from penux_bench.stats.small_groups import SMALLEST_GROUP
 
 FEWEST_GAPS = 3
@@ -41,5 +42,24 @@ def unfamiliar(before: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     patterns, times = np.unique(np.packbits(then, axis=1), axis=0, return_counts=True)
     panels = {pattern.tobytes() for pattern in patterns[times >= enough]}
     usual[~usual] = [row.tobytes() in panels for row in np.packbits(now[~usual], axis=1)]
+    return np.where((usual & _are_few(strange, gaps))[:, None], strange, gaps)
+
+
+def _are_few(strange: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     few = np.minimum(max(FEW_STRANGE, FEW_STRANGE_SHARE * gaps.shape[1]), (~gaps).sum(axis=1))
-    return np.where((usual & (strange.sum(axis=1) <= few))[:, None], strange, gaps)
+    return np.asarray(strange.sum(axis=1) <= few)
+
+
+def untick_blanks(locked: Locked, X: np.ndarray, read: list[int], used: list[int]) -> None:
+    """A blank tick box means no, as in development, unless much else of its row is unknown."""
+    columns = locked.recipe.columns
+    boxes = [at for at in read if EMPTY_LEVEL in (columns[at].levels or ())]
+    if not boxes:
+        return
+    others = sorted(set(used or read).intersection(read).difference(boxes))
+    before, gaps = (np.isnan(side[:, others]) for side in (locked.development.X, X))
+    filled_in = _are_few(unfamiliar(before, gaps), gaps)
+    if others:
+        filled_in &= ~gaps.all(axis=1) | ~np.isnan(X[:, boxes]).all(axis=1)
+    cells = np.ix_(filled_in, boxes)
+    X[cells] = np.nan_to_num(X[cells])

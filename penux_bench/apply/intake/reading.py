@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from penux_bench.apply.intake.gaps import untrained
+from penux_bench.apply.intake.gaps import untick_blanks, untrained
 from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cells.missing_codes import declared_codes
@@ -73,6 +73,7 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     encoded = _encoded(table, [columns[at] for at in own], mapping)
     X = np.full((table.rows, len(columns)), np.nan)
     X[:, own] = encoded.X
+    untick_blanks(locked, X, own, sorted(used))
     counts = zip(own, untrained(locked, X, own).sum(axis=0).tolist(), strict=True)
     unseen = {columns[at].name: count for at, count in counts if count}
     notes = encoded.notes + [

@@ -9,7 +9,6 @@ import numpy as np
 from penux_bench.apply.intake.gaps import unfamiliar, untrained
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.donors import COMPLETIONS, Donors
-from penux_bench.data.cells.labels import EMPTY_LEVEL
 from penux_bench.data.cohort import Cohort
 from penux_bench.phrases import counted
 
@@ -24,14 +23,10 @@ def absent(locked: Locked, X: np.ndarray, columns: list[int]) -> np.ndarray:
 
 
 def blank(locked: Locked, rows: Cohort, names: list[str]) -> np.ndarray:
-    """Rows that tell these models nothing. An empty tick box means no, so a table of them has
-    none."""
+    """Rows that tell these models nothing."""
     if any(map(locked.trains_on_images, names)):
         return np.array([image is None for image in rows.images], bool)
-    X = rows.X
-    columns = locked.used(names) or locked.offered(names)
-    boxes = np.array([EMPTY_LEVEL in (locked.recipe.columns[at].levels or ()) for at in columns])
-    return (absent(locked, X, columns) | (boxes & (X[:, columns] == 0))).all(axis=1) & ~boxes.all()
+    return absent(locked, rows.X, locked.used(names) or locked.offered(names)).all(axis=1)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from penux_bench.data.cells.table import Table
 from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError
 from penux_bench.notes import notify
-from penux_bench.phrases import counted
+from penux_bench.phrases import counted, listing
 
 LISTED = 3
 
@@ -130,9 +130,12 @@ class Predictor:
         if interval:
             table = table.join(self.interval(rows))
         table["missing_predictors"] = absent(self.locked, rows.X, self.used).sum(axis=1)
-        table["outside_range"] = outside_range(self.locked, rows.X)[:, self.used].sum(axis=1)
-        if beyond := int((table["outside_range"] > 0).sum()):
-            notify([f"Values outside the development range in {counted(beyond, 'row')}."])
+        outside = outside_range(self.locked, rows.X)[:, self.used]
+        table["outside_range"] = outside.sum(axis=1)
+        if beyond := int(outside.any(axis=1).sum()):
+            counts = pd.Series(outside.sum(axis=0), self.features)
+            named = listing(counts[counts > 0].sort_values(ascending=False, kind="stable").index)
+            notify([f"Values outside the development range in {counted(beyond, 'row')}: {named}."])
         if explained is None:
             return table
         method = pd.Series(np.where(self.completion.partial(rows.X), "sampled", explained.method))

@@ -27,6 +27,10 @@ class Ledger:
         lines = record.read_text("utf-8", "replace").splitlines() if record.is_file() else []
         self._written = {tuple(line.partition(" ")[::2]) for line in lines}
 
+    @property
+    def names(self) -> set[str]:
+        return {name for _, name in self._written}
+
     def is_ours(self, name: str) -> bool:
         """Whether the file is there, just as we once left it."""
         path = self.folder / name
@@ -39,19 +43,23 @@ class Ledger:
             record.writelines(f"{digest} {name}\n" for digest, name in sorted(new))
         self._written |= new
 
-    def replace(self, files: Mapping[str, bytes], owned: Iterable[str] = ()) -> None:
-        """A changed file is set aside first. Others of ours that match a glob in `owned` go."""
+    def replace(self, files: Mapping[str, bytes], owned: Iterable[str] = ()) -> list[Path]:
+        """Gives the changed files that it set aside. Others of ours that match `owned` go."""
         self.record(files)
+        set_aside = []
         for name, content in files.items():
             path = self.folder / name
             if path.is_file() and not self.is_ours(name):
-                move(path, path.with_stem(f"{path.stem}-edited-{_digest(path.read_bytes())[:8]}"))
+                aside = path.with_stem(f"{path.stem}-edited-{_digest(path.read_bytes())[:8]}")
+                move(path, aside)
+                set_aside.append(aside)
             with replacing(path) as file:
                 file.write(content)
-        for name in {name for _, name in self._written} - files.keys():
+        for name in self.names - files.keys():
             inside = (self.folder / name).resolve().is_relative_to(self.folder.resolve())
             if inside and any(fnmatchcase(name, glob) for glob in owned) and self.is_ours(name):
                 (self.folder / name).unlink()
+        return set_aside
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,21 @@ def test_publishing_replaces_only_its_own_files(locked_run, copied_run, tmp_path
     assert (theirs / "index.html").read_text() == "mine"
 
 
+def test_publishing_keeps_an_edit_and_takes_over_a_site_of_the_release(locked_run, tmp_path):
+    former = ["index.html", "runs/gone/index.html"]
+    (tmp_path / "runs/gone").mkdir(parents=True)
+    for name in former:
+        (tmp_path / name).write_text("as released")
+    (tmp_path / ".penux-site.json").write_text(json.dumps(former))
+    front = penux_bench.publish(locked_run, out=tmp_path)
+    assert not [*tmp_path.glob("runs/gone"), *tmp_path.glob("*-edited-*"), *tmp_path.glob("*.json")]
+    front.write_text("mine")
+    with pytest.warns(UserWarning, match="index-edited-"):
+        penux_bench.publish(locked_run, out=tmp_path)
+    assert [file.read_text() for file in tmp_path.glob("*-edited-*")] == ["mine"]
+    assert "<h1" in front.read_text("utf-8")
+
+
 def test_ranks_match_scipy_and_demsars_table():
     aucs = pd.DataFrame(np.random.default_rng(0).random((4, 14)) + np.arange(4)[:, None] / 4).round(
         1

@@ -8,7 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from penux_bench.errors import InputError
-from penux_bench.files import csv_text, write_json, write_text
+from penux_bench.files import csv_text
+from penux_bench.notes import notify
+from penux_bench.results.ledger import Ledger
 from penux_leaderboard.document import render
 from penux_leaderboard.page import page_html
 from penux_leaderboard.site.entries import all_results, independent, read_entries
@@ -16,8 +18,7 @@ from penux_leaderboard.site.front import front_sections
 from penux_leaderboard.site.ranks import mean_ranks
 from penux_leaderboard.wording import count
 
-LISTING = ".penux-site.json"
-"""The files that the last `publish` wrote, and so the only ones that the next may replace."""
+FORMER_LISTING = ".penux-site.json"
 HOSTING = {".git", ".github", ".gitignore", ".nojekyll", "CNAME", "LICENSE", "README.md"}
 
 
@@ -29,7 +30,7 @@ def build_site(folders: Iterable[str | Path], out: str | Path, title: str) -> Pa
                 f"{site} holds the run {entry.run.path}, whose private folder would be published "
                 "with it. Choose another --out."
             )
-    earlier = _earlier_files(site)
+    ledger = _claim(site)
     results = all_results(entries)
     aucs = results.pivot(index="pipeline", columns="cohort", values="auc")
     ranks = mean_ranks(aucs[independent(entries)])
@@ -47,7 +48,7 @@ def build_site(folders: Iterable[str | Path], out: str | Path, title: str) -> Pa
     for entry in entries:
         files[f"{entry.folder}/index.html"] = _with_way_back(page_html(entry.run))
         files |= _table_files(f"{entry.folder}/tables", entry.run.tables)
-    _write(site, files, earlier)
+    _write(ledger, files)
     return site / "index.html"
 
 
@@ -64,26 +65,27 @@ def _table_files(folder: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, s
     return files
 
 
-def _earlier_files(site: Path) -> set[str]:
+def _claim(site: Path) -> Ledger:
+    ledger = Ledger(site)
     with suppress(OSError, ValueError, TypeError):
-        listed = set(json.loads((site / LISTING).read_bytes()))
-        return {name for name in listed if (site / name).resolve().is_relative_to(site.resolve())}
-    if site.exists() and not (site.is_dir() and {p.name for p in site.iterdir()} <= HOSTING):
+        # Version 0.1 listed only names, so its files are taken as unedited.
+        listed = [site / name for name in json.loads((site / FORMER_LISTING).read_bytes())]
+        listed = [path for path in listed if path.resolve().is_relative_to(site.resolve())]
+        ledger.record(
+            {p.relative_to(site).as_posix(): p.read_bytes() for p in listed if p.is_file()}
+        )
+        (site / FORMER_LISTING).unlink()
+    is_free = not site.exists() or (site.is_dir() and {p.name for p in site.iterdir()} <= HOSTING)
+    if not is_free and "index.html" not in ledger.names:
         raise InputError(f"{site} exists and is not a penux-bench site. Choose another --out.")
-    return set()
+    return ledger
 
 
-def _write(site: Path, files: dict[str, str], earlier: set[str]) -> None:
-    for name in files.keys() - earlier - HOSTING:
-        if (site / name).exists():
-            raise InputError(f"{site / name} was not written by publish. Move it away first.")
-    # Listed before they are written, so that an interrupted site is still known as ours.
-    write_json(sorted(earlier | files.keys()), site / LISTING)
-    for name, text in files.items():
-        write_text(text, site / name)
-    for name in earlier - files.keys():
-        (site / name).unlink(missing_ok=True)
+def _write(ledger: Ledger, files: dict[str, str]) -> None:
+    contents = {name: text.encode() for name, text in files.items()}
+    edited = ledger.replace(contents, owned=("tables/*", "runs/*"))
+    notify(f"Your edited file is kept as {path}, which is part of the site." for path in edited)
+    for name in ledger.names - files.keys():
         for folder in Path(name).parents[:-1]:
             with suppress(OSError):
-                (site / folder).rmdir()
-    write_json(sorted(files), site / LISTING)
+                (ledger.folder / folder).rmdir()

@@ -1,5 +1,6 @@
 """Cells that are more than a number or a label: units, pairs, durations, codes and long keys."""
 
+import re
 import shlex
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 from cohort_samples import assert_same, clinic, levels, names, notes, read, refusal, values
 
 from penux_bench import InputError
+from penux_bench.data.cells.table import Table
+from penux_bench.data.cells.variables import read_variable
 from penux_bench.data.encoding import encode_table
 from penux_bench.data.files.reading import read_table
 from penux_bench.settings.cohort import CohortSettings
@@ -81,11 +84,11 @@ def written(usual, other, every=4):
 )
 def test_mixed_units_stop_a_run_and_a_new_table(name, cells):
     table = TABLE.assign(**{name: cells})
-    assert f"{name!r} mixes the units" in refusal(table)
+    assert re.search(rf"{re.escape(repr(name))} mixes (the units|values in) '", refusal(table))
     main_only = read(table, numeric=name)
     assert list(np.flatnonzero(np.isnan(values(main_only, name)))[:1]) == [0]
     assert not np.isnan(values(main_only, name)[1:4]).any()
-    with pytest.raises(InputError, match="mixes the units"):
+    with pytest.raises(InputError, match="mixes (the units|values in)"):
         encoded(table, main_only)
 
 
@@ -228,3 +231,22 @@ def test_a_redcap_export_with_a_repeating_form():
     assert names(cohort) == [*PLAIN, "course_complete"]
     assert "repeating form" in reason(cohort, "urea")
     assert "status" in reason(cohort, "outcome_complete")
+
+
+def test_a_users_own_complete_column_is_no_form_status():
+    assert "resection_complete" in names(read(TABLE.assign(resection_complete=drawn(3))))
+
+
+def test_clock_times_are_lengths_only_under_such_a_name():
+    minutes = drawn(range(20, 300))
+    clocks = [f"{each // 60}:{each % 60:02}" for each in minutes]
+    cohort = read(TABLE.assign(op_duration=clocks, arrival_time=clocks))
+    assert names(cohort) == [*PLAIN, "op_duration"]
+    assert values(cohort, "op_duration") * 24 * 60 == pytest.approx(minutes)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_signalling_nan_is_a_quiet_gap():
+    cells = np.array([1.5, 0, 2.5])
+    cells.view(np.uint64)[1] = 0x7FF00000000007A2
+    assert read_variable(Table({"x": cells}, 3, "."), "x").gaps == 1

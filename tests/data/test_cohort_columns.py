@@ -141,7 +141,7 @@ def test_columns_with_another_role_are_kept_aside():
     assert list(cohort.roles["site"]) == cycled("A", "B")
     assert list(cohort.scores["bisap"]) == cycled(0.0, 1.0, 2.0)
     np.testing.assert_array_equal(cohort.other_outcomes["died"], cycled(1, 0, 0, np.nan))
-    assert list(cohort.subtype) == list(table.cause)
+    assert list(cohort.roles["subtype"]) == list(table.cause)
     assert cohort.subgroups["age"].value_counts().between(35, 45).tolist() == [True] * 3
     kept = read(table, keep=["centre", "bisap", "died"], **settings)
     assert names(kept)[4:] == ["centre", "bisap"]
@@ -180,5 +180,5 @@ def test_rows_left_out_are_counted_and_the_frame_is_untouched():
     cohort = read(table, imputer="complete_cases")
     assert [step["rows"] for step in cohort.audit["flow"]] == [120, 118, 117]
     assert list(cohort.rows[:4]) == [1, 2, 4, 6]
-    assert list(cohort.excluded[:, 0]) == list(table.age[[500, 503, 505]])
+    assert list(cohort.study.excluded[:, 0]) == list(table.age[[500, 503, 505]])
     pd.testing.assert_frame_equal(table, before)

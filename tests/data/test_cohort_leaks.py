@@ -115,6 +115,23 @@ def test_honest_times_and_low_counts_are_no_follow_up():
     assert "score" in names(read(TABLE.assign(score=evenly, severe=severe)))
 
 
+@pytest.mark.parametrize("name", ["time_to_antibiotics", "days_to_surgery", "duration"])
+def test_a_wait_stops_only_with_the_shape_of_follow_up(name):
+    for seed in range(4):
+        wait = np.random.default_rng(seed).gamma(4, 10, 300) * (1 - 0.35 * TABLE.severe)
+        assert name in names(read(TABLE.assign(**{name: wait.round()})))
+    table, days = followed()
+    message = refusal(table.assign(**{name: days}))
+    assert message.startswith("This column may be known only after the outcome:")
+
+
+def test_the_time_to_the_outcome_itself_is_follow_up():
+    table = TABLE.assign(days_to_stroke=SHORTER)
+    assert "days_to_stroke" in names(read(table))
+    table = table.rename(columns={"severe": "stroke_1y"})
+    assert "follow-up time" in refusal(table, outcome="stroke_1y")
+
+
 def composites(seed, rows=300):
     """The columns that an outcome was made from, and that outcome."""
     random = np.random.default_rng(seed)

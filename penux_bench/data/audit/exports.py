@@ -30,13 +30,17 @@ def export_reason(table: Table, variable: Variable) -> str | None:
 
 
 def _is_form_status(table: Table, variable: Variable) -> bool:
-    """REDCap's 2 is `Complete`. A user's own `course_complete` is 0 or 1, or else 1 or 2."""
+    """REDCap's 2 is `Complete`. A user's own `resection_complete` may have a 2 as well."""
     values = set(map(fold, variable.levels or map(number_label, variable.distinct.tolist())))
     from_redcap = any(
-        name == "record_id" or "___" in name or _REDCAP.fullmatch(name) for name in table.columns
+        name == "record_id"
+        or "___" in name
+        or name.startswith("redcap_")
+        or _REDCAP.fullmatch(name)
+        for name in table.columns
     )
     if values <= {"0", "1", "2"}:
-        return "2" in values and (from_redcap or "0" in values)
+        return "2" in values and from_redcap
     in_words = values <= {"incomplete", "unverified", "complete"}
     return in_words and (from_redcap or "?" in variable.name or "unverified" in values)
 

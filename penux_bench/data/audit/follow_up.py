@@ -25,21 +25,22 @@ _FOLLOW_UP = re.compile(
 )
 """Names that mean nothing else."""
 _A_TIME = re.compile(
-    rf"({_FOLLOWING}|t|tt[dfp]|t?stop|exit|[a-z]?time|days|weeks|months|years|duration|tiempo"
+    rf"({_FOLLOWING}|t|tt[dfp]|t?stop|exit|[a-z]?time|days|weeks|months|years|tiempo"
     rf"|tempo|temps|zeit|d[ií]as|meses|jours|mois|tage|monate|时间)(in)?{_UNIT}?|time\d"
     rf"|(obs(ervation)?|study){_UNIT}+|{_UNIT}+(alive|observed|(in|on|under)(study|observation))"
     rf"|\w*(follow|surviv|censor|随访)\w*{_UNIT}\w*|\w*{_UNIT}\w*(follow|surviv|censor)\w*"
 )
 """Names that a time before the prediction could have too."""
-_A_WAIT = re.compile(rf"\w*{_UNIT}(to|2|until|till)\w+")
-"""Often honest, as the time to antibiotics is."""
+_A_WAIT = re.compile(rf"\w*{_UNIT}(to|2|until|till)(?P<end>\w+)|duration(in)?{_UNIT}?")
+"""Often honest, as the time to antibiotics is, unless it is the time to the outcome itself."""
+_TOO_STRONG_FOR_A_WAIT = 0.85
 _FEWEST_TIMES = 8
 _FEWEST_UNNAMED_TIMES = 25
 _CHANCE_FOR_A_TIME = np.log(0.01)
 
 
 def follow_up_evidence(
-    variable: Variable, y: np.ndarray, luck: float, *, by_shape: bool
+    variable: Variable, y: np.ndarray, outcome: str, luck: float, *, by_shape: bool
 ) -> str | None:
     """Why the column is taken for follow-up time. The plainer its name, the less else is needed."""
     times = variable.distinct
@@ -57,15 +58,23 @@ def follow_up_evidence(
     events, others = np.sort(values[y == 1]), np.sort(values[y == 0])
     if not len(events) or not len(others) or _at(events, 0.5) >= _at(others, 0.5):
         return None
-    if is_a_time or (is_a_wait and _shorter(events, others) >= 0.7):
-        luck, evidence = _CHANCE_FOR_A_TIME, "it is named as a time and is shorter in events"
-    elif by_shape and _ends_with_a_study(variable, events, others):
+    area = _shorter(events, others)
+    if is_a_time or is_a_wait:
+        luck = _CHANCE_FOR_A_TIME
+    if is_a_time or (is_a_wait and (area >= _TOO_STRONG_FOR_A_WAIT or _awaits(is_a_wait, outcome))):
+        evidence = "it is named as a time and is shorter in events"
+    elif (by_shape or is_a_wait) and _ends_with_a_study(variable, events, others):
         evidence = "it starts near 0 in events and runs to a common limit in the rest"
     else:
         return None
-    area = _shorter(events, others)
     shorter = area >= 0.55 and log_chance_of_area(area, len(events), len(others)) < luck
     return f"it looks like follow-up time, since {evidence}" if shorter else None
+
+
+def _awaits(wait: re.Match[str], outcome: str) -> bool:
+    """Whether it is the time to the outcome, as `days_to_stroke` is for `stroke_1y`."""
+    end = wait["end"] or ""
+    return any(word == end or (len(word) > 3 and word in end) for word in name_words(outcome))
 
 
 def _at(ordered: np.ndarray, share: float) -> float:

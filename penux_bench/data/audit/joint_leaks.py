@@ -29,6 +29,7 @@ _NEWTON_STEPS = 14
 class Leak:
     names: list[str]
     evidence: str
+    is_follow_up: bool = False
 
 
 @dataclass(frozen=True)

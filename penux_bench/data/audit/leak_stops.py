@@ -14,17 +14,22 @@ from penux_bench.phrases import listing
 _MOST_REPORTED = 8
 _MOST_OF_A_CLASS = 500
 _MOST_SHAPES = 2000
+_LATE = "may be known only after the outcome"
 
 
-def stop_at_leaks(variables: list[Variable], y: np.ndarray, kept: set[str]) -> list[str]:
+def stop_at_leaks(
+    variables: list[Variable], y: np.ndarray, outcome: str, kept: set[str]
+) -> list[str]:
     """Notes on the suspect columns that may stay."""
     found, luck = suspicions(variables, y), luck_among(variables)
     # Among strong measurements, or thousands of them, some are bound to have a follow-up's shape.
     by_shape = not many_are_strong(found) and len(variables) <= _MOST_SHAPES
+    times = set()
     for variable in variables:
-        if evidence := follow_up_evidence(variable, y, luck, by_shape=by_shape):
+        if evidence := follow_up_evidence(variable, y, outcome, luck, by_shape=by_shape):
+            times.add(variable.name)
             found[variable.name] = Suspicion(evidence, stops=True)
-    leaks = [Leak([name], why.evidence) for name, why in found.items() if why.stops]
+    leaks = [Leak([name], why.evidence, name in times) for name, why in found.items() if why.stops]
     whole = {name for name, why in found.items() if why.stops and not why.partial}
     if marks := marks_of_events([each for each in variables if each.name not in whole], y):
         leaks = [marks, *(leak for leak in leaks if leak.names[0] not in marks.names)]
@@ -58,7 +63,8 @@ def _settled(leaks: list[Leak], kept: set[str]) -> list[str]:
     if unsettled := [leak for leak in leaks if not kept.issuperset(leak.names)]:
         raise InputError(_refusal(unsettled))
     return [
-        f"Kept on request, though it gives the outcome away: {listing(leak.names)} "
+        f"Kept on request, though it {_LATE if leak.is_follow_up else 'gives the outcome away'}: "
+        f"{listing(leak.names)} "
         f"({leak.evidence}). The results hold only if it is known before the outcome."
         for leak in leaks
     ]
@@ -69,9 +75,10 @@ def _refusal(leaks: list[Leak]) -> str:
     if len(leaks) > _MOST_REPORTED:
         lines.append(f"  and {len(leaks) - _MOST_REPORTED:,} more")
     alone = len(leaks) == len(leaks[0].names) == 1
-    subject = "This column all but gives" if alone else "These columns all but give"
+    away = f"all but give{'s' * alone} the outcome away"
+    faults = " or ".join(sorted({_LATE if leak.is_follow_up else away for leak in leaks}))
     return (
-        "\n".join([f"{subject} the outcome away:", *lines])
+        "\n".join([f"{'This column' if alone else 'These columns'} {faults}:", *lines])
         + "\nUse --drop for a column that is recorded with or after the outcome, and --keep "
         "for one that is truly known beforehand."
     )

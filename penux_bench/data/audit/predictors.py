@@ -86,7 +86,9 @@ def choose_predictors(
         else:
             _check_usable(variable)
             choice.predictors.append(variable)
-    choice.notes = stop_at_leaks(audited, y[known].astype(np.int64), declared.kept)
+    choice.notes = stop_at_leaks(
+        audited, y[known].astype(np.int64), declared.outcome, declared.kept
+    )
     choice.notes += _unread_images(declared, choice)
     choice.notes += [
         f"{variable.name!r} was kept on request, though it looks like a key or free text. "

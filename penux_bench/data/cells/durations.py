@@ -5,9 +5,19 @@ import re
 
 import pandas as pd
 
+from penux_bench.data.cells.spelling import name_words
+
 _CLOCK = re.compile(r"(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _WITH_DAYS = re.compile(r"(-?\d{1,5}) days?,? \+?(\d\d?:.*)")
 _ISO = re.compile(r"P(-?\d{1,5}D)?T(\d{1,5}H)?(\d{1,5}M)?(\d{1,5}(\.\d+)?S)?(?<!T)")
+_NAME = re.compile(
+    r"durat[ia]|\b(dur|length|elapsed|delay|wait(ing)?|duraci[oó]n|dur[eé]e|time (to|since))\b"
+    r"|dauer\b|时长"
+)
+
+
+def names_a_duration(name: str) -> bool:
+    return bool(_NAME.search(" ".join(name_words(name))))
 
 
 def in_days(duration: datetime.timedelta) -> float:

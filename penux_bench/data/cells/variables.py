@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from penux_bench.data.cells.dates import written_as_dates
+from penux_bench.data.cells.durations import names_a_duration
 from penux_bench.data.cells.labels import Labels, read_labels, spellings
 from penux_bench.data.cells.numbers import (
     Readings,
@@ -101,7 +102,7 @@ def _numeric(name: str, values: np.ndarray, codes: Collection[str], remarks: lis
         if code.removeprefix("-").replace(".", "", 1).isdecimal():
             usable &= values != float(code)
     # Adding zero turns -0.0 into 0.0, so that equal rows are equal byte for byte.
-    return Variable(name, "number", np.where(usable, values + 0.0, np.nan), remarks=remarks)
+    return Variable(name, "number", np.where(usable, values, np.nan) + 0.0, remarks=remarks)
 
 
 def _from_written_numbers(
@@ -109,7 +110,8 @@ def _from_written_numbers(
 ) -> Variable | None:
     """A column of text as numbers, or None if it is not one."""
     labels = spellings(table.columns[name])
-    readings = read_numbers(labels.names, table, known_numeric=declared == "number")
+    known_numeric = declared == "number" or names_a_duration(name)
+    readings = read_numbers(labels.names, table, known_numeric=known_numeric)
     is_number = ~np.isnan(readings.values)
     blank = GAPS.union(NOT_MEASURED, codes)
     keys = [
@@ -174,8 +176,11 @@ def _units(name: str, readings: Readings, counts: np.ndarray) -> list[str]:
 
 
 def _mixed_units(name: str, units: list[str], *, offer_flag: bool) -> str:
-    named = " and ".join(repr(unit) if unit else "an unwritten one" for unit in units[:3])
-    problem = f"{name!r} mixes the units {named}. Convert the values to one unit"
+    named = " and ".join(repr(unit) for unit in units[:3] if unit)
+    mixed = (
+        f"values in {named} with values that have no unit" if "" in units else f"the units {named}"
+    )
+    problem = f"{name!r} mixes {mixed}. Convert the values to one unit"
     if "" in units:
         problem += ", and write it in every cell or in none"
     if offer_flag:

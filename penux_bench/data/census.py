@@ -9,38 +9,37 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from penux_bench.data.audit.patients import join_alike, key_codes, patient_keys
+from penux_bench.data.audit.possible_keys import possible_patients
 from penux_bench.data.cells.labels import spellings
-from penux_bench.data.cells.spelling import GAPS, NOT_MEASURED, fold
+from penux_bench.data.cells.spelling import fold, names_nobody
 from penux_bench.data.cells.table import Cells, Table
+from penux_bench.data.roles import Declared
 from penux_bench.stats.small_groups import SMALLEST_CELL
 
 WITHHELD = "(rare label)"
 WORD = re.compile(r"[^\W_]+")
 # Folding may respell these, so their cells are always looked at.
 NOT_ASCII = r"|[^\x00-\x7f]"
-_CODE = re.compile(r"-?\d{1,4}(\.\d)?")
-
-
-def names_nobody(label: str) -> bool:
-    """A grade, a code such as 999, or a usual word for a gap."""
-    key = fold(label)
-    return key in GAPS or key in NOT_MEASURED or bool(_CODE.fullmatch(key))
 
 
 @dataclass(frozen=True)
 class Census:
     table: Table
     patient: np.ndarray
-    """One code for each of the table's rows, analysed or not."""
+    """One code for each of the table's rows, shared by those that may be one person's."""
 
     @classmethod
-    def take(cls, table: Table, group: str | None, rows: np.ndarray, known: np.ndarray) -> "Census":
+    def take(
+        cls, declared: Declared, rows: np.ndarray, known: np.ndarray, likeliest: str | None
+    ) -> "Census":
         """`known` has the patients of the analysed `rows`; the key places the other rows."""
+        table, group = declared.table, declared.splitting.get("group")
         patient = known.max() + 1 + np.arange(table.rows)
         patient[rows] = known
         if group is not None:
             patient = join_alike(patient, key_codes(patient_keys(table, group)).tolist())
-        return cls(table, patient)
+        variables = (declared.variable(name) for name in table.columns if name != group)
+        return cls(table, possible_patients(variables, patient, likeliest))
 
     def shown(self, column: str, labels: Iterable[str]) -> list[str]:
         """These labels of one column, with one stand-in for all the rare ones."""

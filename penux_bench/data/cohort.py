@@ -87,6 +87,8 @@ class Cohort:
     other_outcomes: pd.DataFrame = field(default_factory=pd.DataFrame)
     """1 for that outcome's event, 0 otherwise, NaN for a gap."""
     origin: Study | None = None
+    linked: np.ndarray = field(default_factory=_nothing)
+    """Codes that also join rows which merely may be one patient's. Read it through `person`."""
 
     @classmethod
     def unlabelled(cls, X: np.ndarray, columns: Sequence[Column]) -> Self:
@@ -110,10 +112,12 @@ class Cohort:
             for name, found in parts[0].scans.items()
             if all(name in part.scans for part in parts)
         }
+        people = np.concatenate([part.person for part in parts])
         arrays: dict[str, Any] = {n: stacked(n) for n in ("X", "y", "rows", "key", "images")}
         return cls(
             columns=parts[0].columns,
             patient=pd.factorize(stacked("patient") * len(parts) + which)[0],
+            linked=pd.factorize(people * len(parts) + which)[0],
             scans=scans,
             subgroups=pd.concat([part.subgroups for part in parts], ignore_index=True),
             scores=pd.concat([part.scores for part in parts], join="inner", ignore_index=True),
@@ -139,10 +143,16 @@ class Cohort:
 
     def for_workers(self) -> "Cohort":
         """With no key, path or date."""
-        return Cohort(self.X, self.columns, self.y, self.patient, self.rows, scans=self.scans)
+        arrays = self.y, self.patient, self.rows
+        return Cohort(self.X, self.columns, *arrays, scans=self.scans, linked=self.linked)
 
     def derived_by(self, origin: str | None) -> np.ndarray:
         return derived_by(self.columns, origin)
+
+    @property
+    def person(self) -> np.ndarray:
+        """Whom the disclosure rule counts. Folds and intervals go by `patient`."""
+        return self.linked if len(self.linked) else self.patient
 
     @property
     def study(self) -> Study:

@@ -12,6 +12,7 @@ from penux_bench.data.audit.oversampling import check_oversampling
 from penux_bench.data.audit.patients import find_group, join_copies, key_codes, patient_keys
 from penux_bench.data.audit.predictors import choose_predictors, find_identifiers
 from penux_bench.data.audit.report import Audit, Step, column_notes, column_reports
+from penux_bench.data.audit.returning import join_returning
 from penux_bench.data.audit.unnamed_keys import check_unnamed_keys
 from penux_bench.data.census import Census
 from penux_bench.data.cohort import Cohort, Column, Study
@@ -76,13 +77,17 @@ def load_cohort(
         patient = key_codes(keys)
         group_notes = _group_notes(declared, identifiers, roles["group"], patient, rows)
     patient, copies = join_copies(patient, X, y)
-    group_notes += check_unnamed_keys(
+    likely_key, key_notes = check_unnamed_keys(
         declared, rows, patient, group_is_named=settings.group is not None
     )
+    texts = [declared.variable(n) for n, kind in identifiers.items() if kind is Identifier.TEXT]
+    unsettled = [each for each in texts if not settings.group and each.name not in declared.dropped]
+    patient, returning_notes = join_returning(unsettled, choice.predictors, rows, patient)
+    group_notes += key_notes + returning_notes
     leak_notes += stop_at_joint_leaks(choice.predictors, rows, y, patient, declared.kept)
 
     row_notes = _row_notes(outcome, len(y), copies)
-    census = Census.take(table, group, rows, patient)
+    census = Census.take(declared, rows, patient, likely_key)
     events, others = (
         census.shown(declared.outcome, side)
         for side in (outcome.event_values, outcome.other_values)
@@ -125,6 +130,7 @@ def load_cohort(
         y=y,
         patient=patient,
         rows=rows,
+        linked=census.patient[rows],
         roles=roles,
         subgroups=pd.DataFrame(subgroups, index),
         scores=pd.DataFrame(scores, index),

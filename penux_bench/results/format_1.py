@@ -6,6 +6,7 @@ the cohort's repeated rows belong to the patients in question.
 
 import hashlib
 import json
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +15,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from penux_bench.data.census import WITHHELD, names_nobody
-from penux_bench.files import write_parquet
-from penux_bench.notes import Note
+from penux_bench.data.cells.spelling import names_nobody
+from penux_bench.data.census import WITHHELD
+from penux_bench.files import move, write_parquet
+from penux_bench.notes import Note, notify
+from penux_bench.phrases import listing
+from penux_bench.results.description.baseline import NOT_RECORDED
 from penux_bench.results.disclosure import shareable_manifest, shareable_tables
 from penux_bench.results.ledger import Ledger
 from penux_bench.stats.small_groups import (
@@ -38,7 +42,7 @@ raw_calibration recalibration riley risk_distribution risk_ratios roc selection 
 selectors shap_beeswarm shap_dependence shap_importance shap_ranks shift spaces subgroups subtypes
 target_sensitivity thresholds unseen validation validation_calibration validation_confusion
 validation_roc validation_subgroups variable_auc variable_roc"""
-NOT_RECORDED = "(not recorded)"
+_PAPER = re.compile(r"(baseline|performance|methods|tripod-ai)(-edited-\w+)?\.(docx|tex|txt)")
 Tables = dict[str, pd.DataFrame]
 
 
@@ -65,12 +69,26 @@ def take_over(path: Path) -> None:
     files = {name: (path / name).read_bytes() for name in names if (path / name).is_file()}
     Ledger(path).record(files)
     (path / "private").mkdir(mode=0o700, exist_ok=True)
+    _put_away_edits(path)
     if (in_full := path / "private/baseline.parquet").exists():
         write_parquet(_without_gaps(pd.read_parquet(in_full)), in_full)
     # The manifest goes last, as the sign that the copy is whole.
     for name in (*files, "manifest.json"):
         (path / ORIGINALS / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path / name, path / ORIGINALS / name)
+
+
+def _put_away_edits(path: Path) -> None:
+    """An edited file still holds all that the former rule let through."""
+    ledger = Ledger(path)
+    files = (file for file in sorted(path.glob("manuscript/*")) if _PAPER.fullmatch(file.name))
+    edited = [name for file in files if not ledger.is_ours(name := f"manuscript/{file.name}")]
+    for name in edited:
+        (path / ORIGINALS / name).parent.mkdir(parents=True, exist_ok=True)
+        move(path / name, path / ORIGINALS / name)
+    if edited:
+        said = f"Moved your edited {listing(edited)} to {path / ORIGINALS}, since version 0.1"
+        notify([f"{said} may have written a patient's name or rare label there."])
 
 
 def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:

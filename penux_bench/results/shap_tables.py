@@ -74,7 +74,7 @@ def beeswarm(plan: Plan, explained: Gathered) -> pd.DataFrame:
 
     A linear model's SHAP value is the predictor's own on another scale, so extremes are capped.
     """
-    columns, patient = explained.columns[:MOST_IN_BEESWARM], plan.cohort.patient[explained.rows]
+    columns, patient = explained.columns[:MOST_IN_BEESWARM], plan.cohort.person[explained.rows]
     if not len(columns) or patients_in(patient) < SMALLEST_GROUP:
         return pd.DataFrame()
     shap = np.transpose([capped(each, patient) for each in explained.values.T[: len(columns)]])
@@ -100,7 +100,7 @@ def beeswarm(plan: Plan, explained: Gathered) -> pd.DataFrame:
 
 def dependence(plan: Plan, explained: Gathered) -> pd.DataFrame:
     """SHAP values by level, or by bin of the value. A group of a few patients is left out."""
-    rows, patient = [], plan.cohort.patient[explained.rows]
+    rows, patient = [], plan.cohort.person[explained.rows]
     for j, shap in zip(explained.columns[:MOST_DEPENDENCES], explained.values.T, strict=False):
         column, values = plan.cohort.columns[j], plan.cohort.X[explained.rows, j]
         place = np.where(np.isnan(values), -1, values if column.levels else _bins(values))

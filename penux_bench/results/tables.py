@@ -48,9 +48,9 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
     tables |= selection_tables(plan, fitted) | locked_model_tables(plan, fitted, combined)
     tables |= _frames(fitted.description.shared)
     if (subtype := plan.cohort.roles.get("subtype")) is not None:
-        patient = patient_table(plan).set_index("row")["patient"]
+        person = pd.Series(plan.cohort.person, plan.cohort.rows)
         by_row = subtype.set_axis(plan.cohort.rows)
-        tables["subtypes"] = subtype_errors(combined.predictions, by_row, patient)
+        tables["subtypes"] = subtype_errors(combined.predictions, by_row, person)
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
     models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
     tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])

@@ -56,6 +56,20 @@ def planted(seed):
     return table.sample(frac=1, random_state=seed, ignore_index=True), words
 
 
+def admissions(who, seed=0):
+    """No column is named as a key. `qzx` is in every name, and in patient 0's cause."""
+    rng, people = np.random.default_rng(seed), who.max() + 1
+    names = np.array([f"Qzx{''.join(rng.choice(list('abcdefgh'), 9))} Li" for _ in range(people)])
+    cause = np.where(who, rng.choice(["biliary", "alcohol"], people)[who], "qzxcause")
+    crp = rng.lognormal(3.5, 0.6, len(who)).round(1)
+    severe = rng.logistic(size=len(who)) < 2 * np.log(crp) - 7.5
+    severe = np.where(who, severe, np.arange(len(who)) % 2)
+    age = rng.integers(20, 90, people)[who]
+    return pd.DataFrame(
+        {"Nombre": names[who], "age": age, "crp": crp, "cause": cause, "severe": severe}
+    )
+
+
 def shared_text(*folders):
     """Every file outside private/, by path, as text."""
     found = {}

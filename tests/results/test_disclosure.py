@@ -15,6 +15,7 @@ from support import cohort
 from tests.apply.locked_samples import command
 from tests.results.planted import SETTINGS, leaks, planted
 
+QUICK = {"outcome": "severe", "models": "logistic", "preset": "quick", "jobs": 1}
 EXTREMES = ["987654", "987,654", "988000", "9.88e+05"]
 
 
@@ -104,3 +105,19 @@ def test_report_and_publish_mend_a_folder_of_format_1(with_private, tmp_path):
     np.testing.assert_array_equal(pd.read_csv(run / "leaderboard.csv")["auc"], before["auc"])
     baseline = penux_bench.Run(run).tables["baseline"]
     assert (baseline.query("variable == 'calcium'")["summary"] != "withheld").all()
+
+
+def test_edited_files_of_format_1_go_to_the_private_folder(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("planted_run_1.zip"), tmp_path)
+    run = tmp_path / "run"
+    shutil.copy(run / "manuscript/baseline.tex", run / "manuscript/baseline-edited-0a1b2c3d.tex")
+    with (run / "manuscript/baseline.docx").open("ab") as file:
+        file.write(b"mine")
+    (run / "manuscript/letter.txt").write_text("mine")
+    with pytest.warns(UserWarning, match="baseline.docx.*format-1"):
+        penux_bench.report(run)
+    assert leaks(planted(0)[1], run) == []
+    kept = run / "private/format-1/manuscript"
+    assert (kept / "baseline.docx").read_bytes().endswith(b"mine")
+    assert (kept / "baseline-edited-0a1b2c3d.tex").exists()
+    assert (run / "manuscript/letter.txt").exists()

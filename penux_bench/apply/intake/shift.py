@@ -152,7 +152,7 @@ def shift_table(locked: Locked, new: Cohort, columns: list[int]) -> pd.DataFrame
     for at in _shown(locked, X, columns):
         column = locked.recipe.columns[at]
         known = {side: ~np.isnan(each.X[:, at]) for side, each in cohorts.items()}
-        sides = {s: (c.X[known[s], at], c.patient[known[s]]) for s, c in cohorts.items()}
+        sides = {s: (c.X[known[s], at], c.person[known[s]]) for s, c in cohorts.items()}
         row: dict[str, object] = {f"{side}_missing": 1 - known[side].mean() for side in sides}
         if column.levels or len(np.unique(sides["development"][0])) == 2:
             if (shown := _level_to_show(*sides.values())) is not None:

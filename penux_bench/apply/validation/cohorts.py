@@ -16,6 +16,7 @@ from penux_bench.apply.validation.keys import same_patients
 from penux_bench.apply.validation.overlap import find_overlap, known_keys, with_known_images
 from penux_bench.data.audit.identifiers import identifier_kind
 from penux_bench.data.audit.patients import find_group, key_codes, patient_keys
+from penux_bench.data.audit.possible_keys import possible_patients
 from penux_bench.data.cells.labels import read_labels
 from penux_bench.data.cells.spelling import fold
 from penux_bench.data.cells.table import Table
@@ -109,7 +110,9 @@ def read_cohort(
             f"Every row of {name} belongs to a patient in the development cohort, so it cannot "
             f"validate these models. {' '.join(notes)}"
         )
-    every_row = replace(rows, patient=overlap.patient)
+    every_row = replace(
+        rows, patient=overlap.patient, linked=_people(table, group, overlap.patient, development)
+    )
     rows = every_row.take(kept)
     if len(np.unique(rows.patient)) < SMALLEST_GROUP or not np.ptp(rows.y):
         raise InputError(
@@ -134,6 +137,13 @@ def read_cohort(
     notes += [*new.notes, *Completion(locked, "auto").notes(rows), *more]
     rows = replace(every_row, roles=roles, scores=scores, subgroups=subgroups).take(kept)
     return Admitted(name, rows, counts, new.unseen, notes)
+
+
+def _people(table: Table, key: str | None, patient: np.ndarray, development: Cohort) -> np.ndarray:
+    """With no key, a patient may have up to twice the rows of development's most frequent one."""
+    most = np.bincount(development.person).max()
+    variables = (read_variable(table, name) for name in table.columns if name != key)
+    return possible_patients(variables, patient, most_rows=0 if key else 2 * most)
 
 
 def _key_column(table: Table, locked: Locked, choices: Choices) -> str | None:

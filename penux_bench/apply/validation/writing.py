@@ -99,7 +99,8 @@ def _joined(locked: Locked, cohorts: list[Admitted], choices: Choices) -> tuple[
             patient = join_alike(patient, np.where(shared, rows.key, patient.astype(str)).tolist())
     if len(cohorts) > 1:
         patient = join_copies(patient, rows.X, np.zeros(len(rows)))[0]
-    return replace(rows, patient=patient, rows=np.arange(len(rows))), file
+    linked = join_alike(rows.person, patient.tolist())
+    return replace(rows, patient=patient, linked=linked, rows=np.arange(len(rows))), file
 
 
 def _parts(
@@ -116,7 +117,7 @@ def _parts(
         for site in sorted(set(sites)):
             taken = len(cohorts) > 1 or site in (DEVELOPMENT, cohort.name)
             parts[f"{cohort.name}: {site}" if taken else site] = inside[sites == site]
-    sizes = {name: len(np.unique(rows.patient[inside])) for name, inside in parts.items()}
+    sizes = {name: len(np.unique(rows.person[inside])) for name, inside in parts.items()}
     largest = sorted(sizes, key=lambda name: -sizes[name])[:MOST_LEVELS]
     shown = {n: at for n, at in parts.items() if n in largest and sizes[n] >= SMALLEST_GROUP}
     if hidden := len(parts) - len(shown):

@@ -37,20 +37,20 @@ class _Finding:
 
 def check_unnamed_keys(
     declared: Declared, rows: np.ndarray, patient: np.ndarray, *, group_is_named: bool
-) -> list[str]:
-    """Stop at a key that joins rows which `patient` keeps apart. A settled one gets a note."""
+) -> tuple[str | None, list[str]]:
+    """Stop at a key that joins rows which `patient` keeps apart, or give it back with a note."""
     one_each = rows[np.unique(patient, return_index=True)[1]][:_MOST_PATIENTS_SAMPLED]
     # Shuffled, since in a file sorted by age any two rows in order agree.
     found = _likeliest_key(declared, np.random.default_rng(0).permutation(one_each))
     if found is None:
-        return []
+        return None, []
     key = found.key.name
     finding = (
         f"{key!r} looks like a patient key: rows that share it are far more alike than others "
         f"in {listing(found.alike_in, 4)}."
     )
     if key in declared.dropped | declared.kept or group_is_named:
-        return [f"{finding} If it is one, the results are too good: use --group {key!r}."]
+        return key, [f"{finding} If it is one, the results are too good: use --group {key!r}."]
     raise KeyInDoubt(f"{finding} If it identifies patients, use --group {key!r}.")
 
 

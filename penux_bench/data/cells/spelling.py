@@ -19,6 +19,7 @@ NOT_MEASURED = (
 """Gaps among numbers, but possibly real levels among categories."""
 
 _PLAIN = str.maketrans("−‘’“”", "-''\"\"", "\u200b\ufeff\x00")
+_CODE = re.compile(r"-?\d{1,4}(\.\d)?")
 _NUMBER = re.compile(r"([+-]?)0*(\d+?)(?:[.,](\d*?)0*)?")
 
 
@@ -39,6 +40,11 @@ def fold(text: str) -> str:
 def is_unmeasured(text: str) -> bool:
     """Whether a cell among measurements says only that there is none."""
     return (key := fold(text)) in GAPS or key in NOT_MEASURED
+
+
+def names_nobody(label: str) -> bool:
+    """A grade, a code such as 999, or a usual word for a gap."""
+    return is_unmeasured(label) or bool(_CODE.fullmatch(fold(label)))
 
 
 def number_label(value: float) -> str:

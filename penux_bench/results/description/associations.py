@@ -42,14 +42,16 @@ def correlations(table: pd.DataFrame, fewest: int) -> pd.DataFrame:
     return square.stack().rename_axis(["variable", "other"]).reset_index(name="rho")
 
 
-def risk_ratio(exposed: np.ndarray, other: np.ndarray, patient: np.ndarray) -> dict[str, Any]:
+def risk_ratio(
+    exposed: np.ndarray, other: np.ndarray, patient: np.ndarray, person: np.ndarray
+) -> dict[str, Any]:
     """The other outcome's risk in exposed rows over that in the rest, with a log-Wald interval
     in which a patient's rows count together."""
     known = ~np.isnan(other)
     exposed, other, patient = exposed[known], other[known], patient[known]
     rows, hits = np.bincount(exposed, minlength=2), np.bincount(exposed, other, minlength=2)
     found = {"first": hits[1], "first_rows": rows[1], "second": hits[0], "second_rows": rows[0]}
-    found["small"] = bool(is_small(Cells(exposed, other == 1, patient, 2).counts).any())
+    found["small"] = bool(is_small(Cells(exposed, other == 1, person[known], 2).counts).any())
     if not hits.all():
         return found
     risk = hits / rows

@@ -33,7 +33,7 @@ def description_task(plan: Plan) -> Task:
         "excluded": study.excluded,
         "excluded_patient": study.excluded_patient,
     }
-    key = digest(plan.data_hash, core_fingerprint(), arguments)
+    key = digest(plan.data_hash, cohort.person, core_fingerprint(), arguments)
     return Task(key, describe, Described, arguments, "describe", description_seconds(plan))
 
 
@@ -47,10 +47,10 @@ def describe(
     columns = workspace.cohort.table_columns
     cohort = replace(workspace.cohort, X=workspace.cohort.X[:, : len(columns)])
     chosen, event = _described(cohort), cohort.y == 1
-    by_outcome = {j: compare(columns[j], cohort.X[:, j], event, cohort.patient) for j in chosen}
+    by_outcome = {j: compare(columns[j], cohort.X[:, j], event, cohort.person) for j in chosen}
     comparisons = {"baseline": list(by_outcome.values())}
     if patients_in(excluded_patient) >= SMALLEST_GROUP:
-        patient = np.append(cohort.patient, excluded_patient)
+        patient = np.append(cohort.person, excluded_patient)
         analysed = np.arange(len(patient)) < len(cohort.y)
         comparisons["excluded"] = [
             compare(columns[j], np.append(cohort.X[:, j], excluded[:, j]), analysed, patient)
@@ -61,7 +61,7 @@ def describe(
         shared[name] = pd.DataFrame([r for v in variables for r in v.shared], columns=FIELDS)
         private[name] = pd.DataFrame([r for v in variables for r in v.full], columns=FIELDS)
     ratios = [
-        {"outcome": name} | risk_ratio(cohort.y, values, cohort.patient)
+        {"outcome": name} | risk_ratio(cohort.y, values, cohort.patient, cohort.person)
         for name, values in other_outcomes.items()
     ]
     private["risk_ratios"] = pd.DataFrame(ratios)

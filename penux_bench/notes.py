@@ -14,6 +14,10 @@ class Notice(UserWarning):
     """Something about a table or a stored model that its user should know."""
 
 
-def notify(notes: Iterable[str]) -> None:
+class BrokenSection(Notice):
+    """A page was written without one of its sections."""
+
+
+def notify(notes: Iterable[str], category: type[Notice] = Notice) -> None:
     for note in notes:
-        warnings.warn(note, Notice, stacklevel=3)
+        warnings.warn(note, category, stacklevel=3)

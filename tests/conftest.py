@@ -18,6 +18,11 @@ ROOT = Path(__file__).parents[1]
 ODD_NAME = "α-HBDH <b>50% & $x_1^2\\"
 
 
+def pytest_configure(config):
+    # A page is written without a broken section, which must not hide a fault in one of ours.
+    config.addinivalue_line("filterwarnings", "error::penux_bench.notes.BrokenSection")
+
+
 @pytest.fixture(scope="session")
 def r_table():
     return pd.read_csv(ROOT / "tests/reference/table.csv")

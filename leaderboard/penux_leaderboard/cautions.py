@@ -30,7 +30,7 @@ def cautions(run: Run) -> Iterator[str]:
 
 
 def _without_outcome(run: Run) -> Iterator[tuple[str, int, int]]:
-    if "validation" in run.manifest:
+    if run.is_validation:
         for row in records(run.tables["left_out"]):
             yield row["cohort"], row["without_outcome"], row["rows_in_table"]
     else:

@@ -4,47 +4,69 @@ import base64
 import hashlib
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from penux_bench.files import FORMULA
-from penux_leaderboard.blocks import Cell, Section
+from penux_leaderboard.blocks import Block, Cell, Figure, Section
 from penux_leaderboard.plots import PALETTE
 
 DIGITS = 6
 SCRIPTS = ("data.js", "figures.js", "tables.js", "controls.js")
 
 
+@dataclass
 class Payload:
-    """What the scripts read. A table is stored once, however many blocks use it."""
+    """What the scripts read, as JSON. A table is stored once, however many blocks use it."""
 
-    def __init__(self) -> None:
-        self.tables: dict[int, tuple[int, pd.DataFrame]] = {}
-        self.figures: list[dict[str, Any]] = []
+    tables: dict[str, int] = field(default_factory=dict)
+    figures: list[str] = field(default_factory=list)
+
+    def copy(self) -> "Payload":
+        return Payload(dict(self.tables), list(self.figures))
 
     def table(self, table: pd.DataFrame) -> int:
-        return self.tables.setdefault(id(table), (len(self.tables), table))[0]
+        return self.tables.setdefault(_json(_columns(table)), len(self.tables))
 
-    def figure(self, **spec: Any) -> int:
-        self.figures.append(spec)
+    def figure(self, figure: Figure) -> int:
+        spec = _plain({"traces": figure.traces, "layout": figure.layout, "height": figure.height})
+        # The browser would draw an empty figure and say nothing.
+        if lacking := set(_columns_named(spec)) - set(map(str, figure.data.columns)):
+            raise ValueError(f"the data of {figure.title} have no column {min(lacking)}")
+        self.figures.append(_json(spec))
         return len(self.figures) - 1
 
     def json(self) -> Markup:
-        content = {
-            "tables": [_columns(table) for _, table in self.tables.values()],
-            "figures": _plain(self.figures),
-            "palette": PALETTE,
-            "formula": FORMULA.pattern,
-        }
-        text = json.dumps(content, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-        return Markup(text.replace("<", "\\u003c"))
+        return Markup(
+            f'{{"tables":[{",".join(self.tables)}],"figures":[{",".join(self.figures)}],'
+            f'"palette":{_json(PALETTE)},"formula":{_json(FORMULA.pattern)}}}'
+        )
+
+
+def _json(content: Any) -> str:
+    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return text.replace("<", "\\u003c")
+
+
+def _writable(text: str) -> str:
+    """Half of a surrogate pair would stop the whole file from being written."""
+    return text.encode(errors="replace").decode()
+
+
+def _columns_named(spec: Any) -> Iterator[str]:
+    if isinstance(spec, dict) and isinstance(spec.get("column"), str):
+        yield spec["column"]
+    elif isinstance(spec, dict | list):
+        for part in spec.values() if isinstance(spec, dict) else spec:
+            yield from _columns_named(part)
 
 
 def _plain(value: Any) -> Any:
@@ -91,8 +113,14 @@ def _permit(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
+def _kind(block: object) -> str:
+    if not isinstance(block, Block):
+        raise TypeError(f"a Section holds blocks such as Text, not a {type(block).__name__}")
+    return type(block).__name__
+
+
 @cache
-def _templates() -> Environment:
+def _template(name: str) -> Template:
     templates = Environment(
         loader=PackageLoader("penux_leaderboard"),
         autoescape=True,
@@ -103,37 +131,58 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["kind"] = lambda block: type(block).__name__
+    templates.filters["kind"] = _kind
     templates.filters["cell"] = lambda cell: cell if isinstance(cell, Cell) else Cell(cell)
     templates.filters["headings"] = lambda rows: list({key: 0 for row in rows for key in row})
-    return templates
+    return templates.get_template(name)
 
 
-def render(title: str, sections: Iterable[Section], subtitle: str = "", footer: str = "") -> str:
-    tabs: dict[str, list[Section]] = {"": []}
-    for section in sorted(sections, key=lambda section: section.order):
-        if section.blocks:
-            tabs.setdefault(section.tab, []).append(section)
-    payload = Payload()
-    body = (
-        _templates()
-        .get_template("blocks.html")
-        .render(opening=tabs.pop(""), tabs=tabs, payload=payload)
-    )
-    scripts = ["\n".join(map(_asset, SCRIPTS))]
-    if payload.figures:
-        scripts.insert(0, (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"))
-    return (
-        _templates()
-        .get_template("document.html")
-        .render(
+class _Rendered(NamedTuple):
+    order: float
+    tab: str
+    html: Markup
+
+
+class Document:
+    def __init__(self) -> None:
+        self._payload = Payload()
+        self._sections: list[_Rendered] = []
+
+    def add(self, sections: Iterable[Section]) -> None:
+        """Adds them all or, if it raises, none."""
+        payload, template, rendered = self._payload.copy(), _template("blocks.html"), []
+        for section in sections:
+            if not isinstance(section, Section):
+                raise TypeError(f"it must yield Sections, not a {type(section).__name__}")
+            if section.blocks:
+                html = Markup(template.render(section=section, payload=payload))
+                rendered.append(_Rendered(float(section.order), str(section.tab or ""), html))
+        self._payload = payload
+        self._sections += rendered
+
+    def html(self, title: str, subtitle: str = "", footer: str = "") -> str:
+        tabs: dict[str, list[Markup]] = {"": []}
+        for section in sorted(self._sections, key=lambda section: section.order):
+            tabs.setdefault(section.tab, []).append(section.html)
+        scripts = ["\n".join(map(_asset, SCRIPTS))]
+        if self._payload.figures:
+            plotly = files("plotly") / "package_data" / "plotly.min.js"
+            scripts.insert(0, plotly.read_text("utf-8"))
+        page = _template("document.html").render(
             title=title,
             subtitle=subtitle,
             footer=footer,
-            body=Markup(body),
+            opening=tabs.pop(""),
+            tabs=tabs,
             style=Markup(_asset("page.css")),
-            data=payload.json(),
+            data=self._payload.json(),
             scripts=map(Markup, scripts),
             permitted=" ".join(map(_permit, scripts)),
         )
-    )
+        return _writable(page)
+
+
+def render(title: str, sections: Iterable[Section], subtitle: str = "", footer: str = "") -> str:
+    document = Document()
+    document.add(sections)
+    return document.html(title, subtitle, footer)

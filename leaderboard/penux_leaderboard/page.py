@@ -1,47 +1,75 @@
-"""Draw a run's page from its manifest and its aggregate tables."""
+"""Draw a run's or a validation's page from the registered sections."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from penux_bench.results.ledger import Ledger
+from penux_bench.data.census import Census
+from penux_bench.errors import describe
+from penux_bench.notes import BrokenSection, notify
+from penux_bench.plugin_api.page import PageSection
+from penux_bench.plugin_api.registry import Registry, discover
+from penux_bench.results.disclosure import safe_fault
+from penux_bench.results.manifest import UNNAMED_TABLE, Manifest
 from penux_bench.results.run import Run
-from penux_leaderboard import sections
-from penux_leaderboard.blocks import Section
-from penux_leaderboard.document import render
-from penux_leaderboard.validation_page import validation_html
+from penux_leaderboard.blocks import Section, Text
+from penux_leaderboard.document import Document
 from penux_leaderboard.wording import design
 
 
-def run_sections(run: Run) -> list[Section]:
-    return [
-        section
-        for module in iter_modules(sections.__path__, f"{sections.__name__}.")
-        for section in import_module(module.name).sections(run)
-    ]
+class Heading(NamedTuple):
+    title: str
+    subtitle: str
+    footer: str
 
 
-def page_html(run: Run) -> str:
-    manifest = run.manifest
-    if "validation" in manifest:
-        return validation_html(run)
-    settings, dataset = manifest["settings"], manifest["dataset"] or {}
-    title = (
-        settings["title"] or dataset.get("about") or f"Predicting {manifest['audit']['outcome']}"
+def page_html(run: Run, registry: Registry | None = None, census: Census | None = None) -> str:
+    """A section that fails is left out whole, and named on the page and in a warning."""
+    registry, document, faults = registry or discover(), Document(), {}
+    # A damaged table is no section's fault, so it stops the drawing here.
+    _ = run.tables
+    for section in registry.all(PageSection):
+        if ("validation" if run.is_validation else "run") not in section.pages:
+            continue
+        try:
+            document.add(_drawn(section, run))
+        except (Exception, SystemExit) as error:
+            faults[f"The page section {section.name} could not be drawn."] = describe(error)
+    said = [Text(f"{what} {safe_fault(why, census)}", "warning") for what, why in faults.items()]
+    document.add([Section("Missing from this page", said, order=20)])
+    notify((f"{what} {why}" for what, why in faults.items()), BrokenSection)
+    heading = _validation_heading if run.is_validation else _run_heading
+    return document.html(*heading(run.manifest))
+
+
+def _drawn(section: PageSection, run: Run) -> Iterable[Section]:
+    drawn = section.draw(run.copy())
+    if not isinstance(drawn, Iterable):
+        raise TypeError(f"it must yield Sections, but returned a {type(drawn).__name__}")
+    return drawn
+
+
+def _run_heading(manifest: Manifest) -> Heading:
+    settings, dataset = manifest["settings"], manifest["dataset"]
+    about = dataset and dataset["about"]
+    source = settings["data"] + " (simulated)" * bool(dataset and dataset["simulated"])
+    subtitle = [f"Prediction models compared using {design(manifest['plan'])}", source]
+    return Heading(
+        settings["title"] or about or f"Predicting {manifest['audit']['outcome']}",
+        " · ".join(part for part in (*subtitle, manifest["date"]) if part != UNNAMED_TABLE),
+        _credit("Data", manifest),
     )
-    source = f"{settings['data']} (simulated)" if dataset.get("simulated") else settings["data"]
-    subtitle = [
-        f"Prediction models compared using {design(manifest['plan'])}",
-        source,
-        manifest["date"],
-    ]
-    credit = dataset.get("credit")
-    return render(
-        title,
-        run_sections(run),
-        subtitle=" · ".join(part for part in subtitle if part != "DataFrame"),
-        footer=f"Data: {credit}" if credit else "",
+
+
+def _validation_heading(manifest: Manifest) -> Heading:
+    settings, origin = manifest["settings"], manifest["validation"]["run"]
+    source = "" if origin["name"] == UNNAMED_TABLE else f" on {origin['name']}"
+    return Heading(
+        settings["title"] or f"Validation on {settings['data']}",
+        f"Models locked{source}, {origin['date']} · validated {manifest['date']}",
+        _credit("Development data", manifest),
     )
 
 
-def write_page(run: Run) -> None:
-    Ledger(run.path).replace({run.page.name: page_html(run).encode()})
+def _credit(label: str, manifest: Manifest) -> str:
+    dataset = manifest["dataset"]
+    return f"{label}: {dataset['credit']}" if dataset and dataset["credit"] else ""

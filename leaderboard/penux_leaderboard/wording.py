@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from penux_bench.results.manifest import Outline
 from penux_bench.settings.threshold import FIXED, Threshold
 from penux_leaderboard.blocks import Cell
 
@@ -86,7 +87,7 @@ def listed_in_full(names: Iterable[str]) -> str:
     return listed(names, most=len(names))
 
 
-def design(plan: Row) -> str:
+def design(plan: Outline) -> str:
     if plan["holdout"]:
         return "a temporal hold-out" if plan["splitter"] == "temporal" else "a held-out test set"
     folds = len(plan["folds"]) // plan["repeats"]

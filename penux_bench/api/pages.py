@@ -1,40 +1,82 @@
 """Everything that is drawn from a folder's stored tables."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from penux_bench.results.folder import Folder
-from penux_bench.results.run import FORMAT, Run, RunLike, opened
+from penux_bench.data.census import Census
+from penux_bench.errors import InputError
+from penux_bench.notes import notify
+from penux_bench.plugin_api.registry import Registry, discover
+from penux_bench.results.folder import Folder, writing_to
+from penux_bench.results.ledger import Ledger
+from penux_bench.results.manifest import FORMAT, Manifest
+from penux_bench.results.run import Run, RunLike, opened
 
 
-def _draw(run: Run) -> None:
+def _draw(run: Run, registry: Registry | None, census: Census | None = None) -> None:
     from penux_leaderboard.manuscript.files import write_files
-    from penux_leaderboard.page import write_page
+    from penux_leaderboard.page import page_html
 
-    write_page(run)
+    Ledger(run.path).replace({run.page.name: page_html(run, registry, census).encode()})
     write_files(run)
 
 
-def finish(folder: Folder, tables: dict[str, pd.DataFrame], manifest: dict) -> Run:
+def finish(
+    folder: Folder,
+    tables: dict[str, pd.DataFrame],
+    manifest: Manifest,
+    registry: Registry | None = None,
+) -> Run:
     with folder.finishing(tables, manifest) as run:
-        _draw(run)
+        _draw(run, registry, folder.census)
     return Run(folder.path)
 
 
-def report(run: RunLike) -> Run:
-    """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted."""
-    run = Run(opened(run).path)
-    if run.manifest["format"] != FORMAT:
-        return finish(Folder(run.path), run.tables, run.manifest)
-    _draw(run)
+def _registry(plugins: Iterable[object]) -> Registry:
+    registry = discover(plugins if isinstance(plugins, Iterable) else [plugins])
+    notify(f"The plugin {source} failed to load: {why}" for source, why in registry.broken.items())
+    return registry
+
+
+def report(run: RunLike, *, plugins: Iterable[object] = ()) -> Run:
+    """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted.
+
+    `plugins` are `PageSection`s to draw beside the installed ones.
+    """
+    run, registry = Run(opened(run).path), _registry(plugins)
+    with writing_to(run.path, "Copy the run to a folder of your own, and redraw it there."):
+        if run.manifest["format"] != FORMAT:
+            return finish(Folder(run.path), run.tables, run.manifest, registry)
+        _draw(run, registry)
     return run
 
 
 def publish(
-    *runs: RunLike, out: str | Path = "penux-site", title: str = "Methods compared across cohorts"
+    *runs: RunLike | Iterable[RunLike],
+    out: str | Path = "penux-site",
+    title: str = "Methods compared across cohorts",
 ) -> Path:
-    """Turn runs and validations into a static site, and give its front page."""
+    """Turn runs and validations into a static site, and give its front page.
+
+    Give them one by one or as a list.
+    """
     from penux_leaderboard.site.build import build_site
 
-    return build_site([opened(run).path for run in runs], out, title)
+    folders = [opened(run).path for given in runs for run in _each(given)]
+    if not folders:
+        raise InputError("Give at least one run or validation to publish: publish(run, out=SITE).")
+    if not isinstance(out, str | os.PathLike) or not os.fspath(out):
+        raise InputError(f"out must name the site's folder, such as 'penux-site', not {out!r}.")
+    if not isinstance(title, str):
+        raise InputError(f"title must be text, not a {type(title).__name__}.")
+    with writing_to(Path(out)):
+        return build_site(folders, out, title)
+
+
+def _each(given: RunLike | Iterable[RunLike]) -> Iterable[object]:
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | pd.DataFrame):
+        return given
+    return [given]

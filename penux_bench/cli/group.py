@@ -1,13 +1,17 @@
-"""The `penux-bench` group, and the one place where errors become exit statuses."""
+"""The `penux-bench` group, and the one place where errors and notices reach the terminal."""
 
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
 from penux_bench.errors import InputError, RunFailed, describe
+from penux_bench.notes import Notice
 
 COMMANDS = (
     "run",
@@ -23,10 +27,27 @@ COMMANDS = (
 )
 
 
-def _stop(message: str, status: int) -> NoReturn:
+def _say(message: str) -> None:
     shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
     click.echo(shown, err=True)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    _say(message)
     sys.exit(status)
+
+
+@contextmanager
+def _notices() -> Iterator[None]:
+    """What Python callers get as a `Notice`, as plain lines. Libraries' warnings are dropped."""
+
+    def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        if issubclass(category, Notice):
+            _say(str(message))
+
+    with warnings.catch_warnings(action="always", category=Notice):
+        warnings.showwarning = show
+        yield
 
 
 class Commands(click.Group):
@@ -40,7 +61,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _notices():
+                return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except InputError as error:

@@ -1,5 +1,8 @@
 """The audit and the plan, in the terminal."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -66,7 +69,7 @@ def show_plan(plan: Plan, *, full: bool) -> None:
         console.print(plain(line), soft_wrap=True)
 
 
-def _fold_table(folds: list[dict[str, int]]) -> Table:
+def _fold_table(folds: Sequence[Mapping[str, Any]]) -> Table:
     keys = ["repeat", "fold", "training_rows", "training_events", "test_rows", "test_events"]
     table = Table(box=box.SIMPLE_HEAD)
     for key in keys:

@@ -1,8 +1,5 @@
 """`predict`."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -15,18 +12,6 @@ accept_shift = click.option(
     multiple=True,
     help="Go on although this column seems to have changed its unit or labels. Repeatable.",
 )
-
-
-@contextmanager
-def notices() -> Iterator[None]:
-    """What Python callers get as warnings, as plain lines."""
-    from penux_bench.cli.audit_view import plain
-    from penux_bench.notes import Notice
-
-    with warnings.catch_warnings(action="ignore"):
-        warnings.simplefilter("always", Notice)
-        warnings.showwarning = lambda message, *_, **__: click.echo(plain(message).plain, err=True)
-        yield
 
 
 @click.command()
@@ -55,8 +40,7 @@ def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
     from penux_bench.api import new_patients
     from penux_bench.files import csv_text
 
-    with notices():
-        table = new_patients.predict(folder, file, out=out, **given(flags))
+    table = new_patients.predict(folder, file, out=out, **given(flags))
     if out is None:
         click.echo(csv_text(table), nl=False)
     else:

@@ -2,8 +2,6 @@
 
 import click
 
-from penux_bench.cli.predict import notices
-
 
 @click.command()
 @click.argument("folder", metavar="DIR")
@@ -21,5 +19,4 @@ def serve(folder: str, pipeline: str, port: int, min_predictors: int, mapping: s
     """Start a risk calculator for one patient, on this computer only."""
     from penux_leaderboard.app.server import start
 
-    with notices():
-        start(folder, pipeline, port, min_predictors, mapping)
+    start(folder, pipeline, port, min_predictors, mapping)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from penux_bench.cli.options import file_options, given
-from penux_bench.cli.predict import accept_shift, notices
+from penux_bench.cli.predict import accept_shift
 
 
 @click.command()
@@ -47,6 +47,5 @@ def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:
     from penux_bench.api import new_patients
     from penux_bench.cli.ranking_view import show_ranking
 
-    with notices():
-        result = new_patients.validate(folder, *files, **given(flags))
+    result = new_patients.validate(folder, *files, **given(flags))
     show_ranking(result)

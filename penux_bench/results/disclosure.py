@@ -5,7 +5,7 @@ is a plugin's error message, which may quote anything, and settings, which may r
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,7 @@ _ROOT = r"(?:(?<!\w)[A-Za-z]:[\\/]|\\\\|~[\\/]|(?<![\w)\]/<])\.{0,2}/+(?=[^\s/])
 _PATH = re.compile(rf"""(['"]){_ROOT}.*?\1|{_ROOT}.*|[^\s'"]+[\\/]\S*(?:[\\/]|\.[^\W\d])\S*""")
 _NUMBER = r"(?:-?\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan)"
 _VALUES = re.compile(rf"{_NUMBER}(?:[\s,\[\]()]+{_NUMBER}){{2,}}|(?<![^\W\d])\d+[\d.,/:-]+\d")
+_QUOTED = re.compile(r"""(?<!\w)(['"]).*\1""")
 _TYPED_CELLS = ("positive", "missing", "holdouts")
 _OPTIONS = ("dataset_options", "extractor_options", "selector_options", "spaces")
 
@@ -53,6 +54,11 @@ def _rare(census: Census | None, texts: Iterable[str]) -> set[str]:
     return census.rare_words(texts) if census else set()
 
 
+def safe_fault(text: str, census: Census | None) -> str:
+    """With no census to say which words are rare, whatever the message quotes is cut."""
+    return safe_message(text if census else _QUOTED.sub(CUT, text), _rare(census, [text]))
+
+
 def _file_name(text: str) -> str:
     return re.split(r"[\\/]", text.rstrip("\\/"))[-1] if re.match(_ROOT, text) else text
 
@@ -66,7 +72,7 @@ def _settings(settings: dict[str, Any], rare: set[str]) -> dict[str, Any]:
     return {key: _edited(v, edits[key]) if key in edits else v for key, v in settings.items()}
 
 
-def shareable_manifest(manifest: dict[str, Any], census: Census | None = None) -> dict[str, Any]:
+def shareable_manifest(manifest: Mapping[str, Any], census: Census | None = None) -> dict[str, Any]:
     typed = [manifest["settings"].get(key) for key in _TYPED_CELLS]
     rare, safe = _rare(census, _texts(typed)), dict(manifest)
     for key in safe.keys() & {"settings", "given_settings"}:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import pandas as pd
 from filelock import FileLock, Timeout
@@ -25,20 +24,11 @@ from penux_bench.files import (
 from penux_bench.results import format_1
 from penux_bench.results.disclosure import shareable_manifest, shareable_tables
 from penux_bench.results.ledger import Ledger
-from penux_bench.results.run import FORMAT, MANIFEST, Run, refuse_newer_format
+from penux_bench.results.manifest import FORMAT, Identity, Manifest
+from penux_bench.results.run import MANIFEST, Run, refuse_newer_format
 
 LOCK = "private/.lock"
 IDENTITY = "private/identity.json"
-
-
-class Identity(NamedTuple):
-    fixed: dict[str, Any]
-    """What makes an experiment this one."""
-    pipelines: list[str]
-    """These may grow in number."""
-    asked: str = ""
-    """A hash of how they were asked for. Where it is the same, one that is gone was uninstalled
-    or has broken, and the others still run."""
 
 
 @dataclass(frozen=True)
@@ -56,19 +46,19 @@ class Folder:
     def write_private(self, name: str, table: pd.DataFrame) -> None:
         write_parquet(table, self.path / "private" / f"{name}.parquet")
 
-    def mark_unfinished(self, manifest: dict[str, Any]) -> None:
+    def mark_unfinished(self, manifest: Manifest) -> None:
         format_1.take_over(self.path)
-        unfinished = manifest | {"finished": False}
+        unfinished = {**manifest, "finished": False}
         write_json(shareable_manifest(unfinished, self.census), self.path / MANIFEST)
 
-    def begin(self, predictions: pd.DataFrame, manifest: dict[str, Any]) -> None:
+    def begin(self, predictions: pd.DataFrame, manifest: Manifest) -> None:
         """From the first result that is replaced until `finish`, old and new ones are mixed."""
         with replacing(self.path / "private" / "predictions.parquet") as file:
             predictions.to_parquet(file, index=False)
             self.mark_unfinished(manifest)
 
     @contextmanager
-    def finishing(self, tables: dict[str, pd.DataFrame], manifest: dict[str, Any]) -> Iterator[Run]:
+    def finishing(self, tables: dict[str, pd.DataFrame], manifest: Manifest) -> Iterator[Run]:
         """Gives the run, for its pages to be drawn. The manifest is written last, so that a full
         disk leaves the folder as it was marked."""
         if manifest["format"] == FORMAT and "problems" in tables:
@@ -80,30 +70,36 @@ class Folder:
             files[f"{name}.csv"] = csv_text(tables[name]).encode()
         Ledger(self.path).replace(files, owned=("tables/*", "*.csv"))
         done = {"format": FORMAT, "finished": True, "tables": sorted(tables)}
-        manifest = shareable_manifest(manifest, self.census) | done
-        yield Run(self.path, json.loads(json_text(manifest)))
-        write_json(manifest, self.path / MANIFEST)
+        shared = shareable_manifest(manifest, self.census) | done
+        yield Run(self.path, json.loads(json_text(shared)))
+        write_json(shared, self.path / MANIFEST)
+
+
+@contextmanager
+def writing_to(path: Path, fix: str = "Choose another --out.") -> Iterator[None]:
+    """A place that cannot be written is the user's to change. A full disk is not caught."""
+    try:
+        yield
+    except (PermissionError, NotADirectoryError, FileNotFoundError, FileExistsError) as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}. {fix}") from None
 
 
 @contextmanager
 def claim(
-    path: Path, identity: Identity, manifest: dict[str, Any], census: Census | None = None
+    path: Path, identity: Identity, manifest: Manifest, census: Census | None = None
 ) -> Iterator[Folder]:
     """`manifest` is written at once into a new folder, to mark it as a run."""
     path = path.expanduser()
     _refuse_if_taken(path, identity)
-    try:
+    with writing_to(path):
         path.mkdir(parents=True, exist_ok=True)
         (path / "private").mkdir(mode=0o700, exist_ok=True)
-        lock = FileLock(path / LOCK, blocking=False).acquire()
-    except Timeout:
-        raise InputError(
-            f"Another run is writing to {path}. Wait, or choose another --out."
-        ) from None
-    except (PermissionError, NotADirectoryError, FileNotFoundError) as error:
-        raise InputError(
-            f"Cannot write to {path}: {error.strerror}. Choose another --out."
-        ) from None
+        try:
+            lock = FileLock(path / LOCK, blocking=False).acquire()
+        except Timeout:
+            raise InputError(
+                f"Another run is writing to {path}. Wait, or choose another --out."
+            ) from None
     with lock:
         # Another run may have come and gone since the first look.
         _refuse_if_taken(path, identity)

@@ -1,11 +1,11 @@
 """How a plan fits each model, as data for the methods text."""
 
 from collections.abc import Collection
-from typing import Any
 
 from penux_bench.model.search import RANDOM_TRIALS
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.model import Model
+from penux_bench.results.manifest import ModelFacts
 
 
 def described(model: Model, stated: Collection[str] = ()) -> str:
@@ -14,7 +14,7 @@ def described(model: Model, stated: Collection[str] = ()) -> str:
     return f"{model.about or model.name} ({'; '.join(traits)})" if traits else model.about
 
 
-def model_facts(plan: Plan, model: Model) -> dict[str, Any]:
+def model_facts(plan: Plan, model: Model) -> ModelFacts:
     search, sees_numbers = plan.search, model.with_table or not model.images
     return {
         "title": model.about,

@@ -2,17 +2,15 @@
 
 import platform
 import re
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from penux_bench.digests import digest
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.fingerprint import library_versions, versions_of
-from penux_bench.results.folder import Identity
+from penux_bench.plugin_api.page import PageSection
+from penux_bench.results.manifest import DatasetFacts, Identity, Manifest, Outline, new_manifest
 from penux_bench.results.model_facts import described, model_facts
-from penux_bench.results.run import FORMAT
 
 # Where and how fast a run goes changes no result, and could give away a path or a host.
 LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights"}
@@ -28,7 +26,12 @@ def identity(plan: Plan) -> Identity:
         mode="json", exclude=NOT_IDENTITY | RESOLVED, exclude_defaults=True
     )
     fixed = {"cohort": plan.data_hash, "folds in use": plan.splits_hash, **settings}
-    passed = [name for (_, name), entry in plan.registry.entries.items() if entry.module is None]
+    # A section changes no fit.
+    passed = [
+        name
+        for (kind, name), entry in plan.registry.entries.items()
+        if entry.module is None and kind is not PageSection
+    ]
     asked = digest([getattr(plan.experiment, name) for name in (*AXES, "preset")], passed)
     return Identity({**fixed, "trials": plan.search.trials}, sorted(plan.pipelines), asked)
 
@@ -40,7 +43,7 @@ def default_folder(plan: Plan) -> Path:
     return Path("penux-runs") / f"{stem}-{digest(fixed, asked)[:8]}"
 
 
-def outline(plan: Plan) -> dict[str, Any]:
+def outline(plan: Plan) -> Outline:
     """The plan in numbers, for `check` and for the page."""
     cohort, splits, pipelines = plan.cohort, plan.splits, plan.pipelines.values()
     models = {pipeline.model.name: pipeline.model for pipeline in pipelines}
@@ -80,7 +83,7 @@ def outline(plan: Plan) -> dict[str, Any]:
         "screened_to": {
             p.model.name: p.model.most_columns
             for p in pipelines
-            if widest > (p.model.most_columns or widest)
+            if p.model.most_columns and widest > p.model.most_columns
         },
         "pipelines": [pipeline.name for pipeline in plan.runnable],
         "skipped": plan.skipped,
@@ -89,26 +92,25 @@ def outline(plan: Plan) -> dict[str, Any]:
     }
 
 
-def manifest(plan: Plan, seconds: float | None = None) -> dict[str, Any]:
-    dataset = plan.source.dataset
+def manifest(plan: Plan, seconds: float | None = None) -> Manifest:
+    dataset, experiment = plan.source.dataset, plan.experiment
     versions = {
         name: v for package in plan.packages for name, v in library_versions(package).items()
     }
     versions |= versions_of(name for e in plan.extractors.values() for name in e.libraries)
+    shared = new_manifest(
+        experiment.model_dump(mode="json", exclude=LOCAL),
+        plan.data_hash,
+        {"python": platform.python_version(), **versions},
+        DatasetFacts(about=dataset.about, credit=dataset.credit, simulated=dataset.simulated)
+        if dataset
+        else None,
+        outline(plan),
+        identity(plan),
+    )
     return {
-        "format": FORMAT,
-        "finished": seconds is not None,
-        "date": datetime.now(UTC).date().isoformat(),
+        **shared,
         "seconds": seconds and round(seconds, 1),
-        "settings": plan.experiment.model_dump(mode="json", exclude=LOCAL),
-        "given_settings": plan.experiment.model_dump(
-            mode="json", exclude=LOCAL, exclude_defaults=True
-        ),
-        "data_hash": plan.data_hash,
-        "versions": {"python": platform.python_version(), **versions},
-        "dataset": dataset
-        and {key: getattr(dataset, key) for key in ("about", "credit", "simulated")},
+        "given_settings": experiment.model_dump(mode="json", exclude=LOCAL, exclude_defaults=True),
         "audit": plan.cohort.audit,
-        "plan": outline(plan),
-        "identity": identity(plan)._asdict(),
     }

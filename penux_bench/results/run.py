@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from penux_bench.errors import InputError
 from penux_bench.results import format_1
+from penux_bench.results.manifest import FORMAT, Manifest
 
-FORMAT = 2
 MANIFEST = "manifest.json"
 HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
 
@@ -21,23 +21,43 @@ def refuse_newer_format(manifest: dict[str, Any], path: Path) -> None:
         raise InputError(f"{path} was written by a newer penux-bench. Upgrade to open it.")
 
 
-def _read_manifest(path: Path) -> dict[str, Any]:
+def _read_manifest(path: Path) -> Manifest:
     try:
         manifest = json.loads((path / MANIFEST).read_bytes())
-        finished = manifest["finished"]
+        finished, _ = manifest["finished"], int(manifest["format"])
     except (OSError, ValueError, LookupError, TypeError):
-        raise InputError(f"{path} is not a penux-bench run: it has no readable manifest.") from None
+        raise InputError(
+            f"{path} is not a penux-bench run: it has no readable manifest. Give the folder that "
+            "run or validate wrote, which holds manifest.json."
+        ) from None
     refuse_newer_format(manifest, path)
     if not finished:
         raise InputError(f"The run in {path} has not finished. Repeat its command to resume it.")
-    return format_1.manifest(manifest, path) if manifest["format"] == 1 else manifest
+    if manifest["format"] == 1:
+        manifest = format_1.manifest(manifest, path)
+    return manifest
 
 
 class Run:
-    def __init__(self, path: str | Path, manifest: dict[str, Any] | None = None) -> None:
+    def __init__(self, path: str | Path, manifest: Manifest | None = None) -> None:
         """`manifest` stands in for the folder's own while the run is being finished."""
         self.path = Path(path)
         self.manifest = manifest or _read_manifest(self.path)
+
+    @property
+    def is_validation(self) -> bool:
+        return "validation" in self.manifest
+
+    @property
+    def is_simulated(self) -> bool:
+        dataset = self.manifest["dataset"]
+        return bool(dataset and dataset["simulated"])
+
+    def copy(self) -> "Run":
+        """One that can be changed without changing this one."""
+        other = Run(self.path, json.loads(json.dumps(self.manifest)))
+        other.tables = {name: table.copy(deep=False) for name, table in self.tables.items()}
+        return other
 
     def read(self, file: str) -> pd.DataFrame:
         try:
@@ -103,7 +123,7 @@ class Run:
 RunLike = str | Path | Run
 
 
-def opened(run: RunLike) -> Run:
+def opened(run: object) -> Run:
     if isinstance(run, Run):
         return run
     if not isinstance(run, str | Path):

@@ -12,7 +12,6 @@ from penux_leaderboard.manuscript.methods import methods_paragraphs
 from penux_leaderboard.manuscript.tables import (
     PaperTable,
     baseline_table,
-    is_simulated,
     performance_table,
 )
 
@@ -21,7 +20,7 @@ FOLDER, PRIVATE, WEIGHTS = "manuscript", "private/manuscript", "model-weights.js
 
 def write_files(run: Run) -> None:
     # The folder of an external validation describes no development.
-    if "validation" in run.manifest:
+    if run.is_validation:
         return
     files = {
         f"{FOLDER}/methods.txt": ("\n\n".join(methods_paragraphs(run)) + "\n").encode(),
@@ -48,5 +47,5 @@ def model_weights(run: Run) -> dict[str, Any]:
     for model in models:
         own = gain[gain["pipeline"] == model["pipeline"]]
         model["features"] = own.drop(columns="pipeline").to_dict("records")
-    about = {"use": "Research use only", "simulated": is_simulated(run)}
+    about = {"use": "Research use only", "simulated": run.is_simulated}
     return about | models[0] | {"other_models": models[1:]}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from penux_bench.results.run import Run
 from penux_bench.settings.threshold import FIXED, Threshold
 from penux_leaderboard.manuscript.fitting import finished, labels, phrase, transforms, tuning
-from penux_leaderboard.manuscript.tables import is_simulated
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent
 
@@ -39,7 +38,7 @@ def _rule(settings: Row, name: str) -> str:
 
 def _cohort(run: Run) -> Iterator[str]:
     audit, settings = run.manifest["audit"], run.manifest["settings"]
-    if is_simulated(run):
+    if run.is_simulated:
         yield "The data are simulated and describe no real patient."
     flow = [step["rows"] for step in audit["flow"]]
     if left_out := flow[0] - flow[-2 if settings.get("holdouts") else -1]:

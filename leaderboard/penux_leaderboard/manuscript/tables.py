@@ -31,12 +31,8 @@ class PaperTable:
     note: str
 
 
-def is_simulated(run: Run) -> bool:
-    return bool((run.manifest.get("dataset") or {}).get("simulated"))
-
-
 def titled(run: Run, title: str) -> str:
-    return f"{title} (simulated data)" if is_simulated(run) else title
+    return f"{title} (simulated data)" if run.is_simulated else title
 
 
 def _summary(row: Row, group: str, levels: list[Row]) -> str:

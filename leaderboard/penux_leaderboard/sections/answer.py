@@ -1,10 +1,10 @@
 """The answer in a few sentences, before any table."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from markupsafe import Markup
 
+from penux_bench.results.manifest import Manifest
 from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Cell, Facts, Section, Text
@@ -48,7 +48,7 @@ def _paragraph(*sentences: str) -> list[Block]:
 
 
 def _warnings(run: Run, standings: Standings) -> Iterator[str]:
-    if (run.manifest["dataset"] or {}).get("simulated"):
+    if run.is_simulated:
         yield Markup(
             "<b>This cohort is simulated.</b> No figure on this page describes real patients."
         )
@@ -61,7 +61,7 @@ def _warnings(run: Run, standings: Standings) -> Iterator[str]:
         ).format(fewest, side, FEWEST_EVENTS)
 
 
-def _cohort(manifest: dict[str, Any], standings: Standings) -> str:
+def _cohort(manifest: Manifest, standings: Standings) -> str:
     audit, has_holdouts = manifest["audit"], manifest["settings"].get("holdouts")
     rows, patients = audit["rows"], audit["patients"]
     size = count(patients, "patient")

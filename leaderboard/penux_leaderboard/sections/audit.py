@@ -1,10 +1,11 @@
 """How the table became a cohort: the flow of rows, the audit's notes and each column's role."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
+from penux_bench.data.audit.report import Audit, ColumnReport
+from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
 from penux_leaderboard.standings import records
@@ -34,9 +35,10 @@ def sections(run: Run) -> Iterator[Section]:
         )
 
 
-def _outcome(audit: dict[str, Any]) -> str:
+def _outcome(audit: Audit) -> str:
     events, others = (
-        listed(f"“{value}”" for value in audit[key]) for key in ("event_values", "other_values")
+        listed(f"“{value}”" for value in values)
+        for values in (audit["event_values"], audit["other_values"])
     )
     text = f"In “{audit['outcome']}”, {events} counted as the event, and {others} as no event."
     if audit["group"] is None:
@@ -44,7 +46,7 @@ def _outcome(audit: dict[str, Any]) -> str:
     return f"{text} The column “{audit['group']}” identified {count(audit['patients'], 'patient')}."
 
 
-def _flow(audit: dict[str, Any], plan: dict[str, Any]) -> Table:
+def _flow(audit: Audit, plan: Outline) -> Table:
     flow = pd.DataFrame(audit["flow"])
     removed = -flow["rows"].diff()
     rows = [
@@ -67,7 +69,7 @@ def _flow(audit: dict[str, Any], plan: dict[str, Any]) -> Table:
     return Table(rows, title="Flow of rows", data=flow, highlight=[len(flow)])
 
 
-def _columns(columns: list[dict[str, Any]]) -> Folded:
+def _columns(columns: list[ColumnReport]) -> Folded:
     # Predictors go last, so that the cap hides nothing surprising.
     shown = sorted(columns, key=lambda column: column["role"] == "predictor")[:MOST_COLUMNS]
     rows = [

@@ -1,10 +1,10 @@
 """What the images add to the table, and how the networks trained. No image is shown."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
+from penux_bench.results.manifest import ImageFacts
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Columns, Figure, Picker, Section, Text
 from penux_leaderboard.plots import (
@@ -84,7 +84,7 @@ def _best_of_each_input(board: pd.DataFrame) -> pd.DataFrame:
     return best.sort_values("auc", ascending=False)
 
 
-def _described(name: str, facts: dict[str, Any]) -> str:
+def _described(name: str, facts: ImageFacts) -> str:
     details = [count(facts["columns"], "column")] * bool(facts["columns"])
     details += [f"{key} {value}" for key, value in facts["options"].items() if value is not None]
     return f"{name}: {facts['about']}" + f" ({'; '.join(details)})" * bool(details) + "."

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Code, Section, Text
 from penux_leaderboard.commands import python_call, shell_command, toml_text
@@ -32,7 +33,7 @@ def _recipe(settings: dict[str, Any]) -> list[Block]:
         # The manifest spells infinity as text, since JSON has no such number.
         text = json.dumps(settings["spaces"])
         settings["spaces"] = json.loads(re.sub(r'"(-?Infinity)"', r"\1", text))
-    if source == "DataFrame":
+    if source == UNNAMED_TABLE:
         return [
             Text("With the same table in a DataFrame named cohort:"),
             Code(python_call("cohort", settings)),

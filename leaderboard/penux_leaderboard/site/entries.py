@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_bench.results.run import Run
 
 
@@ -18,7 +19,7 @@ class Entry:
 
     @property
     def is_validation(self) -> bool:
-        return "validation" in self.run.manifest
+        return self.run.is_validation
 
     @property
     def folder(self) -> str:
@@ -34,9 +35,9 @@ def _unique(name: str, taken: Iterable[str], joint: str) -> str:
 def _name(run: Run) -> str:
     settings = run.manifest["settings"]
     data = settings["data"]
-    unnamed = data in ("DataFrame", "new cohort")
+    unnamed = data in (UNNAMED_TABLE, "new cohort")
     name = settings["title"] or (run.path.resolve().name if unnamed else data)
-    simulated = (run.manifest["dataset"] or {}).get("simulated") and "simulated" not in name.lower()
+    simulated = run.is_simulated and "simulated" not in name.lower()
     return f"{name} (simulated)" if simulated else name
 
 

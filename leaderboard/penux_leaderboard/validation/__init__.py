@@ -1,1 +1,1 @@
-"""Development beside new cohorts: a validation's page, and a run's named hold-outs."""
+"""Development beside other patients: parts for a validation's page and for named hold-outs."""

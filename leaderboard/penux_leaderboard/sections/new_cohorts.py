@@ -1,4 +1,4 @@
-"""A validation's page."""
+"""What only a validation's page has."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,7 @@ from penux_bench.results.run import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Bullets, Cell, Facts, Section, Table, Text
 from penux_leaderboard.cautions import cautions
-from penux_leaderboard.document import render
-from penux_leaderboard.sections import alerts, comparisons, ranking, subgroups, usefulness
+from penux_leaderboard.sections import ranking
 from penux_leaderboard.standings import AUTO, records
 from penux_leaderboard.validation import differences, sites
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details
@@ -31,45 +30,24 @@ LEFT_OUT = {
 }
 
 
-def validation_html(run: Run) -> str:
-    manifest, cohorts = run.manifest, Cohorts(run)
-    about, settings = manifest["validation"], manifest["settings"]
-    board = [
-        Section(f"Leaderboard on {cohorts.names[1]}", section.blocks, "Leaderboard", 90)
-        for section in ranking.sections(run)
-    ]
-    sections = [
-        Section("", list(_answer(run, cohorts))),
-        Section("Development and validation, side by side", [auc_table(cohorts)], order=10),
-        Section(
-            "How well does it carry over?", [details(cohorts), auc_bars(cohorts)], "Results", 50
-        ),
-        *sites.sections(cohorts),
-        *differences.sections(cohorts, "Shift", 70),
-        *board,
-        *(
-            s
-            for module in (comparisons, alerts, usefulness, subgroups)
-            for s in module.sections(run)
-        ),
-        Section("Who was analysed", _rows(run), "Methods", 700),
-        Section("What was done", [Bullets(_methods(run))], "Methods", 710),
-    ]
-    origin = about["run"]
-    source = "" if origin["name"] == "DataFrame" else f" on {origin['name']}"
-    credit = (manifest["dataset"] or {}).get("credit")
-    return render(
-        settings["title"] or f"Validation on {settings['data']}",
-        sections,
-        subtitle=f"Models locked{source}, {origin['date']} · validated {manifest['date']}",
-        footer=f"Development data: {credit}" if credit else "",
-    )
+def sections(run: Run) -> Iterator[Section]:
+    cohorts = Cohorts(run)
+    yield Section("", list(_answer(run, cohorts)))
+    yield Section("Development and validation, side by side", [auc_table(cohorts)], order=10)
+    carried = [details(cohorts), auc_bars(cohorts)]
+    yield Section("How well does it carry over?", carried, "Results", 50)
+    yield from sites.sections(cohorts)
+    yield from differences.sections(cohorts, "Shift", 70)
+    for board in ranking.sections(run):
+        yield Section(f"Leaderboard on {cohorts.names[1]}", board.blocks, "Leaderboard", 90)
+    yield Section("Who was analysed", _rows(run), "Methods", 700)
+    yield Section("What was done", [Bullets(_methods(run))], "Methods", 710)
 
 
 def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
     about, (before, name) = run.manifest["validation"], cohorts.names
     then, now = cohorts.rows[before, AUTO], cohorts.rows[name, AUTO]
-    if (run.manifest["dataset"] or {}).get("simulated"):
+    if run.is_simulated:
         yield Text("These models were developed on simulated patients.", "warning")
     if cohorts.about[name]["exploratory"]:
         few = f"Fewer than {FEWEST_EVENTS} new patients had the rarer outcome."

@@ -1,0 +1,135 @@
+"""What `manifest.json` holds, for a run and for a validation. Nothing in it is patient-level."""
+
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, NotRequired, TypedDict
+
+from penux_bench.data.audit.report import Audit
+
+FORMAT = 2
+UNNAMED_TABLE = "DataFrame"
+"""Stands as the `data` setting where the cohort came from no file."""
+
+
+class Identity(NamedTuple):
+    fixed: dict[str, Any]
+    """What makes an experiment this one."""
+    pipelines: list[str]
+    """These may grow in number."""
+    asked: str = ""
+    """A hash of how they were asked for. Where it is the same, one that is gone was uninstalled
+    or has broken, and the others still run."""
+
+
+class DatasetFacts(TypedDict):
+    about: str
+    credit: str
+    simulated: bool
+
+
+class FoldSizes(TypedDict):
+    repeat: int
+    fold: int
+    training_rows: int
+    training_events: int
+    test_rows: int
+    test_events: int
+    rows_set_aside: int
+
+
+class ModelFacts(TypedDict):
+    title: str
+    scaling: str | None
+    sampler: str | None
+    trials: int
+    trials_before_tpe: int
+    starts_from_defaults: bool
+    path: str | None
+    refit: str | None
+
+
+class ImageFacts(TypedDict):
+    about: str
+    columns: int
+    options: dict[str, Any]
+
+
+class Outline(TypedDict):
+    """The plan in numbers. `models`, `imbalance` and `selectors` give each plugin's `about`."""
+
+    splitter: str
+    splitter_about: str
+    holdout: bool
+    repeats: int
+    inner_folds: int
+    folds: list[FoldSizes]
+    trials: int | None
+    imputer_about: str
+    models: dict[str, str]
+    model_facts: NotRequired[dict[str, ModelFacts]]
+    """Absent from format 1."""
+    imbalance: dict[str, str]
+    selectors: dict[str, str]
+    images: dict[str, ImageFacts]
+    screened_to: dict[str, int]
+    pipelines: list[str]
+    skipped: dict[str, str]
+    reference: str | None
+    most_fits: int
+
+
+class Origin(TypedDict):
+    name: str
+    date: str
+
+
+class ValidationFacts(TypedDict):
+    run: Origin
+    outcome: str
+    event: str
+    members: dict[str, list[str]]
+    """The pipelines behind `auto` and `ensemble`."""
+    notes: list[dict[str, str]]
+    """Each is a `Note`'s `code` and `text`."""
+
+
+class Manifest(TypedDict):
+    format: int
+    finished: bool
+    date: str
+    settings: dict[str, Any]
+    data_hash: str
+    versions: dict[str, str]
+    dataset: DatasetFacts | None
+    plan: Outline
+    identity: dict[str, Any]
+    tables: NotRequired[list[str]]
+    """Listed once it has finished."""
+
+    # Only a run has these three.
+    seconds: NotRequired[float | None]
+    given_settings: NotRequired[dict[str, Any]]
+    audit: NotRequired[Audit]
+
+    validation: NotRequired[ValidationFacts]
+
+
+def new_manifest(
+    settings: dict[str, Any],
+    data_hash: str,
+    versions: dict[str, str],
+    dataset: DatasetFacts | None,
+    plan: Outline,
+    identity: Identity,
+) -> Manifest:
+    """What runs and validations share. The folder marks it as finished."""
+    return Manifest(
+        format=FORMAT,
+        finished=False,
+        date=datetime.now(UTC).date().isoformat(),
+        settings=settings,
+        data_hash=data_hash,
+        versions=versions,
+        dataset=dataset,
+        plan=plan,
+        identity=identity._asdict(),
+    )

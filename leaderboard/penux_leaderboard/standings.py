@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from penux_bench.results.predictions import score_name
 from penux_bench.results.run import Run
+from penux_leaderboard.blocks import Cell
 from penux_leaderboard.plots import PALETTE
-from penux_leaderboard.wording import Row
+from penux_leaderboard.wording import Row, estimate, phrase
 
 AUTO = "auto"
 # Curves take most of the file, so this bounds its size.
@@ -24,10 +26,22 @@ def records(table: pd.DataFrame | None) -> list[dict[Any, Any]]:
     return [dict(zip(names, row, strict=True)) for row in table.to_numpy(object).tolist()]
 
 
+def metric_labels(tables: dict[str, pd.DataFrame]) -> dict[str, str]:
+    return {row["metric"]: row["label"] for row in records(tables.get("metrics"))}
+
+
+def score_column(run: Run, row: str) -> str:
+    """The cohort's column behind a clinical score's row."""
+    names = (column["name"] for column in run.manifest["audit"]["columns"])
+    return next((name for name in names if score_name(name) == row), row)
+
+
 class Standings:
     def __init__(self, run: Run) -> None:
         self.tables = run.tables
         self.plan = run.manifest["plan"]
+        self.rank_by = run.decisions["rank_by"]
+        self.by_auc = self.rank_by["name"] == "auc"
         self.rows = {row["pipeline"]: row for row in records(run.leaderboard)}
         self.finished = [name for name, row in self.rows.items() if row["status"] == "ok"]
         self.ranked = [name for name in self.finished if pd.notna(self.rows[name]["rank"])]
@@ -62,6 +76,10 @@ class Standings:
         return len(self.of_kind("model") + self.of_kind("score")) > 1
 
     @property
+    def has_blend(self) -> bool:
+        return len({self.rows[name]["model"] for name in self.of_kind("model")}) > 1
+
+    @property
     def baselines(self) -> dict[str, str]:
         """The name behind `reference` and behind `leader`, each once."""
         names = {"reference": self.reference}
@@ -71,8 +89,10 @@ class Standings:
 
     @property
     def reference_in_words(self) -> str:
-        """A variant, such as one with a selector, is marked as the reference in the table."""
-        return f"{'the reference ' * (self.reference != 'logistic+none')}logistic regression"
+        """Its model's own description, and the name of its row."""
+        name = str(self.plan["reference"])
+        facts = self.plan.get("model_facts", {}).get(self.rows.get(name, {}).get("model", ""))
+        return f"{phrase(name, facts['title'])} ({name})" if facts and facts["title"] else name
 
     @cached_property
     def featured(self) -> list[str]:
@@ -105,8 +125,11 @@ class Standings:
         rows = whole.groupby("pipeline", sort=False).indices
         return {name: whole.take(rows[name]) for name in self.detailed if name in rows}
 
+    def metric(self, row: Row, name: str) -> Cell:
+        """The metric that ranks needs a third decimal to show the order."""
+        return estimate(row, name, digits=3 if name == self.rank_by["name"] else 2)
+
     def labels(self) -> dict[str, str]:
         """Each metric's heading, by column."""
-        known = {row["metric"]: row["label"] for row in self.records("metrics")}
-        columns = self.tables["leaderboard"].columns
+        known, columns = metric_labels(self.tables), self.tables["leaderboard"].columns
         return {name: known.get(name, name) for name in columns if f"{name}_low" in columns}

@@ -1,6 +1,7 @@
 """Numbers and lists as a reader should see them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,10 +9,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from penux_bench.results.manifest import Outline
-from penux_bench.settings.threshold import FIXED, Threshold
 from penux_leaderboard.blocks import Cell
 
 UNDEFINED = "undefined"
+SMALLEST_P = 0.001
 Row = Mapping[Any, Any]
 
 
@@ -33,7 +34,7 @@ def percent(value: Any, digits: int = 0) -> str:
 def p_value(value: Any) -> Cell:
     if pd.isna(value):
         return Cell(UNDEFINED)
-    return Cell("< 0.001" if value < 0.001 else number(value, 3), value=value)
+    return Cell(f"< {SMALLEST_P}" if value < SMALLEST_P else number(value, 3), value=value)
 
 
 def interval(low: Any, high: Any, digits: int = 2, sign: str = "") -> str:
@@ -49,11 +50,11 @@ def figure_cell(value: Any, digits: int = 0) -> Cell:
     return Cell(number(value, digits), value=None if pd.isna(value) else value)
 
 
-def estimate(row: Row, name: str, sign: str = "") -> Cell:
+def estimate(row: Row, name: str, sign: str = "", digits: int = 2) -> Cell:
     """`row[name]` over its interval, which is in NAME_low and NAME_high."""
     if pd.isna(value := row.get(name)):
         return Cell(UNDEFINED)
-    digits = 3 if name in ("auc", "brier", "difference") else 2
+    digits = 3 if name in ("auc", "brier", "difference") else digits
     bounds = interval(row.get(f"{name}_low"), row.get(f"{name}_high"), digits, sign)
     return Cell(number(value, digits, sign), bounds, value)
 
@@ -96,19 +97,11 @@ def design(plan: Outline) -> str:
     return f"nested {kind} cross-validation{repeated}"
 
 
-def threshold_kind(setting: str) -> str:
-    """A number is `fixed` by the user; a rule's threshold is `locked` on training rows."""
-    return "fixed" if Threshold.parse(setting).rule == FIXED else "locked"
-
-
-def threshold_rule(setting: str) -> str:
-    locked = "The threshold was locked on training rows, before testing,"
-    rule, value = Threshold.parse(setting)
-    if rule == "youden":
-        return f"{locked} where sensitivity plus specificity was highest (Youden’s index)."
-    if rule == FIXED:
-        return f"The threshold was fixed in advance at {percent(value, 1)}."
-    return f"{locked} to reach a sensitivity of {percent(value, 1)}."
+def phrase(name: str, about: str) -> str:
+    """A plugin's own description, fit for the middle of a sentence."""
+    if re.match(r"(?!Gaussian)[A-Z][a-z]+\b", about):
+        about = about[0].lower() + about[1:]
+    return about.rstrip(".") or name
 
 
 def link(text: str, href: str) -> Markup:

@@ -56,6 +56,11 @@ def show_plan(plan: Plan, *, full: bool) -> None:
         lines.append(f"Models: {', '.join(facts['models'])}.")
         lines.append(f"Imbalance handlers: {', '.join(facts['imbalance'])}.")
         lines += [f"Skipped: {name}, since {why}." for name, why in plan.skipped.items()]
+    ranks, tunes = facts["decisions"]["rank_by"], facts["decisions"]["tune_by"]
+    if {ranks["name"], tunes["name"]} != {"auc"}:
+        lines.append(
+            f"Settings are tuned by {tunes['label']}, and rows ranked by {ranks['label']}."
+        )
     splits = "one hold-out" if facts["holdout"] else counted(len(facts["folds"]), "outer fold")
     trials = counted(facts["trials"], "trial") if facts["trials"] else "a full grid"
     pace = f"about {_duration(wall_seconds(plan))} with {counted(plan.jobs, 'worker')}"

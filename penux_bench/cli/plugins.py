@@ -1,5 +1,7 @@
 """`plugins`."""
 
+import re
+
 import click
 
 WIDTH_FOR_WHOLE_NAMES = 72
@@ -13,7 +15,7 @@ def plugins() -> None:
     from rich.table import Column, Table
 
     from penux_bench.cli.audit_view import plain
-    from penux_bench.plugin_api.registry import discover, kind_name
+    from penux_bench.plugin_api.registry import discover
     from penux_bench.plugin_api.specs import HOOKS
 
     registry, console = discover(), Console()
@@ -22,7 +24,12 @@ def plugins() -> None:
     table = Table(*whole, Column("About", overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False)
     for kind in HOOKS:
         for entry in (e for (its_kind, _), e in registry.entries.items() if its_kind is kind):
-            cells = kind_name(kind), entry.plugin.name, entry.package, entry.plugin.about
+            cells = (
+                re.sub(r"\B(?=[A-Z])", " ", kind.__name__).lower(),
+                entry.plugin.name,
+                entry.package,
+                entry.plugin.about,
+            )
             table.add_row(*map(plain, cells))
     console.print(table)
     for source, reason in registry.broken.items():

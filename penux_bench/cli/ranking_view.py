@@ -5,8 +5,9 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain
-from penux_bench.results.run import HEADLINE, Run
+from penux_bench.results.run import Run
 from penux_leaderboard.cautions import cautions
+from penux_leaderboard.decisions import direction
 
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
 WIDTH_OF_METRICS = 100
@@ -30,20 +31,28 @@ def _show_side_by_side(console: Console, run: Run) -> None:
 
 def show_ranking(run: Run) -> None:
     console, ranking = Console(), run.ranking()
-    ranked, metrics = ranking[ranking.note == ""], [name for name in HEADLINE if name in ranking]
-    room = console.width - max(map(len, ranked.pipeline))
+    ranked, metrics = ranking[ranking.note == ""], run.headline
+    rank_by = run.decisions["rank_by"]
+    labels = {rank_by["name"]: rank_by["label"]} | LABELS
+    # These two always show, with their intervals.
+    whole = {rank_by["name"], "auc"}
+    room = console.width - max(map(len, ranked.pipeline)) - WIDTH_OF_AUC * (len(whole) - 1)
     roomy = room >= WIDTH_OF_METRICS
     # Metrics give way before a name is broken over two lines.
-    metrics = metrics[: 1 + max(0, (room - WIDTH_OF_RANK - WIDTH_OF_AUC) // WIDTH_OF_SHARE)]
+    metrics = metrics[
+        : len(whole) + max(0, (room - WIDTH_OF_RANK - WIDTH_OF_AUC) // WIDTH_OF_SHARE)
+    ]
     table = Table(
         box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, int(roomy))
     )
     table.add_column("#", justify="right")
     table.add_column("Pipeline", overflow="fold")
     for name in metrics:
-        table.add_column(LABELS[name] + " (95% CI)" * (roomy or name == "auc"), no_wrap=True)
+        heading = labels[name] + " (95% CI)" * (roomy or name in whole)
+        table.add_column(plain(heading), no_wrap=True)
+    bare = run.ranking(intervals=False).set_index("pipeline").to_dict("index")
     for row in ranked.to_dict("records"):
-        cells = [row[name] if roomy or name == "auc" else row[name].split()[0] for name in metrics]
+        cells = [row[n] if roomy or n in whole else bare[row["pipeline"]][n] for n in metrics]
         style = "bold" if row["pipeline"] == "auto" else None
         table.add_row(row["rank"], plain(row["pipeline"]), *cells, style=style)
     console.print("", table, "")
@@ -52,6 +61,9 @@ def show_ranking(run: Run) -> None:
     if (problems := run.tables.get("problems")) is not None:
         later = problems[problems.stage.isin(["lock", "explain"])]
         lines += [f"Could not {stage} {name}: {why}" for name, stage, why in later.to_numpy()]
+    if rank_by["name"] != "auc":
+        order = f"{rank_by['label']} ({direction(rank_by)})"
+        lines.append(f"Ranked by {order}, by which auto also chose. Paired tests are of AUC.")
     if (run.leaderboard.kind[run.leaderboard.status == "ok"] == "model").sum() > 1:
         lines.append("The top row is partly lucky: auto is the honest figure for the best model.")
     lines += [f"Caution: {caution}" for caution in cautions(run)]

@@ -1,6 +1,6 @@
 """The description of a part of the page."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args
 
@@ -16,12 +16,12 @@ class PageSection:
     name: str
     draw: Callable[[Any], Iterable[Any]]
     _: KW_ONLY
-    pages: Collection[Page] = ("run",)
+    pages: Sequence[Page] = ("run",)
     """Where it is drawn. A validation's manifest has no `audit`, and it has fewer tables."""
     about: str = ""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.pages, list | tuple | set) or set(self.pages) - set(get_args(Page)):
+        if not isinstance(self.pages, list | tuple) or set(self.pages) - set(get_args(Page)):
             raise InputError(
                 f"The page section {self.name!r} has pages={self.pages!r}. "
                 'Give ["run"], ["validation"] or ["run", "validation"].'

@@ -1,9 +1,13 @@
 """What `manifest.json` holds, for a run and for a validation. Nothing in it is patient-level."""
 
-from datetime import UTC, datetime
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from __future__ import annotations
 
-from penux_bench.data.audit.report import Audit
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from penux_bench.data.audit.report import Audit
+    from penux_bench.results.decision_facts import DecisionFacts
 
 FORMAT = 2
 UNNAMED_TABLE = "DataFrame"
@@ -74,6 +78,7 @@ class Outline(TypedDict):
     pipelines: list[str]
     skipped: dict[str, str]
     reference: str | None
+    decisions: DecisionFacts
     most_fits: int
 
 

@@ -9,6 +9,7 @@ from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.fingerprint import library_versions, versions_of
 from penux_bench.plugin_api.page import PageSection
+from penux_bench.results.decision_facts import decision_facts
 from penux_bench.results.manifest import DatasetFacts, Identity, Manifest, Outline, new_manifest
 from penux_bench.results.model_facts import described, model_facts
 
@@ -88,6 +89,7 @@ def outline(plan: Plan) -> Outline:
         "pipelines": [pipeline.name for pipeline in plan.runnable],
         "skipped": plan.skipped,
         "reference": plan.reference,
+        "decisions": decision_facts(plan),
         "most_fits": costs.most_fits(plan),
     }
 

@@ -1,16 +1,22 @@
 """A finished run, as read from its folder. Reading it never unpickles."""
 
+from __future__ import annotations
+
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow.parquet as pq
 
 from penux_bench.errors import InputError
 from penux_bench.results import format_1
+from penux_bench.results.former_decisions import former_decisions
 from penux_bench.results.manifest import FORMAT, Manifest
+
+if TYPE_CHECKING:
+    from penux_bench.results.decision_facts import DecisionFacts
 
 MANIFEST = "manifest.json"
 HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
@@ -35,6 +41,8 @@ def _read_manifest(path: Path) -> Manifest:
         raise InputError(f"The run in {path} has not finished. Repeat its command to resume it.")
     if manifest["format"] == 1:
         manifest = format_1.manifest(manifest, path)
+    if "decisions" not in manifest["plan"]:
+        manifest["plan"]["decisions"] = former_decisions(manifest["settings"])
     return manifest
 
 
@@ -53,7 +61,17 @@ class Run:
         dataset = self.manifest["dataset"]
         return bool(dataset and dataset["simulated"])
 
-    def copy(self) -> "Run":
+    @property
+    def decisions(self) -> DecisionFacts:
+        return self.manifest["plan"]["decisions"]
+
+    @property
+    def headline(self) -> list[str]:
+        """The leaderboard's first metrics. The one that ranks it leads."""
+        names = dict.fromkeys([self.decisions["rank_by"]["name"], *HEADLINE])
+        return [name for name in names if name in self.leaderboard]
+
+    def copy(self) -> Run:
         """One that can be changed without changing this one."""
         other = Run(self.path, json.loads(json.dumps(self.manifest)))
         other.tables = {name: table.copy(deep=False) for name, table in self.tables.items()}
@@ -94,19 +112,17 @@ class Run:
         """Each locked pipeline's AUC as text, in development and in each hold-out or new cohort."""
         if (table := self.tables.get("validation")) is None:
             return None
-        texts = table.assign(auc=[_with_interval(row, "auc") for row in table.to_dict("records")])
+        texts = table.assign(auc=[_as_text(row, "auc") for row in table.to_dict("records")])
         wide = texts.pivot(index="pipeline", columns="cohort", values="auc")
         return wide.loc[table["pipeline"].unique(), table["cohort"].unique()]
 
-    def ranking(self) -> pd.DataFrame:
+    def ranking(self, intervals: bool = True) -> pd.DataFrame:
         """The headline metrics as text, each with its interval."""
         rows = []
         for row in self.leaderboard.to_dict("records"):
             ranked = row["status"] == "ok"
             cells = {
-                name: _with_interval(row, name) if ranked else ""
-                for name in HEADLINE
-                if name in row
+                name: _as_text(row, name, intervals) if ranked else "" for name in self.headline
             }
             rank = str(int(row["rank"])) if ranked and pd.notna(row["rank"]) else ""
             note = "" if ranked else f"{row['status']}: {row['reason']}"
@@ -133,9 +149,14 @@ def opened(run: object) -> Run:
     return Run(Path(run).expanduser())
 
 
-def _with_interval(row: dict[Any, Any], name: str) -> str:
+def _decimals(metric: str) -> int:
+    return 2 if metric in HEADLINE and metric != "auc" else 3
+
+
+def _as_text(row: dict[Any, Any], name: str, with_interval: bool = True) -> str:
     if pd.isna(row[name]):
         return "undefined"
-    digits, low, high = 3 if name == "auc" else 2, row[f"{name}_low"], row[f"{name}_high"]
-    interval = "" if pd.isna(low) else f" ({low:.{digits}f}–{high:.{digits}f})"
+    digits, low, high = _decimals(name), row[f"{name}_low"], row[f"{name}_high"]
+    between = " to " if low < 0 else "–"
+    interval = f" ({low:.{digits}f}{between}{high:.{digits}f})" * (with_interval and pd.notna(low))
     return f"{row[name]:.{digits}f}{interval}"

@@ -52,7 +52,7 @@ def test_no_claim_is_made_without_the_reference(awkward_run):
     run = variant(awkward_run)
     run.manifest["plan"]["reference"] = "broken+none"
     answer = paragraphs(run, "lead")
-    assert "no result for plain logistic regression" in answer and "beat" not in answer
+    assert "no result for the reference, broken+none," in answer and "beat" not in answer
 
 
 def test_a_failed_pipeline_shows_its_reason_and_no_number(awkward_run):

@@ -51,7 +51,7 @@ def run(tmp_path_factory):
 def test_each_broken_section_is_named_and_the_rest_is_drawn(run):
     def half(run):
         yield Section("Half of it", [Text("half")])
-        run.leaderboard.drop(columns="auc", inplace=True)
+        del run.leaderboard["auc"]
         run.manifest.clear()
         raise KeyError("no 'Ann Smith' in /home/ann/cohort.csv")
 

@@ -159,7 +159,7 @@ def main(settings: str) -> None:
     row = run.leaderboard.set_index("pipeline").loc[predictor.name]
     members = predictor.locked.members([predictor.name])
     model = members[0] if len(members) == 1 else f"a blend of {len(members)} models"
-    simulated = (run.manifest["dataset"] or {}).get("simulated")
+    simulated = run.is_simulated
     st.markdown(
         "**For research use only. Not a medical device, and not for decisions about a patient.** "
         + plain(

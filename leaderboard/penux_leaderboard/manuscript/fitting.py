@@ -1,10 +1,11 @@
 """What was done for each model, in sentences: its transform, its tuning and its refit."""
 
-import re
 from collections.abc import Callable, Iterator
 
+from penux_bench.results.manifest import ModelFacts
 from penux_bench.results.run import Run
-from penux_leaderboard.wording import Row, count, listed_in_full
+from penux_leaderboard.decisions import direction
+from penux_leaderboard.wording import count, listed_in_full, phrase
 
 SCALINGS = {
     "standard": "standardised",
@@ -14,13 +15,6 @@ SCALINGS = {
     "symmetric": "scaled to [−1, 1]",
     "none": "left unscaled",
 }
-
-
-def phrase(name: str, about: str) -> str:
-    """A plugin's own description, fit for the middle of a sentence."""
-    if re.match(r"(?!Gaussian)[A-Z][a-z]+\b", about):
-        return about[0].lower() + about[1:]
-    return about or name
 
 
 def finished(run: Run, column: str) -> list[str]:
@@ -46,13 +40,13 @@ def labels(run: Run) -> dict[str, str]:
     return {name: phrase(name, text) for name, text in descriptions(run).items() if name in models}
 
 
-def _facts(run: Run) -> dict[str, Row]:
+def _facts(run: Run) -> dict[str, ModelFacts]:
     """Empty for a run that recorded none."""
     recorded = run.manifest["plan"].get("model_facts", {})
     return {name: recorded[name] for name in labels(run) if name in recorded}
 
 
-def _by_model(facts: dict[str, Row], words: Callable[[Row], str | None]) -> str:
+def _by_model(facts: dict[str, ModelFacts], words: Callable[[ModelFacts], str | None]) -> str:
     """Models that were treated alike share a clause."""
     alike: dict[str, list[str]] = {}
     for name, own in facts.items():
@@ -65,7 +59,7 @@ def transforms(run: Run) -> Iterator[str]:
     columns, facts = run.manifest["audit"]["columns"], _facts(run)
     kinds = {column["kind"] for column in columns if column["role"] == "predictor"}
     if facts:
-        how = _by_model(facts, lambda own: SCALINGS.get(own["scaling"]))
+        how = _by_model(facts, lambda own: SCALINGS.get(own["scaling"] or ""))
     else:
         stated = run.manifest["settings"]["scaling"]
         how = SCALINGS.get(stated, "scaled or transformed as each model requires")
@@ -75,20 +69,22 @@ def transforms(run: Run) -> Iterator[str]:
         yield "Categories were one-hot encoded."
 
 
-def _search(own: Row) -> str | None:
+def _search(own: ModelFacts) -> str | None:
     trials, path = count(own["trials"], "trial"), f"set values of {own['path']}"
     searches = {
         "tpe": f"{trials} (after the first {own['trials_before_tpe']}, from Optuna's TPE sampler)",
         "random": f"{trials} of random search",
         "grid": f"{trials} of grid search",
     }
-    if search := searches.get(own["sampler"]):
+    if search := searches.get(own["sampler"] or ""):
         return f"by {search}{f', each over {path},' * bool(own['path'])}"
     return own["path"] and f"over {path} alone"
 
 
 def tuning(run: Run) -> Iterator[str]:
     settings, facts, names = run.manifest["settings"], _facts(run), labels(run)
+    goal = run.decisions["tune_by"]
+    by_auc = goal["name"] == "auc"
     spaces, trials = run.tables.get("spaces"), run.manifest["plan"]["trials"]
     tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]]) & set(names)
     if facts:
@@ -104,10 +100,12 @@ def tuning(run: Run) -> Iterator[str]:
         yield f"The hyperparameters of {listed_in_full(fixed)} were fixed in advance."
     if tuned:
         subject = "The others" if fixed else "Hyperparameters"
-        yield f"{subject} were tuned on the inner folds, chiefly for AUC{how}."
+        aim = "chiefly for AUC" if by_auc else f"for {goal['label']} ({direction(goal)})"
+        yield f"{subject} were tuned on the inner folds, {aim}{how}."
     raced = [own for own in facts.values() if own["sampler"] and own["trials"] > 1]
     if any(own["starts_from_defaults"] for own in raced):
-        yield "The first trial was the default settings, kept unless another was clearly ahead."
+        lead = ", kept unless another was clearly ahead" * by_auc
+        yield f"The first trial was the default settings{lead}."
     if raced and settings["prune"]:
         yield "A trial that fell behind was stopped early."
     if refits := _by_model(facts, lambda own: own["refit"]):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from penux_bench.data.audit.report import Audit
+from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
-from penux_bench.settings.threshold import FIXED, Threshold
-from penux_leaderboard.manuscript.fitting import finished, labels, phrase, transforms, tuning
-from penux_leaderboard.standings import Standings
-from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent
+from penux_leaderboard.decisions import blending, direction, recalibration, threshold_rule
+from penux_leaderboard.manuscript.fitting import finished, labels, transforms, tuning
+from penux_leaderboard.standings import Standings, score_column
+from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent, phrase
 
 # Runs of format 1 describe these two as grouped by patient, even with no patient key.
 SPLITS = {"stratified": "stratified by outcome", "holdout": "random, stratified by outcome"}
@@ -68,11 +70,11 @@ def _cohort(run: Run) -> Iterator[str]:
         yield run.tables["riley"]["sentence"].iloc[0]
 
 
-def scheme(plan: Row) -> str:
+def scheme(plan: Outline) -> str:
     return SPLITS.get(plan["splitter"]) or phrase(plan["splitter"], plan["splitter_about"])
 
 
-def grouping(audit: Row) -> str:
+def grouping(audit: Audit) -> str:
     if audit["group"] is not None:
         return (
             f"Records were grouped by patient ({audit['group']}), so that no patient was on both "
@@ -152,35 +154,25 @@ def _models(run: Run) -> Iterator[str]:
         if unranked := list(board["pipeline"][board["status"] == status]):
             yield f"{what}, and so not ranked: {listed(unranked)}."
     yield from tuning(run)
+    standings = Standings(run)
+    metric = standings.rank_by
+    if not standings.by_auc:
+        yield f"Pipelines were ranked by {metric['label']} ({direction(metric)})."
     if pipelines > 1:
         yield (
             "To avoid the optimism of picking a winner, we also scored the pipeline with the best "
-            "inner AUC in each training set (auto)"
-            f"{' and a weighted mean of several models (ensemble)' * (len(models) > 1)}."
+            f"inner {metric['label']} in each training set (auto)."
         )
-    if scores := list(board["pipeline"][(board["kind"] == "score") & (board["status"] == "ok")]):
-        names = listed_in_full(name.removeprefix("score:") for name in scores)
+    if len(models) > 1:
+        yield blending(run)
+    if scores := standings.of_kind("score"):
+        names = listed_in_full(score_column(run, name) for name in scores)
         yield f"For comparison, {names} stood as an existing clinical score on the same folds."
 
 
-def recalibration(settings: Row) -> str:
-    how = "by logistic regression on inner out-of-fold predictions, at the natural prevalence"
-    if settings["calibrate"]:
-        return f"Risks were recalibrated {how}."
-    return f"Probabilities were not recalibrated; any model's score was made a risk {how}."
-
-
 def _decision(run: Run) -> Iterator[str]:
-    settings = run.manifest["settings"]
-    rule, value = Threshold.parse(settings["threshold"])
-    source = "inner out-of-fold predictions"
-    yield recalibration(settings)
-    if rule == "youden":
-        yield f"The alert threshold maximised Youden's index on {source}."
-    elif rule != FIXED:
-        yield f"The alert threshold was the highest with a sensitivity ≥ {value} on {source}."
-    else:
-        yield f"The alert threshold was fixed in advance at a risk of {value}."
+    yield recalibration(run)
+    yield threshold_rule(run)
 
 
 def _statistics(run: Run) -> Iterator[str]:
@@ -193,8 +185,10 @@ def _statistics(run: Run) -> Iterator[str]:
         yield "The cross-validated AUC is the mean over the outer folds."
     if (groups := run.tables.get("subgroups")) is not None and "variable" in groups:
         yield f"Performance was also examined by {listed_in_full(groups['variable'].unique())}."
-    if Standings(run).has_rivals:
+    if (standings := Standings(run)).has_rivals:
         yield "Differences in AUC were tested in pairs, with Holm's correction."
+        if standings.reference:
+            yield f"The reference was {standings.reference_in_words}."
     if (baseline := run.tables.get("baseline")) is not None and len(
         tests := baseline["test"].dropna()
     ):

@@ -7,7 +7,9 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL, SMALLEST_GROUP
-from penux_leaderboard.wording import Row, estimate, number, p_value, percent, threshold_kind
+from penux_leaderboard.decisions import threshold_kind
+from penux_leaderboard.standings import Standings
+from penux_leaderboard.wording import Row, number, p_value, percent
 
 BY_OUTCOME = {"all": "All", "first": "Event", "second": "No event"}
 HEADLINE = {
@@ -49,9 +51,8 @@ def _summary(row: Row, group: str, levels: list[Row]) -> str:
     spread = row["all_sd"] if is_mean else row["all_q3"] - row["all_q1"]
     digits = min(max(1 - math.floor(math.log10(spread or abs(row["all"]) or 10)), 0), 15)
     centre, sd, low, high = (number(row[group + p], digits) for p in ("", "_sd", "_q1", "_q3"))
-    return (
-        f"{centre} ± {sd}" if is_mean else f"{centre} ({low}{' to ' if '−' in low else '–'}{high})"
-    )
+    between = " to " if row[f"{group}_q1"] < 0 else "–"
+    return f"{centre} ± {sd}" if is_mean else f"{centre} ({low}{between}{high})"
 
 
 def _p(row: Row) -> str:
@@ -115,23 +116,26 @@ def performance_table(run: Run) -> PaperTable:
     models = board["pipeline"][(board["kind"] == "model") & (board["status"] == "ok")]
     # With one pipeline, auto and ensemble only repeat it.
     listed = board[(len(models) > 1) | ~board["kind"].isin(["auto", "ensemble"])]
-    rows = []
+    standings, rows = Standings(run), []
+    headings = {standings.rank_by["name"]: standings.rank_by["label"]} | HEADLINE
     for row in listed[["pipeline"]].merge(ranked).to_dict("records"):
         cells = {"Pipeline": row["pipeline"]} | ({"Set": row["cohort"]} if "cohort" in row else {})
         cells["Events/n"] = f"{row['events']:,.0f}/{row['n']:,.0f}"
-        for name in (name for name in HEADLINE if name in row):
-            cell = estimate(row, name)
-            cells[HEADLINE[name]] = f"{cell.text} ({cell.detail})" if cell.detail else cell.text
+        for name in (name for name in headings if name in row):
+            cell = standings.metric(row, name)
+            cells[headings[name]] = f"{cell.text} ({cell.detail})" if cell.detail else cell.text
         rows.append(cells)
     own = "the held-out test rows" if overview["frozen"] else "nested cross-validation"
     if "cohort" in ranked:
         own += " of the training set, and from the locked models on each other set"
-    is_fixed = threshold_kind(run.manifest["settings"]["threshold"]) == "fixed"
+    is_fixed = threshold_kind(run) == "fixed"
     cut = "a threshold fixed in advance" if is_fixed else "thresholds chosen on training rows"
     note = (
         f"Estimates (95% confidence intervals) from {own}, at {cut}. AUC, area under the ROC "
         "curve; PPV and NPV, positive and negative predictive value."
     )
+    if not standings.by_auc:
+        note += f" Rows are ranked by {standings.rank_by['label']}."
     if len(models) > 1:
         note += (
             " The best single row is partly lucky; auto picks its pipeline on training rows "

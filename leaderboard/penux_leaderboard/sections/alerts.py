@@ -18,16 +18,10 @@ from penux_leaderboard.blocks import (
     Table,
     Text,
 )
+from penux_leaderboard.decisions import threshold_kind, threshold_rule
 from penux_leaderboard.plots import PALETTE, UNIT, axes, line, names_axis, share_axis, upright
 from penux_leaderboard.standings import Standings, records
-from penux_leaderboard.wording import (
-    Row,
-    figure_cell,
-    number,
-    percent,
-    threshold_kind,
-    threshold_rule,
-)
+from penux_leaderboard.wording import Row, figure_cell, number, percent
 
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
 DASHES = ("solid", "dash", "dashdot", "dot")
@@ -36,7 +30,7 @@ DASHES = ("solid", "dash", "dashdot", "dot")
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     sweeps, classes = map(standings.by_pipeline, ("thresholds", "classes"))
-    options, kind = {}, threshold_kind(run.manifest["settings"]["threshold"])
+    options, kind = {}, threshold_kind(run)
     for name, counts in standings.by_pipeline("confusion").items():
         [locked] = records(counts)
         figures = [_confusion(locked, kind, standings.plan["repeats"])]
@@ -51,7 +45,7 @@ def sections(run: Run) -> Iterator[Section]:
     if options:
         about = Text(
             "A patient raises an alert when the predicted risk reaches the threshold. "
-            + threshold_rule(run.manifest["settings"]["threshold"])
+            + threshold_rule(run)
         )
         yield Section(
             "What would the alerts look like?", [about, Picker(options)], "Clinical use", 300

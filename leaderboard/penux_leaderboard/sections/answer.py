@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from penux_bench.results.manifest import Manifest
-from penux_bench.results.run import HEADLINE, Run
+from penux_bench.results.run import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Cell, Facts, Section, Text
 from penux_leaderboard.cautions import cautions
-from penux_leaderboard.standings import AUTO, Standings
+from penux_leaderboard.decisions import threshold_kind
+from penux_leaderboard.standings import AUTO, Standings, score_column
 from penux_leaderboard.wording import (
     count,
     estimate,
@@ -19,7 +20,6 @@ from penux_leaderboard.wording import (
     number,
     percent,
     share,
-    threshold_kind,
 )
 
 MEANINGS = {
@@ -37,9 +37,9 @@ def sections(run: Run) -> Iterator[Section]:
     blocks += _paragraph(_cohort(run.manifest, standings))
     blocks += _paragraph(_honest_figure(standings), _reference(standings))
     blocks += [Text(caution, "warning") for caution in cautions(run)]
-    blocks += _paragraph(_winner(standings), *_scores(standings))
+    blocks += _paragraph(_winner(standings), *_scores(run, standings))
     blocks += _paragraph(_holdouts(standings))
-    blocks += _headline(standings, run.manifest["settings"]["threshold"])
+    blocks += _headline(run, standings)
     yield Section("", blocks, order=0)
 
 
@@ -113,8 +113,9 @@ def _honest_figure(standings: Standings) -> str:
     )
     if len(models) == 1:
         return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
-    return Markup("The best of {}, chosen without seeing the test patients, {}").format(
-        count(len(models), "pipeline"), reached
+    by = "" if standings.by_auc else f" by {standings.rank_by['label']}"
+    return Markup("The best of {}, chosen{} without seeing the test patients, {}").format(
+        count(len(models), "pipeline"), by, reached
     )
 
 
@@ -122,18 +123,22 @@ def _winner(standings: Standings) -> str:
     models = standings.of_kind("model")
     if len(models) < 2 or AUTO not in standings.ranked:
         return ""
-    top, text = standings.rows[models[0]], Markup()
+    top, auto, text = standings.rows[models[0]], standings.rows[AUTO], Markup()
     if standings.locked:
         is_split = standings.plan["holdout"] or "validation" in standings.tables
         where = "the training set" if is_split else "the whole cohort"
         text += Markup("Chosen the same way on {}, the final model is <b>{}</b>. ").format(
             where, standings.locked
         )
-    lucky = round(top["auc"], 3) > round(standings.rows[AUTO]["auc"], 3)
+    metric = standings.rank_by["name"]
+    figure = standings.metric(top, metric).text
+    lucky = top["rank"] < auto["rank"] and figure != standings.metric(auto, metric).text
+    if not standings.by_auc:
+        figure = f"{standings.rank_by['label']} {figure}"
     if standings.locked != models[0]:
-        text += f"In hindsight, {models[0]} scored highest of the models ({number(top['auc'], 3)})"
+        text += f"In hindsight, {models[0]} scored best of the models ({figure})"
     elif lucky:
-        text += f"Its own row shows {number(top['auc'], 3)}"
+        text += f"Its own row shows {figure}"
     else:
         return text
     return text + (", but a winner’s score includes luck." if lucky else ".")
@@ -142,19 +147,21 @@ def _winner(standings: Standings) -> str:
 def _reference(standings: Standings) -> str:
     compared, name = standings.against("reference"), standings.reference_in_words
     if standings.ranked and not standings.reference:
-        return "There is no result for plain logistic regression to compare it with."
+        if standings.plan["reference"] is None:
+            return "This run has no reference pipeline to compare it with."
+        return f"There is no result for the reference, {name}, to compare it with."
     if standings.of_kind("model") == [standings.reference] or AUTO not in compared:
         return ""
     auto = compared[AUTO]
     verdict = {
-        "better": f"It beat {name}",
-        "worse": f"It did worse than {name}",
-        "tied": f"It was not shown to beat {name}",
+        "better": f"beat {name}",
+        "worse": f"did worse than {name}",
+        "tied": f"was not shown to beat {name}",
     }[auto["verdict"]]
     if auto["verdict"] == "tied" and auto["low"] > 0:
         verdict += " once all the comparisons are allowed for"
     text = Markup("<b>{}</b>, whose AUC was {} (difference {}, 95% CI {}).").format(
-        verdict,
+        f"It {verdict}" if standings.by_auc else f"In AUC, it {verdict}",
         number(standings.rows[standings.reference]["auc"], 3),
         number(auto["difference"], 3, "+"),
         interval(auto["low"], auto["high"], 3, "+"),
@@ -167,27 +174,30 @@ def _reference(standings: Standings) -> str:
     return text
 
 
-def _scores(standings: Standings) -> Iterator[str]:
+def _scores(run: Run, standings: Standings) -> Iterator[str]:
     compared = standings.against("leader")
     for name in standings.of_kind("score"):
         verdict = compared.get(name, {}).get("verdict")
         standing = {
-            "tied": ", and cannot be told apart from the top row",
-            "worse": ", clearly below the top row",
-        }.get(str(verdict), ", the highest of all" if name == standings.leader else "")
+            "tied": ", which cannot be told apart from the top row’s",
+            "worse": ", clearly below the top row’s",
+            "better": ", clearly above the top row’s",
+        }.get(str(verdict), ", and is the top row" if name == standings.leader else "")
         yield Markup("The clinical score <b>{}</b> had an AUC of {}{}.").format(
-            name.removeprefix("score:"), in_words(estimate(standings.rows[name], "auc")), standing
+            score_column(run, name), in_words(estimate(standings.rows[name], "auc")), standing
         )
 
 
-def _headline(standings: Standings, threshold: str) -> list[Block]:
+def _headline(run: Run, standings: Standings) -> list[Block]:
     if AUTO not in standings.finished:
         return []
     auto = standings.rows[AUTO]
     facts = {}
-    for name in (name for name in HEADLINE if name in auto):
-        cell = estimate(auto, name) if name == "auc" else share(auto, name)
-        facts[MEANINGS[name]] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
+    for name in run.headline:
+        is_share = name in MEANINGS and name != "auc"
+        cell = share(auto, name) if is_share else standings.metric(auto, name)
+        label = MEANINGS.get(name, standings.rank_by["label"])
+        facts[label] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
     row = Markup("the row <b>auto</b>, the one to quote for “the best model”, ")
     note = Markup(
         "These {}figures are {}at an alert threshold that was {} before testing. AUC is the "
@@ -196,6 +206,6 @@ def _headline(standings: Standings, threshold: str) -> list[Block]:
     ).format(
         "training cohort " * ("validation" in standings.tables),
         row * (not standings.echoes),
-        threshold_kind(threshold),
+        threshold_kind(run),
     )
     return [Facts(facts), Text(note, "note")]

@@ -7,7 +7,7 @@ import pandas as pd
 from penux_bench.data.audit.report import Audit, ColumnReport
 from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
-from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
+from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import count, figure_cell, listed
 
@@ -72,7 +72,7 @@ def _flow(audit: Audit, plan: Outline) -> Table:
 def _columns(columns: list[ColumnReport]) -> Folded:
     # Predictors go last, so that the cap hides nothing surprising.
     shown = sorted(columns, key=lambda column: column["role"] == "predictor")[:MOST_COLUMNS]
-    rows = [
+    rows: list[dict[str, Cell | str]] = [
         {
             "Column": column["name"],
             "Role": column["role"].replace("_", " "),

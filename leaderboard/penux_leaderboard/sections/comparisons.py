@@ -8,6 +8,7 @@ from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
 from penux_leaderboard.plots import (
     BLUE,
+    GREEN,
     GREY,
     VERMILION,
     axes,
@@ -23,7 +24,8 @@ from penux_leaderboard.wording import interval, number, p_value
 TAB = "Comparisons"
 STANDINGS = {
     "Top row, or tied with it": (BLUE, "circle"),
-    "Clearly behind": (GREY, "circle-open"),
+    "Clearly lower AUC": (GREY, "circle-open"),
+    "Clearly higher AUC": (GREEN, "triangle-right"),
     "auto": (VERMILION, "diamond"),
 }
 VERDICTS = {
@@ -49,9 +51,9 @@ def sections(run: Run) -> Iterator[Section]:
     if not options:
         return
     about = Text(
-        "Every pipeline was tested on the same patients, so a paired difference is more precise "
-        "than two overlapping intervals suggest. The verdict uses Holm’s correction for the "
-        "number of comparisons, so an interval can miss zero and still be a tie."
+        "Every pipeline was tested on the same patients, so a paired difference in AUC is more "
+        "precise than two overlapping intervals suggest. The verdict uses Holm’s correction for "
+        "the number of comparisons, so an interval can miss zero and still be a tie."
     )
     yield Section("Are the differences real?", [about, Picker(options, "Compared with")], TAB, 110)
 
@@ -59,10 +61,11 @@ def sections(run: Run) -> Iterator[Section]:
 def _aucs(standings: Standings) -> Figure:
     board = standings.tables["leaderboard"]
     board = board[board["pipeline"].isin(standings.detailed) & board["rank"].notna()]
-    tied, behind, auto = STANDINGS
+    tied, behind, ahead, auto = STANDINGS
+    apart = {"worse": behind, "better": ahead}
     verdicts = {name: row["verdict"] for name, row in standings.against("leader").items()}
     standing = [
-        auto if name == AUTO else behind if verdicts.get(name) == "worse" else tied
+        auto if name == AUTO else apart.get(verdicts.get(name, ""), tied)
         for name in board["pipeline"]
     ]
     data = board[["pipeline", "auc", "auc_low", "auc_high"]].assign(standing=standing)
@@ -74,13 +77,15 @@ def _aucs(standings: Standings) -> Figure:
     if standings.reference:
         caption = f"The dotted line is the reference, {standings.reference}."
         guides = [upright(standings.rows[standings.reference]["auc"])]
+    if not standings.by_auc:
+        caption += f" Rows are in order of {standings.rank_by['label']}, but a tie is in AUC."
     layout = axes(axis("AUC"), names_axis(list(data["pipeline"])), shapes=guides)
     return Figure(
         "AUC with 95% intervals",
         data,
         traces,
         layout,
-        caption=caption,
+        caption=caption.strip(),
         height=rows_height(len(data)),
     )
 

@@ -6,6 +6,12 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Columns, Figure, Overlay, Picker, Section, Text
+from penux_leaderboard.curve_figures import (
+    HEIGHT,
+    calibration_curve,
+    calibration_figure,
+    roc_figure,
+)
 from penux_leaderboard.plots import (
     BLUE,
     SKY,
@@ -22,7 +28,6 @@ from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, estimate, in_words, number
 
 TAB = "Curves"
-HEIGHT = 430
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -31,7 +36,7 @@ def sections(run: Run) -> Iterator[Section]:
         overlay = Overlay(standings.detailed, standings.featured, [Columns(figures)])
         yield Section("Does it separate events from non-events?", [overlay], TAB, 200)
     raw, spread = map(standings.by_pipeline, ("raw_calibration", "risk_distribution"))
-    recalibrated = run.manifest["settings"]["calibrate"]
+    recalibrated = run.decisions["calibrator"]["probabilities"]
     options: dict[str, list[Block]] = {}
     for name, bins in standings.by_pipeline("calibration").items():
         pair = [_calibration(bins, raw.get(name) if recalibrated else None, standings.rows[name])]
@@ -54,16 +59,7 @@ def _discrimination(standings: Standings) -> Iterator[Figure]:
     if (roc := standings.shortened("roc")) is not None:
         averaged = "" if standings.plan["holdout"] else " Each curve is the mean over folds."
         labels = {n: f"{n} ({number(standings.rows[n]['auc'], 3)})" for n in standings.detailed}
-        curves = line("false_positive_rate", "sensitivity", split="pipeline", labels=labels)
-        yield Figure(
-            "ROC curves",
-            roc,
-            [guide([0, 1], [0, 1]), curves],
-            axes(share_axis("1 − specificity", range=UNIT), share_axis("Sensitivity", range=UNIT)),
-            caption="Nearer the top left is better, and the diagonal is chance. AUCs are in "
-            f"brackets.{averaged}",
-            height=HEIGHT,
-        )
+        yield roc_figure("ROC curves", roc, "pipeline", labels, f"AUCs are in brackets.{averaged}")
     if (curve := standings.shortened("precision_recall")) is not None:
         row = standings.rows[standings.ranked[0]]
         rate = row["events"] / row["n"]
@@ -86,28 +82,23 @@ def _calibration(bins: pd.DataFrame, raw: pd.DataFrame | None, row: Row) -> Figu
     data = bins.assign(**final)
     if raw is not None:
         data = pd.concat([data, raw.assign(**before)])
-    top = min(1.05 * max(data["risk"].max(), data["observed"].max(), bins["high"].max()), 1)
-    span = [top * end for end in UNIT]
-    marked = {"mode": "lines+markers", "showlegend": raw is not None}
+    faint = {
+        "line": {"color": VERMILION, "dash": "dash", "width": 1.3},
+        "marker": {"symbol": "square-open"},
+    }
     traces = [
         *band("risk", "low", "high", where=final),
-        guide([0, 1], [0, 1]),
-        line("risk", "observed", where=before, name="Before recalibration", **marked)
-        | {
-            "line": {"color": VERMILION, "dash": "dash", "width": 1.3},
-            "marker": {"symbol": "square-open"},
-        },
-        line("risk", "observed", where=final, name="As reported", line={"color": BLUE}, **marked),
+        calibration_curve(where=before, name="Before recalibration", **faint),
+        calibration_curve(
+            where=final, name="As reported", line={"color": BLUE}, showlegend=raw is not None
+        ),
     ]
-    caption = "Each point is a group of patients with similar risks; the band is its 95% interval."
-    for name, ideal in (("slope", 1), ("intercept", 0)):
-        if f"calibration_{name}" in row:
-            figure = in_words(estimate(row, f"calibration_{name}"))
-            caption += f" {name.capitalize()} {figure}, ideally {ideal}."
-    layout = axes(
-        share_axis("Predicted risk", range=span), share_axis("Observed event rate", range=span)
+    note = " ".join(
+        f"{name.capitalize()} {in_words(estimate(row, f'calibration_{name}'))}, ideally {ideal}."
+        for name, ideal in (("slope", 1), ("intercept", 0))
+        if f"calibration_{name}" in row
     )
-    return Figure("Calibration", data, traces, layout, caption=caption, height=HEIGHT)
+    return calibration_figure("Calibration", data, traces, note)
 
 
 def _distribution(bins: pd.DataFrame) -> Figure:

@@ -6,17 +6,15 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Folded, Picker, Section, Table
+from penux_leaderboard.curve_figures import roc_figure
 from penux_leaderboard.manuscript.tables import SUPPRESSION, baseline_table, comparison_rows
 from penux_leaderboard.plots import (
     BLUE,
-    UNIT,
     VERMILION,
     axes,
     axis,
     col,
     forest,
-    guide,
-    line,
     names_axis,
     rows_height,
     upright,
@@ -77,14 +75,9 @@ def _single_predictors(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
     names, together = list(curves["variable"].unique()), {}
     for start in range(0, len(names), CURVES_TOGETHER):
         some = names[start : start + CURVES_TOGETHER]
-        traces = [
-            line("false_positive_rate", "sensitivity", split="variable"),
-            guide([0, 1], [0, 1]),
-        ]
-        layout = axes(axis("1 − specificity", range=UNIT), axis("Sensitivity", range=UNIT))
         data = curves[curves["variable"].isin(some)]
         together[f"{start + 1} to {start + len(some)}"] = [
-            Figure("ROC of each predictor", data, traces, layout, height=440)
+            roc_figure("ROC of each predictor", data, "variable")
         ]
     yield Columns([ranking, Picker(together, label="Ranks")])
     rows: list[dict[str, Cell | str]] = [

@@ -53,7 +53,8 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _recipe(row: Row) -> str:
     """The pipeline's name without its handler."""
-    return row["model"] + row["pipeline"].removeprefix(f"{row['model']}+{row['imbalance']}")
+    selector = f"+{row['selector']}" * (row["selector"] != "none")
+    return row["model"] + selector + f"@{row['features']}" * bool(row["features"])
 
 
 def _height(rows: int) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from penux_bench.results.decision_facts import CalibratorFacts
 from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL
 from penux_leaderboard.blocks import Block, Cell, Code, Facts, Folded, Picker, Section, Table, Text
@@ -17,7 +18,9 @@ def sections(run: Run) -> Iterator[Section]:
     if (models := run.tables.get("gain_models")) is not None:
         gain = run.tables["gain"]
         options = {
-            model["pipeline"]: list(_boosted(model, gain[gain["pipeline"] == model["pipeline"]]))
+            model["pipeline"]: list(
+                _boosted(run, model, gain[gain["pipeline"] == model["pipeline"]])
+            )
             for model in models.to_dict("records")
         }
         yield Section("Gain of boosted trees", [Picker(options, label="Boosted model")], TAB, 570)
@@ -28,7 +31,7 @@ def sections(run: Run) -> Iterator[Section]:
         yield Section("Odds ratios", [Picker(options, label="Logistic model")], TAB, 580)
 
 
-def _boosted(model: Row, gain: pd.DataFrame) -> Iterator[Block]:
+def _boosted(run: Run, model: Row, gain: pd.DataFrame) -> Iterator[Block]:
     development = f"{model['development_records']:,} for development"
     yield Facts(
         {
@@ -56,17 +59,19 @@ def _boosted(model: Row, gain: pd.DataFrame) -> Iterator[Block]:
     yield Table(
         rows, title="Gain table", data=gain, sortable=True, first=FIRST_ROWS, caption=caption
     )
-    yield Folded("The model's equations", [Code(_equations(model))])
+    yield Folded("The model's equations", [Code(_equations(model, run.decisions["calibrator"]))])
 
 
-def _equations(model: Row) -> str:
+def _equations(model: Row, calibrator: CalibratorFacts) -> str:
     risk = "risk = p"
+    pad = f"{model['smoothing']:.6g}"
+    score = f"s = ln((p + {pad}) / (1 − p + {pad}))"
     if pd.notna(slope := model["calibration_slope"]):
-        pad, shift = f"{model['smoothing']:.6g}", model["calibration_intercept"]
-        risk = (
-            f"s = ln((p + {pad}) / (1 − p + {pad}))\n"
-            f"risk = 1 / (1 + exp(−({slope:.6g} × s {'−' if shift < 0 else '+'} {abs(shift):.6g})))"
-        )
+        shift = model["calibration_intercept"]
+        line = f"{slope:.6g} × s {'−' if shift < 0 else '+'} {abs(shift):.6g}"
+        risk = f"{score}\nrisk = 1 / (1 + exp(−({line})))"
+    elif calibrator["probabilities"] and not calibrator["linear"]:
+        risk = f"{score}\nrisk = {calibrator['name']}(s), a fitted calibrator with no formula here"
     return (
         "Sum of trees (b is the starting log-odds; a tree gives the leaf that x reaches)\n"
         f"F(x) = b + Σ tree_k(x),  k = 1 … {model['trees']}\n\n"

@@ -1,20 +1,33 @@
 """How the figures were made, and what went wrong on the way."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 from markupsafe import Markup
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Text
+from penux_leaderboard.decisions import (
+    blending,
+    direction,
+    recalibration,
+    threshold_rule,
+)
 from penux_leaderboard.manuscript.fitting import descriptions, transforms, tuning
-from penux_leaderboard.manuscript.methods import grouping, has_gaps, recalibration, scheme
+from penux_leaderboard.manuscript.methods import grouping, has_gaps, scheme
 from penux_leaderboard.standings import Standings
-from penux_leaderboard.wording import count, design, figure_cell, threshold_rule
+from penux_leaderboard.wording import Row, count, design, figure_cell
 
 TAB = "Methods"
 MOST_FOLDS = 100
+PAIRED = (
+    "Paired differences in AUC, with Holm’s correction. Any row could have come top, so "
+    "comparisons with the top row are corrected for every pair of rows."
+)
+SCORES = (
+    "Training rows set each score’s direction, its stand-in for a gap, its conversion to a risk "
+    "and its threshold."
+)
 STAGES = {
     "evaluate": "Failed in testing",
     "explain": "Scored, but not explained",
@@ -26,8 +39,8 @@ STAGES = {
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     plan = standings.plan
-    steps = Bullets([_with_bold_label(step) for step in _steps(run, standings)])
-    blocks: list[Block] = [steps, _parts(plan | {"models": descriptions(run)})]
+    steps = Bullets([Markup("<b>{}.</b> {}").format(*step) for step in _steps(run, standings)])
+    blocks: list[Block] = [steps, _parts(run)]
     if not plan["holdout"]:
         blocks.append(_folds(plan["folds"]))
     yield Section("How the figures were made", blocks, TAB, 700)
@@ -48,61 +61,58 @@ def sections(run: Run) -> Iterator[Section]:
         yield Section("What failed or was skipped", [about, Table(problems, first=15)], TAB, 720)
 
 
-def _with_bold_label(step: str) -> str:
-    label, _, text = step.partition(": ")
-    return Markup("<b>{}.</b> {}{}").format(label, text[0].upper(), text[1:])
-
-
-def _steps(run: Run, standings: Standings) -> Iterator[str]:
+def _steps(run: Run, standings: Standings) -> Iterator[tuple[str, str]]:
     settings, plan, overview = run.manifest["settings"], standings.plan, standings.overview
-    yield (
-        f"Design: {design(plan)} ({scheme(plan)}), with "
-        f"{count(plan['inner_folds'], 'inner fold')}. Every pipeline got the same splits. "
-        f"{grouping(run.manifest['audit'])}"
+    splits = (
+        f"We used {design(plan)} ({scheme(plan)}), with "
+        f"{count(plan['inner_folds'], 'inner fold')}. Every pipeline got the same splits."
     )
+    yield "Design", f"{splits} {grouping(run.manifest['audit'])}"
     if transformed := " ".join(transforms(run)):
-        yield f"Transforms: {transformed}"
+        yield "Transforms", transformed
     if tuned := " ".join(tuning(run)):
-        yield f"Tuning: {tuned}"
-    yield (
-        "Training: any imputing, scaling, selecting and resampling was learned from training rows "
-        "alone, and no synthetic row was scored."
-    )
+        yield "Tuning", tuned
+    learned = "Any imputing, scaling, selecting and resampling was learned from training rows alone"
+    yield "Training", f"{learned}, and no synthetic row was scored."
     if has_gaps(run):
-        yield f"Gaps: {plan['imputer_about'] or settings['imputer']}."
-    for model, columns in plan["screened_to"].items():
-        yield f"Screening: only a training set’s {columns:,} strongest columns went to {model}."
-    yield f"Calibration: {recalibration(settings)}"
-    yield f"Alerts: {threshold_rule(settings['threshold'])}"
+        yield "Gaps", f"{plan['imputer_about'] or settings['imputer']}."
+    for model, most in plan["screened_to"].items():
+        yield "Screening", f"Only a training set’s {most:,} strongest columns went to {model}."
+    yield "Calibration", recalibration(run)
+    yield "Alerts", threshold_rule(run)
+    if standings.has_blend:
+        yield "Blending", blending(run)
     if overview:
         averaged = "" if plan["holdout"] else " AUC is the mean over the test folds."
         if lacking := overview["folds_without_auc"]:
             averaged += f" {count(lacking, 'fold')} held only one outcome, and so gave no AUC."
-        yield f"Intervals: two-sided 95%, by {overview['method']}.{averaged}"
+        yield "Intervals", f"Two-sided 95%, by {overview['method']}.{averaged}"
     if standings.has_rivals:
-        yield (
-            "Comparisons: paired differences in AUC, with Holm’s correction. Any row could have "
-            "come top, so comparisons with the top row are corrected for every pair of rows."
-        )
+        metric = standings.rank_by
+        chose = "auto chose by the same metric, on inner predictions"
+        yield "Ranking", f"By {metric['label']} ({direction(metric)}); {chose}."
+        yield "Comparisons", PAIRED
     if standings.of_kind("score"):
-        yield (
-            "Clinical scores: training rows set each score’s direction, its stand-in for a gap, "
-            "its conversion to a risk and its threshold."
-        )
-    yield "Limits: every figure comes from this one cohort. Results elsewhere may be worse."
+        yield "Clinical scores", SCORES
+    yield "Limits", "Every figure comes from this one cohort. Results elsewhere may be worse."
 
 
-def _parts(plan: dict[str, Any]) -> Folded:
-    kinds = {"models": "Model", "imbalance": "Imbalance handler", "selectors": "Selector"}
+def _parts(run: Run) -> Folded:
+    plan = run.manifest["plan"]
+    kinds = {
+        "Model": descriptions(run),
+        "Imbalance handler": plan["imbalance"],
+        "Selector": plan["selectors"],
+    }
     rows = [
         {"Name": name, "Kind": kind, "What it is": about}
-        for key, kind in kinds.items()
-        for name, about in plan[key].items()
+        for kind, plugins in kinds.items()
+        for name, about in plugins.items()
     ]
     return Folded("The models and handlers", [Table(rows)])
 
 
-def _folds(folds: list[dict[str, int]]) -> Folded:
+def _folds(folds: Sequence[Row]) -> Folded:
     sizes = ("training_rows", "training_events", "test_rows", "test_events")
     shown = folds[:MOST_FOLDS]
     rows = [

@@ -8,18 +8,12 @@ from penux_bench.results.run import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Bullets, Cell, Facts, Section, Table, Text
 from penux_leaderboard.cautions import cautions
+from penux_leaderboard.decisions import recalibration, threshold_rule
 from penux_leaderboard.sections import ranking
-from penux_leaderboard.standings import AUTO, records
+from penux_leaderboard.standings import AUTO, metric_labels, records
 from penux_leaderboard.validation import differences, sites
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details
-from penux_leaderboard.wording import (
-    estimate,
-    figure_cell,
-    in_words,
-    listed,
-    percent,
-    threshold_rule,
-)
+from penux_leaderboard.wording import estimate, figure_cell, in_words, listed, percent
 
 LEFT_OUT = {
     "rows_in_table": "Rows in the table",
@@ -71,7 +65,7 @@ def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
     )
     yield Text(text, "lead")
     yield from (Text(caution, "warning") for caution in cautions(run))
-    labels = {row["metric"]: row["label"] for row in records(run.tables["metrics"])}
+    labels = metric_labels(run.tables)
     facts = {
         labels[metric]: Cell(
             estimate(now, metric).text,
@@ -115,7 +109,8 @@ def _methods(run: Run) -> list[str]:
         "Each model, its preprocessing and its calibration were locked on the "
         f"development cohort. auto is {members[AUTO][0]}; ensemble blends "
         f"{listed(members['ensemble'], 20)}.",
-        threshold_rule(run.manifest["settings"]["threshold"]),
+        recalibration(run),
+        threshold_rule(run),
         f"Intervals: {run.tables['overview']['method'].item()}.",
         "Patients who were in development were found by patient key and by copied rows.",
         "Gaps like those in development were filled as in development. For other unknown values, "

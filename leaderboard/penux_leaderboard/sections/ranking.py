@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from penux_bench.results.run import HEADLINE, Run
+from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
+from penux_leaderboard.decisions import direction
 from penux_leaderboard.standings import AUTO, Standings
-from penux_leaderboard.wording import Row, count, estimate, figure_cell, listed
+from penux_leaderboard.wording import Row, count, figure_cell, listed
 
 FIRST_ROWS = 10
 ROLES = {
@@ -27,14 +28,19 @@ GLOSSARY = (
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     labels = standings.labels()
-    verdicts = _verdicts(standings)
+    verdicts, metric = _verdicts(standings), standings.rank_by
+    first = {name: labels.pop(name) for name in run.headline if name in labels}
     rows = [
         _named(standings, row)
         | (
-            _metrics(row, labels, headline=True)
+            _metrics(standings, row, first)
             | {heading: cells.get(name, "") for heading, cells in verdicts.items()}
             if name in standings.finished
-            else {labels["auc"]: Cell(f"{row['status'].capitalize()}: {row['reason']}", wide=True)}
+            else {
+                next(iter(first.values())): Cell(
+                    f"{row['status'].capitalize()}: {row['reason']}", wide=True
+                )
+            }
         )
         for name, row in standings.rows.items()
     ]
@@ -44,7 +50,7 @@ def sections(run: Run) -> Iterator[Section]:
     method = standings.overview.get("method")
     table = Table(
         rows,
-        title="Ranked by AUC",
+        title=f"Ranked by {metric['label']}" + f" ({direction(metric)})" * (not standings.by_auc),
         data=run.leaderboard,
         sortable=True,
         searchable=True,
@@ -66,7 +72,7 @@ def sections(run: Run) -> Iterator[Section]:
             "these rows: the best, the reference and any clinical scores."
         )
         blocks.append(Text(cut, "note"))
-    blocks += [*_undefined(standings), *_other_metrics(standings)]
+    blocks += [*_undefined(standings), *_other_metrics(standings, labels)]
     blocks.append(Folded("What the names and columns mean", [Bullets([*GLOSSARY, *glossary])]))
     yield Section("Leaderboard", blocks, order=10)
 
@@ -74,10 +80,7 @@ def sections(run: Run) -> Iterator[Section]:
 def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
     name = row["pipeline"]
     role = "The reference" if name == standings.reference else ROLES.get(row["kind"], "")
-    if (
-        row["kind"] == "ensemble"
-        and len({standings.rows[n]["model"] for n in standings.of_kind("model")}) < 2
-    ):
+    if row["kind"] == "ensemble" and not standings.has_blend:
         role = "Only one model to blend"
     if name in standings.echoes:
         role = "Repeats the only pipeline"
@@ -87,19 +90,15 @@ def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
     }
 
 
-def _metrics(row: Row, labels: dict[str, str], headline: bool) -> dict[str, Cell | str]:
-    return {
-        label: estimate(row, name)
-        for name, label in labels.items()
-        if (name in HEADLINE) == headline
-    }
+def _metrics(standings: Standings, row: Row, labels: dict[str, str]) -> dict[str, Cell | str]:
+    return {label: standings.metric(row, name) for name, label in labels.items()}
 
 
 def _verdicts(standings: Standings) -> dict[str, dict[str, str]]:
     marks = {"better": "▲ better", "tied": "= tied", "worse": "▼ worse"}
-    titles = {"leader": "the top row", "reference": standings.reference_in_words}
+    titles = {"leader": "the top row", "reference": standings.reference}
     return {
-        f"Against {titles[baseline]}": {own: "–"}
+        f"{'Against' if standings.by_auc else 'AUC against'} {titles[baseline]}": {own: "–"}
         | {name: marks[row["verdict"]] for name, row in compared.items()}
         for baseline, own in sorted(standings.baselines.items())
         if (compared := standings.against(baseline))
@@ -110,7 +109,17 @@ def _ties(standings: Standings) -> str:
     compared = standings.against("leader")
     if not compared or not standings.has_rivals:
         return ""
-    tied = [name for name, row in compared.items() if row["verdict"] == "tied"]
+    tied, ahead = (
+        [name for name, row in compared.items() if row["verdict"] == verdict]
+        for verdict in ("tied", "better")
+    )
+    if not standings.by_auc:
+        return (
+            f"The order is by {standings.rank_by['label']}, and its differences were not tested: "
+            f"“tied”, “better” and “worse” are about AUC. The AUC of the top row, "
+            f"{standings.leader}, cannot be told apart from that of {count(len(tied), 'row')}"
+            + (f", and is clearly below that of {listed(ahead, 4)}." if ahead else ".")
+        )
     if not tied:
         return f"{standings.leader} has a clearly higher AUC than every other row."
     if len(tied) == len(compared):
@@ -135,25 +144,19 @@ def _unranked(standings: Standings) -> str:
 
 
 def _undefined(standings: Standings) -> list[Block]:
-    labels = standings.labels()
     affected: dict[str, list[str]] = {}
     for name in standings.finished:
-        for entry in filter(None, standings.rows[name]["undefined"].split("; ")):
-            affected.setdefault(entry, []).append(name)
-    reasons = [
-        f"{labels.get(metric, metric)}, for {listed(names, 4)}: {why}."
-        for entry, names in affected.items()
-        for metric, _, why in [entry.partition(": ")]
-    ]
+        if why := standings.rows[name]["undefined"]:
+            affected.setdefault(why, []).append(name)
+    reasons = [f"For {listed(names, 4)} — {why}." for why, names in affected.items()]
     return [Folded("Why some figures are undefined", [Bullets(reasons)])] if reasons else []
 
 
-def _other_metrics(standings: Standings) -> list[Block]:
-    labels = standings.labels()
-    if not (others := [label for name, label in labels.items() if name not in HEADLINE]):
+def _other_metrics(standings: Standings, labels: dict[str, str]) -> list[Block]:
+    if not (others := list(labels.values())):
         return []
     rows = [
-        _named(standings, row) | _metrics(row, labels, headline=False)
+        _named(standings, row) | _metrics(standings, row, labels)
         for row in (
             standings.rows[name] for name in standings.finished if name in standings.detailed
         )

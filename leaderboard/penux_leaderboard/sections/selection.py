@@ -1,11 +1,22 @@
 """What the selectors chose, how steadily, and why."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
 
 from penux_bench.results.run import Run
-from penux_leaderboard.blocks import Block, Columns, Figure, Folded, Picker, Section, Table, Text
+from penux_leaderboard.blocks import (
+    Block,
+    Cell,
+    Columns,
+    Figure,
+    Folded,
+    Picker,
+    Section,
+    Table,
+    Text,
+)
 from penux_leaderboard.plots import (
     BLUE,
     GREY,
@@ -20,10 +31,19 @@ from penux_leaderboard.plots import (
     rows_height,
     upright,
 )
+from penux_leaderboard.standings import records
 from penux_leaderboard.wording import Row, percent
 
 MOST_DRAWN = 20
 MOST_NAMED = 6
+MOST_LISTED = 200
+OWN_TABLE = "selector_"
+RESAMPLES, CURVE, PATH = (f"{OWN_TABLE}lasso_{name}" for name in ("resamples", "curve", "path"))
+LASSO_COLUMNS = {
+    RESAMPLES: ["feature", "share", "kept"],
+    CURVE: ["penalty", "deviance", "standard_error", "chosen", "one_standard_error"],
+    PATH: ["feature", "term", "penalty", "coefficient"],
+}
 PENALTY = axis("Penalty λ", type="log", autorange="reversed", dtick="D2", tickformat=".1~r")
 
 
@@ -64,13 +84,52 @@ def _selector(run: Run, row: Row) -> Iterator[Block]:
         ]
         if len(listing) > MOST_DRAWN:
             yield Folded(f"All {len(listing)} that were ever chosen", [Table(listing, data=chosen)])
-    if len(resamples := own("selector_lasso_resamples")):
+    tables = {name: own(name) for name in run.tables if name.startswith(OWN_TABLE)}
+    tables = {name: table for name, table in tables.items() if len(table)}
+    yield from _lasso(tables)
+    yield from (_listed(name.removeprefix(OWN_TABLE), table) for name, table in tables.items())
+
+
+def _lasso(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
+    """Takes out of `tables` those that it draws. Another selector's may only share a name."""
+    fits = {
+        name
+        for name, columns in LASSO_COLUMNS.items()
+        if name in tables and tables[name].reindex(columns=columns).notna().any().all()
+    }
+    if RESAMPLES in fits:
         # A category has a row for each of its levels.
-        first = resamples.drop_duplicates("feature").astype({"kept": bool})
+        first = tables.pop(RESAMPLES).drop_duplicates("feature").astype({"kept": bool})
         yield _shares("LASSO over bootstrap resamples", first, "kept", "resamples")
-    if len(curve := own("selector_lasso_curve")) and len(path := own("selector_lasso_path")):
-        for step, its_curve in curve.groupby("step", sort=False):
-            yield Columns([_path(path[path["step"] == step], its_curve), _deviance(its_curve)])
+    if {CURVE, PATH} <= fits:
+        path = tables.pop(PATH)
+        for step, curve in tables.pop(CURVE).groupby("step", sort=False):
+            yield Columns([_path(path[path["step"] == step], curve), _deviance(curve)])
+
+
+def _listed(name: str, table: pd.DataFrame) -> Table:
+    # Selectors whose tables share a name may have different columns.
+    table = table.drop(columns=["selector", "features"]).dropna(axis="columns", how="all")
+    rows = [
+        {str(column): _cell(value) for column, value in row.items()}
+        for row in records(table.head(MOST_LISTED))
+    ]
+    cut = f" The first {MOST_LISTED} rows are listed; the CSV has all {len(table):,}."
+    return Table(
+        rows,
+        title=name,
+        data=table,
+        sortable=True,
+        first=10 if len(rows) > 15 else None,
+        caption="The selector’s own table, from all development rows."
+        + cut * (len(table) > MOST_LISTED),
+    )
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, float):
+        return Cell("") if math.isnan(value) else Cell(f"{value:.5g}", value=value)
+    return Cell("" if value is None else str(value))
 
 
 def _shares(title: str, table: pd.DataFrame, flag: str, among: str) -> Figure:

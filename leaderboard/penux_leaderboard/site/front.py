@@ -22,7 +22,16 @@ from penux_leaderboard.plots import BLUE, GREY, axes, axis, col, names_axis, row
 from penux_leaderboard.site.entries import Entry
 from penux_leaderboard.site.ranks import FEWEST_COHORTS, Ranks
 from penux_leaderboard.standings import AUTO, records
-from penux_leaderboard.wording import Row, design, estimate, figure_cell, link, number, p_value
+from penux_leaderboard.wording import (
+    SMALLEST_P,
+    Row,
+    design,
+    estimate,
+    figure_cell,
+    link,
+    number,
+    p_value,
+)
 
 
 def front_sections(
@@ -70,14 +79,19 @@ def _cell(row: Row | None) -> Cell:
     if row["status"] != "ok":
         return Cell(row["status"])
     cell = estimate(row, "auc")
-    leads = pd.notna(row["rank"]) and row["rank"] == 1
-    return Cell(Markup("<b>{}</b>").format(cell.text), cell.detail, cell.value) if leads else cell
+    return (
+        Cell(Markup("<b>{}</b>").format(cell.text), cell.detail, cell.value)
+        if row["highest"]
+        else cell
+    )
 
 
 def _matrix(entries: list[Entry], results: pd.DataFrame) -> Table:
-    found = {(row["pipeline"], row["cohort"]): row for row in records(results)}
     # Cohorts differ in difficulty, so rows are ordered by their distance from each one's best.
     behind = results.groupby("cohort")["auc"].transform("max") - results["auc"]
+    # A run may have been ranked by another metric, so the rank does not say whose AUC is highest.
+    marked = records(results.assign(highest=behind == 0))
+    found = {(row["pipeline"], row["cohort"]): row for row in marked}
     order = behind.groupby(results["pipeline"], sort=False).mean().sort_values(kind="stable").index
     names = sorted(order, key=lambda name: name != AUTO)
     rows = [
@@ -106,7 +120,7 @@ def _ranks(ranks: Ranks | None) -> Iterator[Block]:
     else:
         verdict = "They differ" if ranks.p < ALPHA else "Their order could be chance"
         p = p_value(ranks.p).text
-        yield Text(f"{about}{verdict} (Friedman’s test, P {'' if '<' in p else '= '}{p}).")
+        yield Text(f"{about}{verdict} (Friedman’s test, P {'= ' * (ranks.p >= SMALLEST_P)}{p}).")
         yield _critical_difference(ranks)
     rows: list[dict[str, Cell | str]] = [
         {

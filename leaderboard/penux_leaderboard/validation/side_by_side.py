@@ -6,23 +6,18 @@ import pandas as pd
 
 from penux_bench.results.run import HEADLINE, Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Table
+from penux_leaderboard.curve_figures import calibration_curve, calibration_figure, roc_figure
 from penux_leaderboard.plots import (
     PALETTE,
-    UNIT,
     axes,
     axis,
     bars,
-    guide,
-    line,
     names_axis,
-    share_axis,
     upright,
     whiskers,
 )
-from penux_leaderboard.standings import AUTO, records
+from penux_leaderboard.standings import AUTO, metric_labels, records
 from penux_leaderboard.wording import Row, count, estimate, figure_cell, percent
-
-HEIGHT = 430
 
 
 class Cohorts:
@@ -102,7 +97,7 @@ def auc_bars(cohorts: Cohorts) -> Figure:
 
 def details(cohorts: Cohorts) -> Picker:
     """For one model at a time: every metric, then ROC and calibration curves."""
-    labels = {row["metric"]: row["label"] for row in records(cohorts.tables["metrics"])}
+    labels = metric_labels(cohorts.tables)
     order = sorted(labels, key=lambda name: name not in HEADLINE)
     options: dict[str, list[Block]] = {}
     for pipeline in cohorts.pipelines:
@@ -147,24 +142,8 @@ def _alerts(cohorts: Cohorts, pipeline: str) -> list[Row]:
 
 def _curves(cohorts: Cohorts, pipeline: str) -> Iterator[Figure]:
     if (roc := cohorts.part("validation_roc", pipeline, cohorts.names)) is not None:
-        yield Figure(
-            "ROC curves by cohort",
-            roc,
-            [guide([0, 1], [0, 1]), line("false_positive_rate", "sensitivity", split="cohort")],
-            axes(share_axis("1 − specificity", range=UNIT), share_axis("Sensitivity", range=UNIT)),
-            caption="Nearer the top left is better.",
-            height=HEIGHT,
-        )
+        yield roc_figure("ROC curves by cohort", roc, "cohort")
     if (bins := cohorts.part("validation_calibration", pipeline, cohorts.names)) is not None:
-        top = min(1.05 * bins[["risk", "high"]].max(axis=None), 1)
-        span = [top * end for end in UNIT]
         errors = whiskers("observed", "low", "high") | {"thickness": 0.7}
-        curve = line("risk", "observed", split="cohort", mode="lines+markers", error_y=errors)
-        yield Figure(
-            "Calibration by cohort",
-            bins,
-            [guide([0, 1], [0, 1]), curve],
-            axes(share_axis("Predicted risk", range=span), share_axis("Observed rate", range=span)),
-            caption="Below the dotted line the risks are too high; above it, too low.",
-            height=HEIGHT,
-        )
+        curve = calibration_curve(split="cohort", error_y=errors)
+        yield calibration_figure("Calibration by cohort", bins, [curve])

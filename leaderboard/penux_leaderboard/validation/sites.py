@@ -15,7 +15,7 @@ from penux_leaderboard.plots import (
     rows_height,
     upright,
 )
-from penux_leaderboard.standings import records
+from penux_leaderboard.standings import metric_labels, records
 from penux_leaderboard.validation.side_by_side import Cohorts
 from penux_leaderboard.wording import estimate, figure_cell, in_words, percent
 
@@ -66,7 +66,7 @@ def _forest(cohorts: Cohorts, pipeline: str, pooled: dict[str, float] | None) ->
         forest("cohort", "auc", VERMILION, "diamond", where={"kind": "mean"}),
     ]
     layout = axes(axis("AUC"), names_axis(list(data["cohort"])), shapes=[upright(0.5)])
-    labels = {row["metric"]: row["label"] for row in records(cohorts.tables["metrics"])}
+    labels = metric_labels(cohorts.tables)
     shown = ("auc", "sensitivity", "specificity", "calibration_intercept", "calibration_slope")
     table = [
         {"Cohort": Cell(row["cohort"], cohorts.size(row["cohort"]))}

@@ -1,0 +1,41 @@
+"""How a run decided, for a manifest from before rules, calibrators and blenders were plugins."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from penux_bench.settings.threshold import FIXED, Threshold
+
+if TYPE_CHECKING:
+    from penux_bench.results.decision_facts import DecisionFacts, MetricFacts
+
+_RULES = {
+    "youden": "The risk at which sensitivity plus specificity is highest (Youden’s index).",
+    "sensitivity": "The highest risk that reaches a target sensitivity.",
+    FIXED: "",
+}
+_PLATT = "Logistic regression on the model's log-odds or score (Platt scaling)."
+
+
+def former_decisions(settings: dict[str, Any]) -> DecisionFacts:
+    """Such a run could choose only its threshold, and whether to recalibrate."""
+    written = Threshold.parse(settings["threshold"])
+    auc: MetricFacts = {"name": "auc", "label": "AUC", "ideal": 1.0}
+    return {
+        "threshold": {
+            "name": written.rule,
+            "about": _RULES[written.rule],
+            "values": list(written.values),
+            "fixed": written.rule == FIXED,
+            "target_sensitivity": written.value if written.rule == "sensitivity" else None,
+        },
+        "calibrator": {
+            "name": "logistic",
+            "about": _PLATT,
+            "probabilities": settings["calibrate"],
+            "linear": True,
+        },
+        "blender": {"name": "votes", "about": "", "scale": "risk"},
+        "rank_by": auc,
+        "tune_by": auc,
+    }

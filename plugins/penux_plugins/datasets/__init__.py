@@ -1,17 +1,20 @@
-"""Cohorts that ship with penux-bench."""
+"""Cohorts that ship with penux-bench, and those of the suite `clinical`."""
 
 from importlib.resources import files
 
 import pandas as pd
 
 from penux_bench import Dataset, hookimpl
+from penux_plugins.datasets import clinical
+from penux_plugins.datasets.clinical.recipe import STUDY_NUMBER, SUITE
 from penux_plugins.datasets.pancreatitis import COMPLICATIONS, simulate
+
+ERCP_LEFT_OUT = {"bleed": "Known only after the procedure", "id": STUDY_NUMBER}
 
 
 def post_ercp() -> pd.DataFrame:
     with files(__name__).joinpath("post_ercp/indo_rct.csv").open("rb") as file:
-        # `id` is a study number, and `bleed` is known only after the procedure.
-        return pd.read_csv(file).drop(columns=["id", "bleed"])
+        return pd.read_csv(file).drop(columns=list(ERCP_LEFT_OUT))
 
 
 def breast_cancer() -> pd.DataFrame:
@@ -34,6 +37,11 @@ def register_datasets() -> list[Dataset]:
                 "pancreatitis. N Engl J Med, 2012. From the R package medicaldata by Peter Higgins "
                 "(MIT licence)."
             ),
+            title="Pancreatitis after ERCP",
+            outcome_name="Pancreatitis after ERCP",
+            outcome_definition="`outcome` is 1_yes.",
+            left_out=ERCP_LEFT_OUT,
+            suite=SUITE,
         ),
         Dataset(
             "breast-cancer",
@@ -44,6 +52,8 @@ def register_datasets() -> list[Dataset]:
                 "Wolberg WH, Street WN, Mangasarian OL. Breast Cancer Wisconsin (Diagnostic), UCI "
                 "Machine Learning Repository, as scikit-learn ships it."
             ),
+            title="Breast masses (Wisconsin)",
+            outcome_name="Malignancy",
         ),
         Dataset(
             "simulated-pancreatitis",
@@ -58,5 +68,7 @@ def register_datasets() -> list[Dataset]:
             about="Simulated patients with acute pancreatitis, of whom 12.5% have the event",
             credit="Simulated from published summary statistics. No row is a real patient.",
             simulated=True,
+            title="Simulated acute pancreatitis",
         ),
+        *clinical.datasets(),
     ]

@@ -43,7 +43,7 @@ RECIPES = (
         outcome_name="Death within 30 days",
         outcome=Within(30),
         left_out={
-            "adld3p": "From a later interview, which the sickest could not give",
+            "adld3p": "Daily activities, probably from a later interview: empty for most",
             **because("The output of another prognostic model", "surv2md1 aps1"),
         },
         development_rows=500,
@@ -72,7 +72,7 @@ RECIPES = (
         outcome=Recorded("dead", "dead"),
         left_out={
             "injSeverity": "Includes death",
-            "weight": "A sampling weight, set after the crash was classified",
+            "weight": "A sampling weight, which may reflect how badly people were hurt",
             "caseid": STUDY_NUMBER,
             "occRole": "The same for everyone",
             **because("Repeats `abcat`", "airbag deploy"),

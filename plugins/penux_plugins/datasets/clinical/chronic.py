@@ -11,7 +11,7 @@ AIDS_LAST_DAY = 11_504
 
 
 def followed_after_diagnosis(table: pd.DataFrame) -> pd.DataFrame:
-    timed = table.assign(time=table["death"] - table["diag"])
+    timed = table.assign(time=table["death"] - table["diag"], year=1960 + table["diag"] / 365.25)
     return timed[(timed["time"] > 0) & (timed["diag"] <= AIDS_LAST_DAY - 90)]
 
 
@@ -136,7 +136,10 @@ RECIPES = (
         prepare=followed_after_diagnosis,
         outcome_name="Death within 90 days",
         outcome=Within(90, status="status", event="D"),
-        left_out={"death": "The date of death or last contact, which gives `time`"},
+        left_out={
+            "death": "The date of death or last contact, which gives `time`",
+            "diag": "The date of diagnosis, kept as `year`",
+        },
         development_rows=700,
     ),
     Recipe(
@@ -158,14 +161,15 @@ RECIPES = (
         name="parkinsons",
         title="Parkinson's disease, voice",
         about=(
-            "Patients and healthy controls in Istanbul. The source averages each person's three "
-            "recordings"
+            "Patients and healthy controls in Istanbul. The source averages each person's "
+            "three recordings. Its `tqwt_` wavelet measures are left out, to save time"
         ),
         citation=(
             "Sakar CO et al. A comparative analysis of speech signal processing algorithms for "
             "Parkinson's disease classification. Appl Soft Comput, 2019."
         ),
         source=RData("modeldata", "pd_speech"),
+        prepare=lambda t: t.drop(columns=t.filter(like="tqwt_").columns),
         outcome_name="Parkinson's disease",
         outcome=Recorded("class", "PD"),
     ),

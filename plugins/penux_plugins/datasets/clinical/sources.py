@@ -37,6 +37,8 @@ class SurvSet:
         for column in table.filter(regex="^fac_"):
             labels = table[column].astype(str)
             table[column] = labels.mask(labels == "missing")
+        # R's gaps arrive as signalling NaNs, at which NumPy warns.
+        table = table.mask(table.isna())
         table.columns = table.columns.str.replace("^(num|fac)_", "", regex=True)
         # A column may come both as a number and as a category.
         return table.loc[:, ~table.columns.duplicated(keep="last")]

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from pydantic import ValidationError
 
+from penux_bench.api.objects.columns import with_columns
+from penux_bench.api.objects.plugins import as_plugins
 from penux_bench.api.pages import finish
 from penux_bench.apply.intake.mapping import MappingLike, read_mapping
 from penux_bench.apply.intake.reading import TableLike, open_table
@@ -19,6 +23,7 @@ from penux_bench.data.cells.labels import spellings
 from penux_bench.errors import InputError
 from penux_bench.results.folder import claim
 from penux_bench.results.ledger import Output
+from penux_bench.results.row_labels import write_labels
 from penux_bench.results.run import Run, RunLike, opened
 
 if TYPE_CHECKING:
@@ -39,7 +44,9 @@ def load(
     """
     from penux_bench.apply.estimator import LockedModel
 
-    return LockedModel(opened(run).path.resolve(), pipeline, mapping, accept_shift, plugins).fit()
+    return LockedModel(
+        opened(run).path.resolve(), pipeline, mapping, accept_shift, as_plugins(plugins)
+    ).fit()
 
 
 def predict(
@@ -62,10 +69,12 @@ def predict(
     `ids` are columns to copy over. `interval` adds percentiles from 100 bootstrap refits.
     Contributions that would take long are left out, unless `contributions` or `exact_shap` asks.
     """
-    if contributions is not None and contributions < 0:
-        raise InputError("--contributions cannot be negative.")
+    if contributions is not None and not (
+        isinstance(contributions, Integral) and contributions >= 0
+    ):
+        raise InputError("--contributions is a number of predictors, and cannot be negative.")
     output = None if out is None else Output.claim(out, source)
-    locked = Locked.of(opened(run), plugins)
+    locked = Locked.of(opened(run), as_plugins(plugins))
     predictor = Predictor(locked, locked.named(pipeline), read_mapping(mapping, locked.recipe))
     table = open_table(source, locked, predictor.mapping, file_settings, every_row=True)
     copied = [table.find(name, "--id") for name in ([ids] if isinstance(ids, str) else ids)]
@@ -84,10 +93,10 @@ def validate(
     *sources: TableLike,
     out: str | Path | None = None,
     mapping: MappingLike | Iterable[MappingLike] = None,
-    outcome: str | None = None,
+    outcome: Any = None,
     positive: Any = (),
-    group: str | None = None,
-    site: str | None = None,
+    group: Any = None,
+    site: Any = None,
     accept_shift: str | Iterable[str] = (),
     unrelated_keys: bool = False,
     same_keys: bool = False,
@@ -107,12 +116,20 @@ def validate(
     if unrelated_keys and same_keys:
         raise InputError("Give --unrelated-keys or --same-keys, not both.")
     run = opened(run)
-    locked = Locked.of(run, plugins)
+    locked = Locked.of(run, as_plugins(plugins))
     said = {"outcome": outcome, "positive": positive, "group": group, "site": site}
+    only, said = with_columns(sources[0] if len(sources) == 1 else None, said)
+    sources = (only,) if len(sources) == 1 else sources
     keys = {"unrelated_keys": unrelated_keys, "same_keys": same_keys}
-    choices = Choices.model_validate(said | keys | {"accept_shift": accept_shift})
-    cohorts = []
-    for place, (name, source) in enumerate(zip(_names(sources), sources, strict=True)):
+    try:
+        choices = Choices.model_validate(said | keys | {"accept_shift": accept_shift})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{first['loc'][0]} cannot be {first['input']!r:.60}: {first['msg']}."
+        ) from None
+    cohorts, named = [], dict(zip(_names(sources), sources, strict=True))
+    for place, (name, source) in enumerate(named.items()):
         own = read_mapping(mappings[place % len(mappings)], locked.recipe)
         table = open_table(source, locked, own, file_settings)
         cohorts.append(read_cohort(name, table, locked, own, choices))
@@ -122,6 +139,7 @@ def validate(
     )
     with claim(path, found.identity, found.manifest) as folder:
         folder.begin(found.predictions, found.manifest)
+        write_labels(folder.path, found.predictions, named)
         return finish(folder, found.tables, found.manifest)
 
 

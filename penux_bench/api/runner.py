@@ -19,6 +19,7 @@ from penux_bench.results.folder import Folder, claim
 from penux_bench.results.locking import save_locked
 from penux_bench.results.outline import default_folder, identity, manifest
 from penux_bench.results.predictions import combine
+from penux_bench.results.row_labels import write_labels
 from penux_bench.results.run import Run
 from penux_bench.results.tables import all_tables, patient_table, private_tables
 
@@ -49,6 +50,7 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
         fitted.require_a_result()
         combined = combine(plan, fitted)
         folder.begin(combined.predictions, manifest(plan))
+        write_labels(folder.path, combined.predictions, {plan.source.name: plan.source.table})
         folder.write_private("inner_predictions", combined.inner_predictions)
         folder.write_private("patients", patient_table(plan))
         for name, table in private_tables(fitted).items():

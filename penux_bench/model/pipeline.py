@@ -45,6 +45,8 @@ class Fit:
     name: str
     train: np.ndarray
     scored: np.ndarray
+    set_aside: int = 0
+    """Rows that would have trained, had their patients not been scored."""
 
 
 @dataclass(frozen=True)

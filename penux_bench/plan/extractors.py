@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -13,25 +12,15 @@ from penux_bench.data.cohort import Cohort, Column
 from penux_bench.data.images import Image, refuse_bad_images
 from penux_bench.errors import InputError
 from penux_bench.plugin_api.extractor import Extractor
-from penux_bench.plugin_api.fingerprint import versions_of
 from penux_bench.plugin_api.model import Model
-from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.settings.experiment import Experiment
 
 TABLE = "table"
 
 
 def _lacking(extractor: Extractor) -> str | None:
-    try:
-        versions_of(extractor.libraries)
-    except metadata.PackageNotFoundError as error:
-        if extractor.extra is None:
-            return f"{extractor.name} needs {error.name}, which is not installed."
-        extra = extractor.extra
-        return (
-            f'{extractor.name} needs the {extra} extra: pip install ".[{extra}]" in the checkout.'
-        )
-    return None
+    return lacking_library(extractor.name, extractor.libraries, extractor.extra)
 
 
 def ready(registry: Registry, name: str, options: dict[str, Any]) -> Extractor:

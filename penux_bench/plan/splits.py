@@ -9,12 +9,12 @@ from penux_bench.digests import seed_from
 from penux_bench.errors import InputError
 from penux_bench.model.pipeline import Fit, Split
 from penux_bench.plan.dealing import deal
+from penux_bench.plan.folds import OneRepeat, repeats_of
 from penux_bench.plugin_api.steps import SplitRequest, Splitter
 from penux_bench.settings.experiment import PRESETS, Experiment
 from penux_bench.stats.sample import distinct
 
 INNER_FOLDS = 4
-MOST_FOLDS = 100
 # Outside this span, the other outer folds would be too small a training set or too many fits.
 REUSABLE_FOLDS = range(4, 11)
 FEWEST_IN_FOLD = 2
@@ -51,20 +51,25 @@ def make_splits(cohort: Cohort, splitter: Splitter, experiment: Experiment) -> S
         raise InputError(f"The {splitter.name} splitter gives one split, so it cannot be repeated.")
     repeats = experiment.repeats or PRESETS[experiment.preset].repeats
     outer: list[Split] = []
+    is_partition = True
     for repeat in range(repeats if splitter.repeatable else 1):
-        labels = _labels(cohort, splitter, experiment, repeat)
-        outer += _Repeat(cohort, labels, repeat, experiment).splits()
+        for folds in repeats_of(splitter, _request(cohort, splitter, experiment, repeat)):
+            number = outer[-1].repeat + 1 if outer else 0
+            outer += _Repeat(cohort, folds, number, experiment).splits()
+            is_partition &= folds.is_partition
     if len(outer) == 1:
         return Splits(tuple(outer), outer[0])
     everyone = np.arange(len(cohort.y))
     inner = tuple(split.outer for split in outer if split.repeat == 0)
-    if not all(_has_both(cohort, fit.scored) for fit in inner):
+    if not is_partition or len(inner) < 2 or not all(_has_both(cohort, f.scored) for f in inner):
         inner = _dealt_inner(cohort, everyone, "final", experiment)
     return Splits(tuple(outer), Split(-1, -1, Fit("final", everyone, everyone[:0]), inner))
 
 
-def _labels(cohort: Cohort, splitter: Splitter, experiment: Experiment, repeat: int) -> np.ndarray:
-    request = SplitRequest(
+def _request(
+    cohort: Cohort, splitter: Splitter, experiment: Experiment, repeat: int
+) -> SplitRequest:
+    return SplitRequest(
         y=cohort.y.copy(),
         patient=cohort.patient.copy(),
         column=cohort.roles[splitter.needs].copy() if splitter.needs else None,
@@ -72,16 +77,6 @@ def _labels(cohort: Cohort, splitter: Splitter, experiment: Experiment, repeat: 
         test_fraction=experiment.test_fraction,
         seed=seed_from(experiment.seed, "outer", repeat),
     )
-    labels = np.asarray(splitter.split(request))
-    if labels.shape != cohort.y.shape or labels.dtype.kind not in "iu" or labels.max() < 0:
-        raise InputError(
-            f"The {splitter.name} splitter must give each row a whole-number fold, and test some."
-        )
-    if (count := len(np.unique(labels))) > MOST_FOLDS:
-        raise InputError(
-            f"The {splitter.name} splitter gives {count} folds; the limit is {MOST_FOLDS}."
-        )
-    return labels
 
 
 def _patients_by_class(cohort: Cohort, rows: np.ndarray) -> tuple[int, int]:
@@ -114,19 +109,21 @@ def _dealt_inner(
 @dataclass(frozen=True)
 class _Repeat:
     cohort: Cohort
-    labels: np.ndarray
+    folds: OneRepeat
     number: int
     experiment: Experiment
 
     def without(self, *folds: int) -> Fit:
         """A patient with a row in these folds trains nothing, wherever their other rows lie."""
-        left_out = np.isin(self.labels, folds)
+        left_out = np.isin(self.folds.labels, folds)
         barred = np.isin(self.cohort.patient, self.cohort.patient[left_out])
         name = f"repeat {self.number} without {sorted(folds)}"
-        return Fit(name, np.flatnonzero(~barred), np.flatnonzero(left_out))
+        offered = self.folds.training.get(folds[0], ~left_out)
+        aside = int(np.count_nonzero(offered & barred))
+        return Fit(name, np.flatnonzero(offered & ~barred), np.flatnonzero(left_out), aside)
 
     def splits(self) -> list[Split]:
-        folds = [int(fold) for fold in np.unique(self.labels) if fold >= 0]
+        folds = [int(fold) for fold in np.unique(self.folds.labels) if fold >= 0]
         outer = {fold: self.without(fold) for fold in folds}
         if not any(_has_both(self.cohort, fit.scored) for fit in outer.values()):
             raise InputError(
@@ -146,6 +143,8 @@ class _Repeat:
     def _sharing_fits(self, outer: dict[int, Fit]) -> list[Split] | None:
         """Inner folds are the other outer folds, where those are fit for the job."""
         folds, count = list(outer), len(outer)
+        if not self.folds.is_partition:
+            return None
         if count not in REUSABLE_FOLDS or self.experiment.inner_folds not in (None, count - 1):
             return None
         pairs = {(a, b): self.without(a, b) for a in folds for b in folds if a < b}

@@ -59,12 +59,19 @@ class SplitRequest:
     seed: int
 
 
+Folds = Sequence[tuple[np.ndarray, np.ndarray]]
+"""For each fold, the positions of its training rows and of its test rows."""
+
+
 @dataclass(frozen=True)
 class Splitter:
-    """`split(request)` gives each row its test fold, from 0, or -1 to be trained on only."""
+    """`split(request)` gives `Folds`, or each row's test fold from 0, with -1 to only train on it.
+
+    A fold that is given by number trains on all the other rows.
+    """
 
     name: str
-    split: Callable[[SplitRequest], np.ndarray]
+    split: Callable[[SplitRequest], np.ndarray | Folds]
     _: KW_ONLY
     needs: str | None = None
     """The setting that names its column: `site`, `time` or `folds_from`."""

@@ -63,7 +63,7 @@ def outline(plan: Plan) -> Outline:
                 "training_events": int(cohort.y[split.outer.train].sum()),
                 "test_rows": len(split.outer.scored),
                 "test_events": int(cohort.y[split.outer.scored].sum()),
-                "rows_set_aside": len(cohort.y) - len(split.outer.train) - len(split.outer.scored),
+                "rows_set_aside": split.outer.set_aside,
             }
             for split in splits.outer
         ],

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from penux_bench.errors import InputError
-from penux_bench.results import format_1
+from penux_bench.results import format_1, row_labels
 from penux_bench.results.former_decisions import former_decisions
 from penux_bench.results.manifest import FORMAT, Manifest
 
@@ -101,8 +101,11 @@ class Run:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """Out-of-fold predictions. These are patient-level."""
-        return self.read("private/predictions.parquet")
+        """Out-of-fold predictions, indexed as the cohort's table was. These are patient-level."""
+        table = self.read("private/predictions.parquet")
+        if (self.path / row_labels.FILE).exists():
+            return table.set_axis(self.read(row_labels.FILE).index)
+        return table.set_axis(table["row"].to_numpy())
 
     @property
     def page(self) -> Path:

@@ -5,6 +5,8 @@ import inspect
 import numpy as np
 import pandas as pd
 
+from penux_bench.errors import InputError
+from penux_bench.plan.folds import repeats_of
 from penux_bench.plugin_api.extractor import Extractor
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.plugin_api.steps import (
@@ -33,15 +35,36 @@ def check_splitter(splitter: Splitter) -> None:
     patient = np.arange(len(y)) // 2
     column = pd.Series(patient % 5, name="column") if splitter.needs else None
 
-    def split(y: np.ndarray, patient: np.ndarray, seed: int = SEED) -> np.ndarray:
-        return np.asarray(splitter.split(SplitRequest(y, patient, column, 5, 0.2, seed)))
+    def request(y: np.ndarray, patient: np.ndarray, seed: int) -> SplitRequest:
+        return SplitRequest(y, patient, column, 5, 0.2, seed)
 
-    folds = repeatable(split, y, patient)
-    require(folds.shape == y.shape and folds.dtype.kind in "iu", "it must give a fold for each row")
-    require(folds.max() >= 0 and folds.min() < folds.max(), "it must test some rows, train on some")
-    require((folds[::2] == folds[1::2]).all(), "it puts one patient in two folds")
+    def sides(y: np.ndarray, patient: np.ndarray, seed: int = SEED) -> np.ndarray:
+        """Folds by training and test by rows."""
+        try:
+            repeats = repeats_of(splitter, request(y, patient, seed))
+        except InputError as error:
+            raise BrokenContract(str(error)) from None
+        return np.array(
+            [
+                [each.training.get(fold, each.labels != fold), each.labels == fold]
+                for each in repeats
+                for fold in np.unique(each.labels[each.labels >= 0]).tolist()
+            ]
+        )
+
+    folds = repeatable(sides, y, patient)
+    require(folds.any(axis=2).all(), "it must test some rows, train on some")
+    require((folds[:, 1, ::2] == folds[:, 1, 1::2]).all(), "it puts one patient in two folds")
+    if splitter.needs == "time" and len(folds) > 1:
+        first = next(iter(splitter.split(request(y, patient, SEED))))
+        require(
+            isinstance(first, tuple | list),
+            "it numbers several folds by time, and a numbered fold could train on later rows: "
+            "give (training rows, test rows) for each",
+        )
     if splitter.repeatable:
-        require((folds != split(y, patient, SEED + 1)).any(), "repeatable, but it ignores the seed")
+        again = sides(y, patient, SEED + 1)
+        require(not np.array_equal(folds, again), "repeatable, but it ignores the seed")
 
 
 def check_imputer(imputer: Imputer) -> None:

@@ -27,5 +27,20 @@ def test_the_installed_wheel_ranks_the_installed_example(tmp_path):
     assert "Elmunzer" in (tmp_path / "run/leaderboard.html").read_text()
     outside(site / "bin/penux-bench", "init", "penux-sap")
     assert "xgboost" in (tmp_path / "penux-sap.toml").read_text()
-    kit = "from penux_bench.testing import *; check_plugin(*installed_plugins('penux-lda'))"
-    outside(sys.executable, "-c", kit)
+    kit = "[print(check_plugin(p) or p.name) for p in installed_plugins('penux-lda')]"
+    checked = outside(sys.executable, "-c", f"from penux_bench.testing import *; {kit}")
+    assert set(checked.split()) == {
+        "lda",
+        "oversample",
+        "forward",
+        "toy-ward",
+        "tjur",
+        "separation",
+    }
+
+    own = "--models lda --imbalance oversample --splitter forward --folds 3 --rank-by tjur"
+    quick = "--trials 2 --no-explain --out ward"
+    outside(site / "bin/penux-bench", "run", "toy-ward", *own.split(), *quick.split())
+    board = pd.read_csv(tmp_path / "ward/leaderboard.csv").set_index("pipeline")
+    assert 0 < board.tjur_low["lda+oversample"] < board.tjur["lda+oversample"]
+    assert "Separation of risks" in (tmp_path / "ward/leaderboard.html").read_text()

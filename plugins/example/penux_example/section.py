@@ -1,0 +1,26 @@
+"""Adds a table of Tjur's R² to the page."""
+
+from collections.abc import Iterator
+
+from penux_bench import PageSection, Run, hookimpl
+from penux_leaderboard.blocks import Cell, Section, Table, Text
+
+
+def separation(run: Run) -> Iterator[Section]:
+    if "tjur" not in run.leaderboard:
+        return
+    scored = run.leaderboard.dropna(subset="tjur").sort_values("tjur", ascending=False)
+    rows = [
+        {
+            "Pipeline": Cell(row["pipeline"]),
+            "Tjur's R²": Cell(f"{row['tjur']:.3f}", value=row["tjur"]),
+        }
+        for row in scored.to_dict("records")
+    ]
+    lead = Text("The mean risk of patients with the event, less that of the others.")
+    yield Section("Separation of risks", [lead, Table(rows, first=10)], tab="Separation", order=95)
+
+
+@hookimpl
+def register_sections() -> list[PageSection]:
+    return [PageSection("separation", separation, about="Tjur's R² of each pipeline")]

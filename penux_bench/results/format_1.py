@@ -15,7 +15,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from penux_bench.data.audit.possible_keys import possible_patients
 from penux_bench.data.cells.spelling import names_nobody
+from penux_bench.data.cells.variables import Variable
 from penux_bench.data.census import WITHHELD
 from penux_bench.files import move, write_parquet
 from penux_bench.notes import Note, notify
@@ -127,12 +129,17 @@ class _Recount:
         with suppress(OSError, ValueError, LookupError):
             recipe = json.loads((path / "private/locked/recipe.json").read_bytes())
             rows = pd.read_parquet(path / "private/locked/development.parquet")
-            self.y, self.patient = rows["y"].to_numpy(int), rows["patient"].to_numpy(int)
-            self.repeats = max(self.repeats, len(rows) - len(np.unique(self.patient)))
+            self.y, patient = rows["y"].to_numpy(int), rows["patient"].to_numpy(int)
             self.columns = {
                 column["name"]: (rows[f"x{at}"].to_numpy(float), column["levels"])
                 for at, column in enumerate(recipe["columns"])
             }
+            variables = (
+                Variable(name, "category" if levels else "number", values, levels)
+                for name, (values, levels) in self.columns.items()
+            )
+            self.patient = possible_patients(variables, patient)
+            self.repeats = max(self.repeats, len(rows) - len(np.unique(self.patient)))
 
     def is_common(self, column: str, label: object, rows: float = 0) -> bool:
         """`rows` hold the label, as far as the table at hand says."""

@@ -88,7 +88,7 @@ def test_mixed_units_stop_a_run_and_a_new_table(name, cells):
     main_only = read(table, numeric=name)
     assert list(np.flatnonzero(np.isnan(values(main_only, name)))[:1]) == [0]
     assert not np.isnan(values(main_only, name)[1:4]).any()
-    with pytest.raises(InputError, match="mixes (the units|values in)"):
+    with pytest.raises(InputError, match=r"mixes (the units|values in)"):
         encoded(table, main_only)
 
 

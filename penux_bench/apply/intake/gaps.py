@@ -61,5 +61,5 @@ def untick_blanks(locked: Locked, X: np.ndarray, read: list[int], used: list[int
     filled_in = _are_few(unfamiliar(before, gaps), gaps)
     if others:
         filled_in &= ~gaps.all(axis=1) | ~np.isnan(X[:, boxes]).all(axis=1)
-    cells = np.ix_(filled_in, boxes)
+    cells = np.ix_(filled_in, np.array(boxes))
     X[cells] = np.nan_to_num(X[cells])

@@ -26,7 +26,8 @@ def blank(locked: Locked, rows: Cohort, names: list[str]) -> np.ndarray:
     """Rows that tell these models nothing."""
     if any(map(locked.trains_on_images, names)):
         return np.array([image is None for image in rows.images], bool)
-    return absent(locked, rows.X, locked.used(names) or locked.offered(names)).all(axis=1)
+    columns = locked.used(names) or locked.offered(names)
+    return np.asarray(absent(locked, rows.X, columns).all(axis=1))
 
 
 @dataclass(frozen=True)

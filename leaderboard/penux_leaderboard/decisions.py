@@ -32,7 +32,7 @@ def threshold_rule(run: Run) -> str:
             f"{at.rstrip(',')}." if is_bare else f"{at} {named}"
         )
     target = rule["target_sensitivity"]
-    aim = f", to reach a sensitivity of {percent(target, 1)}" if target else ""
+    aim = f", to reach a sensitivity ≥ {target:g}" if target else ""
     return f"The alert threshold was locked before testing, on {INNER}{aim}, {named}"
 
 
@@ -55,5 +55,4 @@ def blending(run: Run) -> str:
 
 def direction(metric: MetricFacts) -> str:
     ideal = metric["ideal"]
-    is_rising = ideal is None or metric["name"] == "auc"
-    return "higher is better" if is_rising else f"nearer {ideal:g} is better"
+    return "higher is better" if ideal is None else f"nearer {ideal:g} is better"

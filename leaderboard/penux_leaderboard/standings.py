@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.predictions import score_name
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell
@@ -40,8 +41,8 @@ class Standings:
     def __init__(self, run: Run) -> None:
         self.tables = run.tables
         self.plan = run.manifest["plan"]
-        self.rank_by = run.decisions["rank_by"]
-        self.by_auc = self.rank_by["name"] == "auc"
+        self.rank_by = run.rank_by
+        self.by_auc = self.rank_by["name"] == AUC
         self.rows = {row["pipeline"]: row for row in records(run.leaderboard)}
         self.finished = [name for name, row in self.rows.items() if row["status"] == "ok"]
         self.ranked = [name for name in self.finished if pd.notna(self.rows[name]["rank"])]

@@ -12,6 +12,7 @@ from penux_bench.data.census import WITHHELD
 from penux_bench.phrases import counted, listing
 from penux_bench.plan.costs import wall_seconds
 from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.outline import outline
 
 
@@ -57,7 +58,7 @@ def show_plan(plan: Plan, *, full: bool) -> None:
         lines.append(f"Imbalance handlers: {', '.join(facts['imbalance'])}.")
         lines += [f"Skipped: {name}, since {why}." for name, why in plan.skipped.items()]
     ranks, tunes = facts["decisions"]["rank_by"], facts["decisions"]["tune_by"]
-    if {ranks["name"], tunes["name"]} != {"auc"}:
+    if {ranks["name"], tunes["name"]} != {AUC}:
         lines.append(
             f"Settings are tuned by {tunes['label']}, and rows ranked by {ranks['label']}."
         )

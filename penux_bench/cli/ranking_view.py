@@ -5,6 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.run import Run
 from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import direction
@@ -32,10 +33,10 @@ def _show_side_by_side(console: Console, run: Run) -> None:
 def show_ranking(run: Run) -> None:
     console, ranking = Console(), run.ranking()
     ranked, metrics = ranking[ranking.note == ""], run.headline
-    rank_by = run.decisions["rank_by"]
+    rank_by = run.rank_by
     labels = {rank_by["name"]: rank_by["label"]} | LABELS
     # These two always show, with their intervals.
-    whole = {rank_by["name"], "auc"}
+    whole = {rank_by["name"], AUC}
     room = console.width - max(map(len, ranked.pipeline)) - WIDTH_OF_AUC * (len(whole) - 1)
     roomy = room >= WIDTH_OF_METRICS
     # Metrics give way before a name is broken over two lines.
@@ -61,7 +62,7 @@ def show_ranking(run: Run) -> None:
     if (problems := run.tables.get("problems")) is not None:
         later = problems[problems.stage.isin(["lock", "explain"])]
         lines += [f"Could not {stage} {name}: {why}" for name, stage, why in later.to_numpy()]
-    if rank_by["name"] != "auc":
+    if rank_by["name"] != AUC:
         order = f"{rank_by['label']} ({direction(rank_by)})"
         lines.append(f"Ranked by {order}, by which auto also chose. Paired tests are of AUC.")
     if (run.leaderboard.kind[run.leaderboard.status == "ok"] == "model").sum() > 1:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.settings.threshold import FIXED, Threshold
 
 if TYPE_CHECKING:
     from penux_bench.results.decision_facts import DecisionFacts, MetricFacts
 
+BY_AUC: MetricFacts = {"name": AUC, "label": "AUC", "ideal": 1.0}
 _RULES = {
     "youden": "The risk at which sensitivity plus specificity is highest (Youden’s index).",
     "sensitivity": "The highest risk that reaches a target sensitivity.",
@@ -20,7 +22,6 @@ _PLATT = "Logistic regression on the model's log-odds or score (Platt scaling)."
 def former_decisions(settings: dict[str, Any]) -> DecisionFacts:
     """Such a run could choose only its threshold, and whether to recalibrate."""
     written = Threshold.parse(settings["threshold"])
-    auc: MetricFacts = {"name": "auc", "label": "AUC", "ideal": 1.0}
     return {
         "threshold": {
             "name": written.rule,
@@ -36,6 +37,6 @@ def former_decisions(settings: dict[str, Any]) -> DecisionFacts:
             "linear": True,
         },
         "blender": {"name": "votes", "about": "", "scale": "risk"},
-        "rank_by": auc,
-        "tune_by": auc,
+        "rank_by": BY_AUC,
+        "tune_by": BY_AUC,
     }

@@ -12,11 +12,11 @@ import pyarrow.parquet as pq
 
 from penux_bench.errors import InputError
 from penux_bench.results import format_1, row_labels
-from penux_bench.results.former_decisions import former_decisions
+from penux_bench.results.former_decisions import BY_AUC, former_decisions
 from penux_bench.results.manifest import FORMAT, Manifest
 
 if TYPE_CHECKING:
-    from penux_bench.results.decision_facts import DecisionFacts
+    from penux_bench.results.decision_facts import DecisionFacts, MetricFacts
 
 MANIFEST = "manifest.json"
 HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
@@ -66,9 +66,15 @@ class Run:
         return self.manifest["plan"]["decisions"]
 
     @property
+    def rank_by(self) -> MetricFacts:
+        """A validation falls back on AUC where it lacks the plugin that ranked its run."""
+        asked = self.decisions["rank_by"]
+        return asked if asked["name"] in self.leaderboard else BY_AUC
+
+    @property
     def headline(self) -> list[str]:
         """The leaderboard's first metrics. The one that ranks it leads."""
-        names = dict.fromkeys([self.decisions["rank_by"]["name"], *HEADLINE])
+        names = dict.fromkeys([self.rank_by["name"], *HEADLINE])
         return [name for name in names if name in self.leaderboard]
 
     def copy(self) -> Run:

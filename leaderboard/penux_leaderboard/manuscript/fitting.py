@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.manifest import ModelFacts
 from penux_bench.results.run import Run
 from penux_leaderboard.decisions import direction
@@ -84,7 +85,7 @@ def _search(own: ModelFacts) -> str | None:
 def tuning(run: Run) -> Iterator[str]:
     settings, facts, names = run.manifest["settings"], _facts(run), labels(run)
     goal = run.decisions["tune_by"]
-    by_auc = goal["name"] == "auc"
+    by_auc = goal["name"] == AUC
     spaces, trials = run.tables.get("spaces"), run.manifest["plan"]["trials"]
     tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]]) & set(names)
     if facts:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from penux_bench.digests import digest
-from penux_bench.errors import RunFailed
+from penux_bench.errors import InputError, RunFailed
 from penux_bench.execute.task import Failure, Perform, Task
-from penux_bench.model.decisions import best_of_each_model
+from penux_bench.model.decisions import Decider, best_of_each_model
 from penux_bench.model.evaluating import evaluate, lock
 from penux_bench.model.explaining import explain, narrow
+from penux_bench.model.judging import Goal, inner_standing
 from penux_bench.model.outputs import (
     Described,
     Evaluated,
@@ -23,11 +25,16 @@ from penux_bench.model.outputs import (
     Selected,
 )
 from penux_bench.model.pipeline import Pipeline, Split
+from penux_bench.model.rules import chosen_rules
 from penux_bench.model.workspace import Workspace
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.plugin_api.model import Params
-from penux_bench.stats.auc import auc
+from penux_bench.stats.discrimination import area
+from penux_bench.stats.predictions import Predictions
+from penux_bench.stats.ranking import Standing
+from penux_bench.stats.sample import unpack
 
 EXPLAINED_ROWS = 300
 STAGES: dict[str, tuple[Callable[..., Result], type[Result]]] = {
@@ -46,8 +53,8 @@ class Fitted:
     selections: dict[str, dict[str, Selected]] = field(default_factory=dict)
     """By `Inputs.name`, then by fit."""
     evaluations: dict[str, list[Evaluated]] = field(default_factory=dict)
-    scores: dict[str, float] = field(default_factory=dict)
-    """AUC on development rows. It picks the pipelines to lock and explain."""
+    standings: dict[str, Standing] = field(default_factory=dict)
+    """By `rank_by`, on development rows. They pick the pipelines to lock and explain."""
     locked: dict[str, Kept] = field(default_factory=dict)
     explanations: dict[str, list[Explained]] = field(default_factory=dict)
     narrowed: dict[str, list[Refits]] = field(default_factory=dict)
@@ -66,6 +73,8 @@ class Stages:
         """`description` describes the cohort, beside the last fits."""
         self.plan, self.perform, self.fitted = plan, perform, Fitted()
         self.description = description
+        self.rules = chosen_rules(plan.experiment, plan.registry)
+        self.tuning = {"search": plan.search, "goal": Goal.of(self.rules, plan.registry)}
 
     def run(self) -> Fitted:
         self._select()
@@ -132,19 +141,35 @@ class Stages:
             if (pipeline.name, "evaluate") not in fitted.failures:
                 cost = costs.evaluation_seconds(plan, pipeline)
                 groups[pipeline.name, "evaluate"] = [
-                    self._task(pipeline, split, "evaluate", cost, search=plan.search)
+                    self._task(pipeline, split, "evaluate", cost, **self.tuning)
                     for split in plan.splits.outer
                 ]
         for (name, _), results in self._together(groups).items():
             fitted.evaluations[name] = results
-            fitted.scores[name] = self._score(results)
+            fitted.standings[name] = self._standing(name, results)
+        merits = [standing.merit for standing in fitted.standings.values()]
+        if merits and self.rules.rank_by.name != AUC and not np.isfinite(merits).any():
+            raise InputError(
+                f"rank_by cannot be {self.rules.rank_by.name!r}: it fails or is not defined for "
+                "every pipeline's predictions. Choose another metric."
+            )
 
-    def _score(self, results: list[Evaluated]) -> float:
+    def _standing(self, name: str, results: list[Evaluated]) -> Standing:
+        cohort, splits, rules = self.plan.cohort, self.plan.splits, self.rules
         # A hold-out's test rows are no part of development.
-        if self.plan.splits.is_holdout:
-            return results[0].inner_auc
-        pairs, y = zip(self.plan.splits.outer, results, strict=True), self.plan.cohort.y
-        return float(np.nanmean([auc(y[s.outer.scored], r.output) for s, r in pairs]))
+        if splits.is_holdout:
+            return inner_standing(rules, cohort.y[splits.outer[0].inner_rows], results[0])
+        predictions = Predictions()
+        for split, result in zip(splits.outer, results, strict=True):
+            decider, at = Decider(cohort.y[split.inner_rows], rules), split.outer.scored
+            decision = decider.single(name, result.inner_output, result.probability)
+            risk, cut = decision.risk({name: result.output}), decision.threshold
+            predictions.add(name, at, cohort.y[at], risk, cut, repeat=split.repeat, fold=split.fold)
+        sample, predicted = unpack(
+            predictions.table(), pd.Series(cohort.patient), splits.test_share
+        )
+        own = predicted[name]
+        return Standing.of(rules.rank_by, sample, own, area(sample, own.risk).value)
 
     def _explaining(self, pipeline: Pipeline, is_best: bool) -> Groups:
         first = [split for split in self.plan.splits.outer if split.repeat == 0]
@@ -163,15 +188,15 @@ class Stages:
         plan, fitted = self.plan, self.fitted
         models = {n: p.model.name for n, p in plan.pipelines.items()}
         sets = {n: p.inputs.feature_set or "" for n, p in plan.pipelines.items()}
-        best = best_of_each_model(fitted.scores, models)
-        locked = {*best, *best_of_each_model(fitted.scores, sets), plan.reference}
+        best = best_of_each_model(fitted.standings, models)
+        locked = {*best, *best_of_each_model(fitted.standings, sets), plan.reference}
         explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self.description]} if self.description and best else {}
-        for name in (name for name in fitted.scores if name in locked):
+        for name in (name for name in fitted.standings if name in locked):
             pipeline, only = plan.pipelines[name], _favourite(fitted.evaluations[name])
             cost = costs.locking_seconds(plan, pipeline)
             groups[name, "lock"] = [
-                self._task(pipeline, plan.splits.final, "lock", cost, search=plan.search, only=only)
+                self._task(pipeline, plan.splits.final, "lock", cost, **self.tuning, only=only)
             ]
             if plan.experiment.explain and name in explained:
                 groups |= self._explaining(pipeline, name == explained[0])
@@ -188,6 +213,6 @@ class Stages:
 
 
 def _favourite(results: list[Evaluated]) -> Params:
-    """The trial that most outer folds chose; between equals, the one with the best inner AUC."""
+    """The trial that most outer folds chose; between equals, the best on its inner folds."""
     votes = Counter(digest(result.trial) for result in results)
-    return max(results, key=lambda r: (votes[digest(r.trial)], r.inner_auc)).trial
+    return max(results, key=lambda r: (votes[digest(r.trial)], r.merit)).trial

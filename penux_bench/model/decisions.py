@@ -1,45 +1,29 @@
 """From models' outputs to a risk and an alert, learned on inner out-of-fold predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from scipy.special import expit, logit
 
-from penux_bench.stats.calibration import Calibrator, fit_calibrator
-from penux_bench.stats.thresholds import choose_threshold
+from penux_bench.model.answers import blend_shares, chosen_threshold
+from penux_bench.model.calibration import Link
+from penux_bench.model.rules import Rules
+from penux_bench.plugin_api.decisions import BlendScale
+from penux_bench.plugin_api.registry import Registry
+from penux_bench.stats.ranking import Standing, best_first
 
-# The ensemble starts with a vote each for the best models, then adds the most useful one by one.
-FIRST_VOTES = 4
-# More added votes pile the weight on one lucky model when the signal is weak.
-ADDED_VOTES = 3
-# As a share of the prevalence. It keeps a probability of exactly 0 or 1 from ruling the fit.
-SMOOTHING = 0.01
-
-
-def _log_odds(probability: np.ndarray, smoothing: float) -> np.ndarray:
-    return np.log(probability + smoothing) - np.log(1 - probability + smoothing)
+# A risk of exactly 0 or 1 has no log-odds, and one near it would overrule the rest of a blend.
+LEAST_BLENDED = 1e-6
 
 
-@dataclass(frozen=True)
-class Link:
-    """Turns one output into a risk, keeping its order."""
-
-    smoothing: float | None
-    """None where the output is a score, not a probability."""
-    calibrator: Calibrator | None
-
-    @classmethod
-    def learn(cls, y: np.ndarray, output: np.ndarray, probability: bool, calibrate: bool) -> "Link":
-        link = cls(SMOOTHING * float(y.mean()) if probability else None, None)
-        if probability and not calibrate:
-            return link
-        return replace(link, calibrator=fit_calibrator(y, link._score(output)))
-
-    def _score(self, output: np.ndarray) -> np.ndarray:
-        return output if self.smoothing is None else _log_odds(output, self.smoothing)
-
-    def __call__(self, output: np.ndarray) -> np.ndarray:
-        return output if self.calibrator is None else self.calibrator(self._score(output))
+def _mean(shares: Sequence[float], risks: Sequence[np.ndarray], scale: BlendScale) -> np.ndarray:
+    if scale == "log-odds":
+        bounded = np.clip(risks, LEAST_BLENDED, 1 - LEAST_BLENDED)
+        return expit(np.tensordot(shares, logit(bounded), 1))
+    pairs = zip(shares, risks, strict=True)
+    return np.sum([share * risk for share, risk in pairs], axis=0).clip(0, 1)
 
 
 @dataclass(frozen=True)
@@ -49,13 +33,22 @@ class Decision:
     members: dict[str, Link]
     blend: Link | None
     threshold: float
-    weights: tuple[float, ...] = (1.0,)
-    """Each member's share of the mean risk, in the order of `members`."""
+    shares: tuple[float, ...] = (1.0,)
+    """Each member's share of the mean, in the order of `members`."""
+    scale: BlendScale = "risk"
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return self.shares
 
     def risk(self, outputs: Mapping[str, np.ndarray]) -> np.ndarray:
-        pairs = zip(self.members.items(), self.weights, strict=True)
-        mean = np.sum([weight * link(outputs[name]) for (name, link), weight in pairs], axis=0)
-        return self.blend(mean.clip(0, 1)) if self.blend else mean
+        risks = [link(outputs[name]) for name, link in self.members.items()]
+        mean = _mean(self.shares, risks, self.scale)
+        return self.blend(mean) if self.blend else mean
+
+    def with_plugins(self, registry: Registry) -> Self:
+        members = {name: link.with_plugin(registry) for name, link in self.members.items()}
+        return replace(self, members=members, blend=self.blend and self.blend.with_plugin(registry))
 
 
 @dataclass(frozen=True)
@@ -63,15 +56,15 @@ class Candidate:
     """What one split may know about a pipeline."""
 
     model: str
-    score: float
+    standing: Standing
     inner_output: np.ndarray
     probability: bool
 
 
-def best_of_each_model(scores: Mapping[str, float], models: Mapping[str, str]) -> list[str]:
+def best_of_each_model(standings: Mapping[str, Standing], models: Mapping[str, str]) -> list[str]:
     """Pipeline names, best first."""
     best: dict[str, str] = {}
-    for name in sorted(scores, key=lambda name: -scores[name]):
+    for name in best_first(standings):
         best.setdefault(models[name], name)
     return list(best.values())
 
@@ -80,12 +73,14 @@ def best_of_each_model(scores: Mapping[str, float], models: Mapping[str, str]) -
 class Decider:
     y: np.ndarray
     """The outcomes of the split's inner rows."""
-    rule: str
-    calibrate: bool
+    rules: Rules
+
+    def threshold(self, risk: np.ndarray) -> float:
+        return chosen_threshold(self.rules.threshold, self.rules.values, self.y, risk)
 
     def single(self, name: str, output: np.ndarray, probability: bool) -> Decision:
-        link = Link.learn(self.y, output, probability, self.calibrate)
-        return Decision({name: link}, None, choose_threshold(self.y, link(output), self.rule))
+        link = Link.learn(self.y, output, probability, self.rules)
+        return Decision({name: link}, None, self.threshold(link(output)))
 
     def all(self, candidates: Mapping[str, Candidate]) -> dict[str, Decision]:
         """A decision for each pipeline, then for `auto` and `ensemble`."""
@@ -93,7 +88,7 @@ class Decider:
             n: self.single(n, c.inner_output, c.probability) for n, c in candidates.items()
         }
         ranked = best_of_each_model(
-            {name: c.score for name, c in candidates.items()},
+            {name: c.standing for name, c in candidates.items()},
             {name: c.model for name, c in candidates.items()},
         )
         decisions["auto"] = decisions["ensemble"] = decisions[ranked[0]]
@@ -104,13 +99,8 @@ class Decider:
         return decisions
 
     def _ensemble(self, links: dict[str, Link], risks: np.ndarray) -> Decision:
-        """Forward selection with replacement (Caruana and others, 2004), by log loss."""
-        likelihoods = np.where(self.y == 1, risks, 1 - risks) + 1e-12
-        votes = (np.arange(len(links)) < FIRST_VOTES).astype(float)
-        for _ in range(ADDED_VOTES):
-            votes[np.log(votes @ likelihoods + likelihoods).sum(axis=1).argmax()] += 1
-        shares = votes / votes.sum()
-        blended = self.single("ensemble", (shares @ risks).clip(0, 1), probability=True)
+        shares, scale = blend_shares(self.rules.blender, self.y, risks), self.rules.blender.scale
         members = {name: links[name] for name, share in zip(links, shares, strict=True) if share}
-        weights = tuple(shares[shares > 0].tolist())
-        return Decision(members, blended.members["ensemble"], blended.threshold, weights)
+        kept = tuple(shares[shares > 0].tolist())
+        blended = self.single("ensemble", _mean(kept, list(risks[shares > 0]), scale), True)
+        return Decision(members, blended.members["ensemble"], blended.threshold, kept, scale)

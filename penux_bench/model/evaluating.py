@@ -6,6 +6,7 @@ import numpy as np
 from cloudpickle import dumps
 
 from penux_bench.model.estimators import FittedPipeline, final_params, gives_probability
+from penux_bench.model.judging import Goal
 from penux_bench.model.odds import odds_ratios
 from penux_bench.model.outputs import Evaluated, Kept
 from penux_bench.model.params import restored, stored
@@ -20,9 +21,15 @@ CHECKED_IMAGES = 8
 
 
 def _tuned_and_fitted(
-    workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, only: Params | None
+    workspace: Workspace,
+    pipeline: Pipeline,
+    split: Split,
+    search: Search,
+    only: Params | None,
+    goal: Goal | None,
 ) -> tuple[Evaluated, FittedPipeline]:
-    choice = tune(workspace, pipeline, split, search, only and restored(pipeline.model, only))
+    only = only and restored(pipeline.model, only)
+    choice = tune(workspace, pipeline, split, search, only, goal)
     params = final_params(pipeline.model, choice.params)
     fitted, epochs = workspace.trained(pipeline, split.outer, params)
     evaluated = Evaluated(
@@ -33,19 +40,27 @@ def _tuned_and_fitted(
         output=workspace.held_out(pipeline, split.outer, fitted),
         probability=gives_probability(fitted.estimator),
         epochs=epochs,
+        merit=choice.merit,
     )
     return evaluated, fitted
 
 
-def evaluate(workspace: Workspace, pipeline: Pipeline, split: Split, search: Search) -> Evaluated:
-    return _tuned_and_fitted(workspace, pipeline, split, search, None)[0]
+def evaluate(
+    workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, goal: Goal | None = None
+) -> Evaluated:
+    return _tuned_and_fitted(workspace, pipeline, split, search, None, goal)[0]
 
 
 def lock(
-    workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, only: Params
+    workspace: Workspace,
+    pipeline: Pipeline,
+    split: Split,
+    search: Search,
+    only: Params,
+    goal: Goal | None = None,
 ) -> Kept:
     """`only` is the one trial to run."""
-    evaluated, fitted = _tuned_and_fitted(workspace, pipeline, split, search, only)
+    evaluated, fitted = _tuned_and_fitted(workspace, pipeline, split, search, only, goal)
     checked = split.outer.train[: CHECKED_IMAGES if pipeline.model.images else CHECKED_ROWS]
     kept = Kept(
         **vars(evaluated),

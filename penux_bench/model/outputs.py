@@ -36,6 +36,8 @@ class Evaluated(Result):
     output: np.ndarray
     probability: bool
     epochs: list[dict[str, Any]]
+    merit: float = field(default=np.nan, kw_only=True)
+    """On the inner folds, by the metric that it was tuned by. Higher is better."""
 
 
 @dataclass(frozen=True)

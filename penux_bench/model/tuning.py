@@ -1,10 +1,12 @@
 """Choose one outer fold's settings on its inner folds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from penux_bench.model.estimators import at_path_value
+from penux_bench.model.judging import Goal
 from penux_bench.model.pipeline import Pipeline, Split
 from penux_bench.model.search import Search
 from penux_bench.model.workspace import Workspace
@@ -16,6 +18,8 @@ from penux_bench.stats.auc import auc
 LEAD = 0.15
 # Along a path AUC is flat and noisy. Log loss is smooth, and steadies the choice.
 LOSS_WEIGHT = 0.5
+Fold = tuple[np.ndarray, np.ndarray]
+"""An inner fold's outcomes, and its outputs at each value on the path."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,16 @@ class Choice:
     fold_aucs: np.ndarray
     inner_output: np.ndarray
     """In the order of `Split.inner_rows`."""
+    merit: float
+    """By the metric that it was tuned by. Higher is better."""
+
+
+def _are_probabilities(outputs: np.ndarray) -> bool:
+    return bool(outputs.min() >= 0 and outputs.max() <= 1)
 
 
 class Race:
-    """Scores trials fold by fold against the best so far."""
+    """Scores trials by AUC, fold by fold against the best so far."""
 
     def __init__(self, workspace: Workspace, pipeline: Pipeline, split: Split, prune: bool) -> None:
         self.workspace, self.pipeline, self.prune = workspace, pipeline, prune
@@ -37,46 +47,104 @@ class Race:
         self.rarer_class = np.bincount(workspace.cohort.y[split.outer.train]).min()
         self.best: Choice | None = None
 
+    def _folds(self, trial: Params) -> Iterator[Fold]:
+        """Each is fitted only when it is asked for."""
+        for fit, visible in self.inner:
+            y = self.workspace.cohort.y[fit.scored[visible]]
+            yield y, self.workspace.outputs(self.pipeline, fit, trial)[:, visible]
+
+    def _choice(self, trial: Params, folds: list[Fold], step: int, merit: float) -> Choice:
+        params = at_path_value(self.pipeline.model, trial, step)
+        fold_aucs = np.array([auc(y, outputs[step]) for y, outputs in folds])
+        inner_output = np.concatenate([outputs[step] for _, outputs in folds])
+        return Choice(trial, params, fold_aucs, inner_output, merit)
+
     def score(self, trial: Params) -> float:
         """The trial's inner AUC or, if it is dropped early, an estimate from the folds it ran."""
-        best, outputs, aucs, losses = self.best, [], [], []
+        best, folds, aucs, losses = self.best, [], [], []
         is_default = best is not None and best.trial == self.pipeline.model.defaults
         lead = LEAD / np.sqrt(self.rarer_class) if is_default else 0.0
         # The bar rises from level after one fold to the whole lead after the last.
-        for (fit, visible), bar in zip(
-            self.inner, np.linspace(0, lead, len(self.inner)), strict=True
-        ):
-            outputs.append(self.workspace.outputs(self.pipeline, fit, trial)[:, visible])
-            y = self.workspace.cohort.y[fit.scored[visible]]
-            aucs.append([auc(y, output) for output in outputs[-1]])
-            losses.append(self._log_losses(y, outputs[-1]))
+        bars = np.linspace(0, lead, len(self.inner))
+        for (y, outputs), bar in zip(self._folds(trial), bars, strict=True):
+            folds.append((y, outputs))
+            aucs.append([auc(y, output) for output in outputs])
+            losses.append(self._log_losses(y, outputs))
             step = int(np.argmax(np.mean(aucs, axis=0) - LOSS_WEIGHT * np.mean(losses, axis=0)))
             fold_aucs = np.array(aucs)[:, step]
             if best and self.prune:
                 gap = float(np.mean(fold_aucs - best.fold_aucs[: len(aucs)]))
                 if gap < bar:
-                    return float(best.fold_aucs.mean()) + gap
-        if best is None or fold_aucs.mean() > best.fold_aucs.mean() + lead:
-            params = at_path_value(self.pipeline.model, trial, step)
-            inner_output = np.concatenate([output[step] for output in outputs])
-            self.best = Choice(trial, params, fold_aucs, inner_output)
-        return float(fold_aucs.mean())
+                    return best.merit + gap
+        merit = float(fold_aucs.mean())
+        if best is None or merit > best.merit + lead:
+            self.best = self._choice(trial, folds, step, merit)
+        return merit
 
     def _log_losses(self, y: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """Zeros where the outputs are not risks at the natural prevalence."""
         handler = self.pipeline.imbalance
-        if handler.resample or handler.weigh or outputs.min() < 0 or outputs.max() > 1:
+        if handler.resample or handler.weigh or not _are_probabilities(outputs):
             return np.zeros(len(outputs))
         return -np.log(np.where(y == 1, outputs, 1 - outputs) + 1e-6).mean(axis=1)
 
 
+class PooledRace(Race):
+    """Scores trials by another metric, on all the folds so far taken together.
+
+    The defaults get no lead and log loss has no say, since both are sized for AUC.
+    """
+
+    def __init__(
+        self, workspace: Workspace, pipeline: Pipeline, split: Split, prune: bool, goal: Goal
+    ) -> None:
+        super().__init__(workspace, pipeline, split, prune)
+        self.goal = goal
+        self.pace: list[float] = []
+        """The best trial's merit after each fold."""
+
+    def _merits(self, folds: list[Fold], steps: slice = slice(None)) -> np.ndarray:
+        y, outputs = (np.hstack(parts) for parts in zip(*folds, strict=True))
+        probability = _are_probabilities(outputs)
+        return np.array([self.goal.merit(y, output, probability) for output in outputs[steps]])
+
+    def score(self, trial: Params) -> float:
+        best, folds = self.best, []
+        for fold in self._folds(trial):
+            folds.append(fold)
+            if best and self.prune and len(folds) < len(self.inner):
+                gap = float(self._merits(folds).max()) - self.pace[len(folds) - 1]
+                # A metric that a few folds leave undefined may yet be defined on them all.
+                if np.isfinite(gap) and gap < 0:
+                    return best.merit + gap
+        # A metric of alerts has many ties, and AUC settles them.
+        merits = self._merits(folds)
+        aucs = np.mean([[auc(y, output) for output in outputs] for y, outputs in folds], axis=0)
+        step = max(range(len(merits)), key=lambda at: (merits[at], aucs[at]))
+        if best is None or (merits[step], aucs[step]) > (best.merit, best.fold_aucs.mean()):
+            self.best = self._choice(trial, folds, step, float(merits[step]))
+            ends, chosen = range(1, len(folds)), slice(step, step + 1)
+            self.pace = [self._merits(folds[:end], chosen).item() for end in ends]
+        return float(merits[step])
+
+
 def tune(
-    workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, only: Params | None
+    workspace: Workspace,
+    pipeline: Pipeline,
+    split: Split,
+    search: Search,
+    only: Params | None,
+    goal: Goal | None = None,
 ) -> Choice:
-    race = Race(workspace, pipeline, split, search.prune)
+    """With no `goal`, by AUC."""
+    course = workspace, pipeline, split, search.prune
+    race = PooledRace(*course, goal) if goal else Race(*course)
     if only is None:
         search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
     else:
         race.score(only)
     assert race.best is not None
+    if goal and not np.isfinite(race.best.merit):
+        name = goal.rules.tune_by.name
+        raise ValueError(f"tune_by: {name} is not defined for any trial's inner predictions")
     return race.best

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.execute.stages import Fitted
-from penux_bench.model.decisions import Decision, Link
+from penux_bench.model.calibration import Link
+from penux_bench.model.decisions import Decision
 from penux_bench.model.outputs import Evaluated, Explained, Refits
 from penux_bench.plan.plan import Plan
 from penux_bench.results import shap_tables
@@ -64,7 +65,10 @@ def _recalibrated(result: Explained, evaluation: Evaluated, link: Link) -> Expla
     if scale == "score" and evaluation.probability:
         # The calibrator reads the model's probability, which is on another scale.
         return result
-    return replace(result, shap=result.shap * link.calibrator.slope, scale="log-odds")
+    if (line := link.line) is None:
+        # No one factor stands for a curve, so the values stay on the model's own scale.
+        return result
+    return replace(result, shap=result.shap * line[0], scale="log-odds")
 
 
 def _held_out(plan: Plan) -> Sample:

@@ -88,7 +88,7 @@ def _scores(plan: Plan) -> dict[str, Score]:
 def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recipe:
     audit, settings, fit = plan.cohort.audit, plan.experiment, plan.splits.final.outer.name
     models = {name: plan.pipelines[name].model.name for name in fitted.locked}
-    best = best_of_each_model({name: fitted.scores[name] for name in models}, models)
+    best = best_of_each_model({name: fitted.standings[name] for name in models}, models)
     members = {}
     for name, result in fitted.locked.items():
         pipeline = plan.pipelines[name]
@@ -129,4 +129,5 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         scores=_scores(plan),
         subgroups=plan.cohort.study.thirds,
         missing=settings.missing,
+        rank_by=settings.rank_by,
     )

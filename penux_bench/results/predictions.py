@@ -8,11 +8,14 @@ import pandas as pd
 
 from penux_bench.execute.stages import Fitted
 from penux_bench.model.decisions import Candidate, Decider, Decision
+from penux_bench.model.judging import inner_standing
 from penux_bench.model.outputs import Evaluated
 from penux_bench.model.pipeline import Split
+from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
 from penux_bench.stats.auc import auc
 from penux_bench.stats.predictions import Predictions
+from penux_bench.stats.ranking import Standing
 
 BLENDS = ("auto", "ensemble")
 
@@ -32,13 +35,12 @@ def score_name(column: str) -> str:
 
 
 def decider_for(plan: Plan, split: Split) -> Decider:
-    settings = plan.experiment
-    return Decider(plan.cohort.y[split.inner_rows], settings.threshold, settings.calibrate)
+    return Decider(plan.cohort.y[split.inner_rows], chosen_rules(plan.experiment, plan.registry))
 
 
-def _candidate(plan: Plan, name: str, result: Evaluated, score: float) -> Candidate:
+def _candidate(plan: Plan, name: str, result: Evaluated, standing: Standing) -> Candidate:
     model = plan.pipelines[name].model.name
-    return Candidate(model, score, result.inner_output, result.probability)
+    return Candidate(model, standing, result.inner_output, result.probability)
 
 
 def fill_and_sign(plan: Plan, split: Split, column: str) -> tuple[float, int]:
@@ -63,7 +65,10 @@ def combine(plan: Plan, fitted: Fitted) -> Combined:
         results = {name: folds[index] for name, folds in fitted.evaluations.items()}
         decider = decider_for(plan, split)
         decisions = decider.all(
-            {n: _candidate(plan, n, r, r.inner_auc) for n, r in results.items()}
+            {
+                n: _candidate(plan, n, r, inner_standing(decider.rules, decider.y, r))
+                for n, r in results.items()
+            }
         )
         for column in cohort.scores:
             name = score_name(column)
@@ -84,7 +89,7 @@ def combine(plan: Plan, fitted: Fitted) -> Combined:
             risk = decision.risk({member: r.inner_output for member, r in members.items()})
             inner.add(name, *known, risk, cut, **place)
         every_decision.append(decisions)
-    final = {n: _candidate(plan, n, r, fitted.scores[n]) for n, r in fitted.locked.items()}
+    final = {n: _candidate(plan, n, r, fitted.standings[n]) for n, r in fitted.locked.items()}
     locked = decider_for(plan, plan.splits.final).all(final) if final else {}
     inner_table = inner.table().drop(columns=["threshold", "raw_risk"])
     return Combined(

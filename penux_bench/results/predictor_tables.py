@@ -11,6 +11,7 @@ from penux_bench.model.outputs import Kept
 from penux_bench.plan.plan import Plan
 from penux_bench.results.description.baseline import NOT_RECORDED
 from penux_bench.results.predictions import Combined
+from penux_bench.stats.ranking import best_first
 
 Parts = dict[str, list[pd.DataFrame]]
 
@@ -30,7 +31,7 @@ def feature_names(plan: Plan, columns: Any) -> list[str]:
 
 def locked_model_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.DataFrame]:
     parts: Parts = {"gain": [], "gain_models": [], "odds_ratios": []}
-    for name in sorted(fitted.locked, key=lambda name: -fitted.scores[name]):
+    for name in best_first({name: fitted.standings[name] for name in fitted.locked}):
         result = fitted.locked[name]
         if result.split_count.any():
             parts["gain"].append(labelled(_gain(plan, result), pipeline=name))
@@ -53,6 +54,7 @@ def _gain(plan: Plan, result: Kept) -> pd.DataFrame:
 def _equation(plan: Plan, name: str, result: Kept, combined: Combined) -> dict[str, Any]:
     development, decision = plan.cohort.y[plan.splits.final.outer.train], combined.locked[name]
     link, gains = decision.members[name], plan.pipelines[name].model.gains
+    slope, intercept = link.line or (np.nan, np.nan)
     return {
         "pipeline": name,
         "total_records": sum(len(part.y) for part in (plan.cohort, *plan.holdouts.values())),
@@ -62,8 +64,9 @@ def _equation(plan: Plan, name: str, result: Kept, combined: Combined) -> dict[s
         "trees": result.trees,
         "gain_measure": gains and gains.measure,
         "smoothing": link.smoothing,
-        "calibration_slope": link.calibrator.slope if link.calibrator else np.nan,
-        "calibration_intercept": link.calibrator.intercept if link.calibrator else np.nan,
+        "calibrator": link.calibrator and link.calibrator.name,
+        "calibration_slope": slope,
+        "calibration_intercept": intercept,
         "threshold": decision.threshold,
     }
 

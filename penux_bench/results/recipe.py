@@ -9,7 +9,9 @@ from pydantic import BaseModel, ConfigDict
 
 from penux_bench.data.cohort import NO_KEY, Cohort, Column
 from penux_bench.model.decisions import Decision
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.plugin_api.model import Scaling
+from penux_bench.plugin_api.registry import Registry
 
 FOLDER = "private/locked"
 RECIPE = f"{FOLDER}/recipe.json"
@@ -101,6 +103,8 @@ class Recipe(BaseModel):
     """For a column that was cut into thirds, each label's upper end."""
     missing: tuple[tuple[str, str], ...] = ()
     imaging: Imaging | None = None
+    rank_by: str = AUC
+    """The metric that chose these models, and that ranks them on new patients."""
     removed_columns: list[int] = []
     """Places that the pickles of format 1 count among the columns, and this recipe does not."""
 
@@ -115,6 +119,12 @@ class Recipe(BaseModel):
         images = [self.imaging.image, self.imaging.mask] if self.imaging else []
         names = [*(column.name for column in self.columns), *self.numeric_inputs, *images]
         return [name for name in dict.fromkeys(names) if name]
+
+    def attach_calibrators(self, registry: Registry) -> None:
+        """A stored recipe has only their names and values."""
+        self.decisions = {name: d.with_plugins(registry) for name, d in self.decisions.items()}
+        for score in self.scores.values():
+            score.decision = score.decision.with_plugins(registry)
 
     def score_risks(self, values: pd.DataFrame) -> dict[str, np.ndarray]:
         return {n: s.risk(values[s.column]) for n, s in self.scores.items() if s.column in values}

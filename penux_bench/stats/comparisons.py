@@ -55,7 +55,10 @@ def _family(areas: Mapping[str, Area], pairs: list[Pair], baseline: str) -> list
 
 
 def compare(areas: Mapping[str, Area], reference: str | None) -> pd.DataFrame:
-    """`areas` is in rank order, and holds only defined AUCs."""
+    """`areas` is in rank order, and holds only defined AUCs.
+
+    Where another metric ranks them, a row can be "better" than the leader.
+    """
     names = list(areas)
     rows: list[dict[str, Any]] = []
     if reference is not None and reference in areas:

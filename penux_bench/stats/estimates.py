@@ -108,6 +108,15 @@ def _applies(metric: Metric, predicted: Predicted) -> bool:
     return metric.reads != "risks" or predicted.is_probability
 
 
+def point_value(metric: Metric, sample: Sample, predicted: Predicted) -> float:
+    """The value of `metric_columns`, with no jackknife for an interval."""
+    if not _applies(metric, predicted):
+        return np.nan
+    if metric.counts or metric.per_row:
+        return (guarded(_estimate, metric, sample, predicted, 0)[0] or UNDEFINED).value
+    return float(_scores(pooled_score, [(metric, sample, predicted)])[0])
+
+
 def fold_scores(metric: Metric, sample: Sample, predicted: Predicted) -> np.ndarray:
     if not _applies(metric, predicted):
         return np.full(len(sample.splits), np.nan)

@@ -41,7 +41,7 @@ def leaderboard_table(
     numbers = _metric_names(metrics)
     rank = {name: place for place, name in enumerate(ranked, 1)}
     with_leader = comparisons[comparisons["against"] == "leader"]
-    behind = set(with_leader["pipeline"][with_leader["verdict"] != "tied"])
+    apart = set(with_leader["pipeline"][with_leader["verdict"] != "tied"])
     rows = pipelines.to_dict("records")
     for row in rows:
         name = row["pipeline"]
@@ -52,7 +52,7 @@ def leaderboard_table(
         row |= columns | {"n": sample.n, "events": sample.events}
         if name in ranked:
             row |= ranked[name].estimate().columns("auc")
-            row |= {"rank": rank[name], "tied_with_leader": name not in behind}
+            row |= {"rank": rank[name], "tied_with_leader": name not in apart}
         else:
             reasons = {"auc": "no test fold holds both an event and a non-event"} | reasons
         row["undefined"] = "; ".join(f"{metric}: {why}" for metric, why in reasons.items())

@@ -5,25 +5,30 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from penux_bench.plugin_api.metric import Metric
+from penux_bench.plugin_api.metric import AUC, Metric
 from penux_bench.stats.alerts import class_table, confusion_table, target_table
 from penux_bench.stats.breakdowns import fold_table, handler_table, subgroup_table
 from penux_bench.stats.comparisons import compare
 from penux_bench.stats.curves import curve_tables
 from penux_bench.stats.discrimination import Area, area
 from penux_bench.stats.leaderboard import leaderboard_table
+from penux_bench.stats.ranking import Standing, best_first
 from penux_bench.stats.sample import Predicted, Sample, unpack
 from penux_bench.stats.sample_size import riley_table
 from penux_bench.stats.variance import is_exploratory, method
 
 
 def _ranked(
-    sample: Sample, predicted: Mapping[str, Predicted], order: list[str]
+    sample: Sample, predicted: Mapping[str, Predicted], order: list[str], by: Metric | None
 ) -> dict[str, Area]:
-    """Best first. Equal AUCs keep `order`, whatever the rounding in their sums."""
+    """Best first, and equals keep `order`. A row with no AUC has no rank."""
     areas = {name: area(sample, predicted[name].risk) for name in order if name in predicted}
-    defined = [name for name in areas if np.isfinite(areas[name].value)]
-    return {name: areas[name] for name in sorted(defined, key=lambda n: -round(areas[n].value, 12))}
+    standings = {
+        name: Standing.of(by, sample, predicted[name], found.value)
+        for name, found in areas.items()
+        if np.isfinite(found.value)
+    }
+    return {name: areas[name] for name in best_first(standings)}
 
 
 def _featured(board: pd.DataFrame, reference: str | None) -> list[str]:
@@ -72,12 +77,16 @@ def summarise(
     target_sensitivity: float | None,
     predictors: int,
     seed: int,
+    rank_by: Metric | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """Aggregate tables only: nothing in them belongs to one patient."""
+    """Aggregate tables only: nothing in them belongs to one patient.
+
+    With no `rank_by`, rows are ranked by AUC. Paired comparisons are of AUC either way.
+    """
     sample, predicted = unpack(predictions, patient, test_share)
-    ranked = _ranked(sample, predicted, list(pipelines["pipeline"]))
-    # AUC ranks the table and has its own route, whichever plugin describes it.
-    others = [metric for metric in metrics if metric.name != "auc"]
+    ranked = _ranked(sample, predicted, list(pipelines["pipeline"]), rank_by)
+    # AUC has its own route, whichever plugin describes it.
+    others = [metric for metric in metrics if metric.name != AUC]
     comparisons = compare(ranked, reference)
     board = leaderboard_table(sample, predicted, others, pipelines, ranked, comparisons, seed)
     predicted = {name: predicted[name] for name in board["pipeline"] if name in predicted}

@@ -2,13 +2,14 @@
 
 import warnings
 
+from penux_bench.plugin_api.decisions import Blender, Calibrator, ThresholdRule
 from penux_bench.plugin_api.extractor import Extractor
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.registry import checked, discover
 from penux_bench.plugin_api.specs import Plugin
 from penux_bench.plugin_api.steps import Dataset, Imbalance, Imputer, Selector, Splitter
-from penux_bench.testing import models, steps
+from penux_bench.testing import decisions, models, steps
 from penux_bench.testing.common import BrokenContract, require, round_trip
 
 __all__ = ["BrokenContract", "check_plugin", "installed_plugins"]
@@ -37,6 +38,12 @@ def check_plugin(plugin: Plugin) -> None:
                 steps.check_selector(plugin)
             case Metric():
                 steps.check_metric(plugin)
+            case ThresholdRule():
+                decisions.check_threshold_rule(plugin)
+            case Calibrator():
+                decisions.check_calibrator(plugin)
+            case Blender():
+                decisions.check_blender(plugin)
 
 
 def installed_plugins(package: str) -> list[Plugin]:

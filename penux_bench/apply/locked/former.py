@@ -1,7 +1,7 @@
 """Locked models of format 1, whose pickles name other modules.
 
 A row's image was a key in a column of the matrix, beside its pixel size. Those columns are taken
-out, and every later one moves up.
+out, and every later one moves up. There was one calibrator, so a recipe did not name it.
 """
 
 import io
@@ -18,6 +18,7 @@ from penux_bench.model.estimators import FittedPipeline
 from penux_bench.model.preparation import Preparation
 
 IMAGE_KEY, PIXEL_SIZE = "(image)", "(pixel size)"
+ONLY_CALIBRATOR = "logistic"
 MOVED = {
     "penux_bench.fitting": "penux_bench.model",
     "penux_bench.hooks": "penux_bench.plugin_api",
@@ -60,8 +61,29 @@ def unpickled(content: bytes, removed: list[int], images: str | None) -> FittedP
     return FittedPipeline(Preparation(imputation, steps.shifts, steps.kept), estimator, images)
 
 
+def _current_link(link: dict[str, Any] | None) -> dict[str, Any] | None:
+    if link and link["calibrator"] and "name" not in link["calibrator"]:
+        return link | {"calibrator": {"name": ONLY_CALIBRATOR, "values": link["calibrator"]}}
+    return link
+
+
+def current_decision(stored: dict[str, Any]) -> dict[str, Any]:
+    renamed = {"shares" if key == "weights" else key: value for key, value in stored.items()}
+    members = {name: _current_link(link) for name, link in stored["members"].items()}
+    return renamed | {"members": members, "blend": _current_link(stored["blend"])}
+
+
 def current_recipe(stored: dict[str, Any], rows: pd.DataFrame) -> dict[str, Any]:
     """`rows` is development's table as it was stored."""
+    decisions = {name: current_decision(each) for name, each in stored["decisions"].items()}
+    scores = {
+        name: score | {"decision": current_decision(score["decision"])}
+        for name, score in stored.get("scores", {}).items()
+    }
+    return _without_image_columns(stored | {"decisions": decisions, "scores": scores}, rows)
+
+
+def _without_image_columns(stored: dict[str, Any], rows: pd.DataFrame) -> dict[str, Any]:
     columns = stored["columns"]
     places = {c["derived_by"]: at for at, c in enumerate(columns) if c.get("derived_by")}
     if IMAGE_KEY not in places:

@@ -69,6 +69,7 @@ class Locked:
             ) from None
         if not self.recipe.decisions:
             raise InputError(f"The run in {path} locked no model. Its page gives the reasons.")
+        self.recipe.attach_calibrators(self.registry)
 
     @classmethod
     def of(cls, run: Run, plugins: Iterable[object] = ()) -> "Locked":

@@ -6,10 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from pydantic import TypeAdapter
 
+from penux_bench.apply.locked.former import current_decision
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cohort import Cohort
 from penux_bench.digests import digest
+from penux_bench.model.decisions import Decision
 from penux_bench.results.recipe import FOLDER, RECIPE, SCRAMBLED, stored_rows
 from penux_bench.results.run import MANIFEST
 from penux_bench.stats.small_groups import capped
@@ -46,12 +49,16 @@ def _scrambled(locked: Locked) -> Cohort:
 def holds(folder: Path, files: Files) -> bool:
     """Whether the folder is still that of the run which was packed."""
     try:
-        here, there = (json.loads(text) for text in ((folder / RECIPE).read_bytes(), files[RECIPE]))
-    except (OSError, ValueError):
+        return _what_gives_risks((folder / RECIPE).read_bytes()) == _what_gives_risks(files[RECIPE])
+    except (OSError, ValueError, KeyError):
         return False
-    models = [{name: m["pickle"] for name, m in r["members"].items()} for r in (here, there)]
-    thresholds = [[d["threshold"] for d in r["decisions"].values()] for r in (here, there)]
-    return models[0] == models[1] and thresholds[0] == thresholds[1]
+
+
+def _what_gives_risks(recipe: bytes) -> tuple[dict[str, str], dict[str, Decision]]:
+    stored = json.loads(recipe)
+    models = {name: member["pickle"] for name, member in stored["members"].items()}
+    decisions = {name: current_decision(each) for name, each in stored["decisions"].items()}
+    return models, TypeAdapter(dict[str, Decision]).validate_python(decisions)
 
 
 def unpacked(files: Files) -> TemporaryDirectory[str]:

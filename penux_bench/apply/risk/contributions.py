@@ -120,11 +120,13 @@ class _Game:
         """Rows by `columns`, and whether they are exact."""
         if shortcut := self._alone():
             [(member, explainer)] = self.members.items()
-            calibrator = self.decision.members[member].calibrator
-            if calibrator is None and shortcut.scale == "log-odds":
+            link = self.decision.members[member]
+            if link.calibrator is None and shortcut.scale == "log-odds":
                 return shortcut.values(designs[member]), explainer.exact
             if shortcut.linear:
-                exact = explainer.exact and len(self.columns) <= MOST_ENUMERATED
+                # A table of the curve blurs any steps in it.
+                smooth = link.calibrator is None or link.line is not None
+                exact = smooth and explainer.exact and len(self.columns) <= MOST_ENUMERATED
                 return self._linear(member, designs[member]), exact
         return self._sampled(designs), False
 
@@ -134,7 +136,10 @@ class _Game:
         # A probability near 0 or 1 has lost its log-odds, but all rows share the intercept.
         surest = np.abs(given - 0.5).argmin()
         intercept = on_scale(given, shortcut.scale)[surest] - theirs[surest].sum()
-        unit = link.calibrator.slope if link.calibrator and shortcut.scale == "score" else 1
+        unit = 1.0
+        if shortcut.scale == "score":
+            # The table's steps are sized for log-odds, and a score may have any unit.
+            unit = link.line[0] if link.line and link.line[0] else 1 / (given.std() or 1)
 
         def curve(total: np.ndarray) -> np.ndarray:
             own = total / unit + intercept

@@ -14,7 +14,7 @@ from penux_bench.plugin_api.registry import Registry
 
 # As a share of the prevalence. It keeps a probability of exactly 0 or 1 from ruling the fit.
 SMOOTHING = 0.01
-CHECKED_SCORES = 5
+CHECKED_STEPS = np.arange(-2, 3)
 SAME_RISK = 1e-6
 
 
@@ -32,7 +32,7 @@ class Calibration:
     def learn(cls, plugin: Calibrator, y: np.ndarray, score: np.ndarray) -> Self:
         values = calibrator_values(plugin, y, score)
         # Around the mean, since a packed model may carry no patient's own score.
-        scores = score.mean() + score.std() * np.linspace(-1, 1, CHECKED_SCORES)
+        scores = score.mean() + np.abs(score - score.mean()).mean() * CHECKED_STEPS
         risks = calibrated(plugin, values, scores)
         check = tuple(zip(scores.tolist(), risks.tolist(), strict=True))
         return cls(plugin.name, values, check, plugin)

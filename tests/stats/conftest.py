@@ -5,6 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from penux_bench.model.answers import chosen_threshold
+from penux_bench.model.rules import threshold_rule
+from penux_bench.plugin_api.registry import discover
+from penux_bench.settings.threshold import Threshold
 from penux_bench.stats.summary import summarise
 from penux_plugins.metrics import register_metrics
 
@@ -67,3 +71,14 @@ def tables_of():
         return summarise(predictions.astype({"pipeline": "category"}), **defaults | settings)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def choose_threshold():
+    registry = discover()
+
+    def choose(y, risk, setting):
+        written = Threshold.parse(setting)
+        return chosen_threshold(threshold_rule(written, registry), written.values, y, risk)
+
+    return choose

@@ -11,7 +11,6 @@ from statsmodels.stats.proportion import proportion_confint
 from penux_bench.stats.comparisons import holm
 from penux_bench.stats.intervals import Z, clopper_pearson, wilson
 from penux_bench.stats.sample_size import certified_sensitivity, events_to_certify, riley_rows
-from penux_bench.stats.thresholds import choose_threshold
 from penux_plugins.metrics import register_metrics
 
 MODELS = ["p_good", "p_weak", "p_tied"]
@@ -113,7 +112,7 @@ def test_proportions_at_the_edges(from_r):
 
 
 @each_model
-def test_threshold_rules(scores, from_r, model):
+def test_threshold_rules(scores, from_r, model, choose_threshold):
     expected = from_r["scores"]["models"][model]
     y, risk = scores["y"].to_numpy(), scores[model].to_numpy()
     assert choose_threshold(y, risk, "youden") == exactly(expected["youden"]["threshold"])

@@ -5,8 +5,12 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from penux_bench import auc
-from penux_bench.stats.calibration import fit_calibrator
-from penux_bench.stats.thresholds import choose_threshold
+from penux_bench.model.calibration import Calibration
+from penux_plugins.decisions import register_calibrators
+
+
+def fit_calibrator(y, score):
+    return Calibration.learn(register_calibrators()[0], y, score)
 
 
 def cohort(seed, strength, rows=200):
@@ -22,7 +26,9 @@ def test_it_is_platts_fit():
         np.tile(score, 2)[:, None], np.repeat([1, 0], 200), np.append(target, 1 - target)
     )
     found = fit_calibrator(y, score)
-    assert (found.slope, found.intercept) == approx((platt.coef_.item(), platt.intercept_.item()))
+    assert found.values == approx(
+        {"slope": platt.coef_.item(), "intercept": platt.intercept_.item()}
+    )
 
 
 @pytest.mark.parametrize("strength", [-2, 0, 1, 50], ids=["inverse", "noise", "signal", "apart"])
@@ -51,11 +57,11 @@ def test_true_log_odds_are_left_alone():
     rng = np.random.default_rng(1)
     log_odds = rng.normal(-2, 1.5, 20_000)
     found = fit_calibrator((rng.random(20_000) < expit(log_odds)).astype(int), log_odds)
-    assert (found.slope, found.intercept) == approx((1, 0), abs=0.06)
+    assert found.values == approx({"slope": 1, "intercept": 0}, abs=0.06)
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_thresholds_are_the_best_of_all_cuts(seed):
+def test_thresholds_are_the_best_of_all_cuts(seed, choose_threshold):
     y, score = cohort(seed, 1)
     risk = expit(score).round(1)
     rates = {cut: ((risk[y == 1] >= cut).mean(), (risk[y == 0] >= cut).mean()) for cut in risk}
@@ -67,6 +73,6 @@ def test_thresholds_are_the_best_of_all_cuts(seed):
 
 
 @pytest.mark.parametrize("rule", ["best", "sensitivity:98", "sensitivity:", "1.5", "nan", ""])
-def test_an_unknown_rule_is_refused(rule):
-    with pytest.raises(ValueError, match="use youden"):
+def test_an_unknown_rule_is_refused(rule, choose_threshold):
+    with pytest.raises(ValueError, match=r"youden|such as"):
         choose_threshold(*cohort(0, 1), rule)

@@ -253,3 +253,26 @@ def test_a_refit_may_leave_everyone_on_one_side_of_a_fixed_threshold(
     assert list(board.loc["flat", list(ends)]) == [0, 1]
     assert board.loc["p_good", ends[0]] > 0 and board.loc["p_good", ends[1]] < 1
     assert (groups.loc["p_good", ends[0]] > 0).all()
+
+
+def test_comparisons_stay_about_auc_when_another_metric_ranks(tables_of):
+    rng = np.random.default_rng(0)
+    y = (np.arange(600) % 4 == 0).astype(int)
+    good, fair = (1 / (1 + np.exp(1.8 - gap * y - rng.normal(size=600))) for gap in (2, 1))
+    table = pd.DataFrame({"y": y, "fair": fair, "shy": good / 100, "points": 10 * good})
+    brier = next(metric for metric in register_metrics() if metric.name == "brier")
+    by_auc, by_brier = (
+        tables_of(table, ["shy", "points", "fair"], rank_by=metric) for metric in (None, brier)
+    )
+    # Points are no probabilities, so they have no Brier score.
+    assert list(by_brier["leaderboard"]["pipeline"]) == ["fair", "shy", "points"]
+    assert list(by_auc["leaderboard"]["pipeline"]) == ["shy", "points", "fair"]
+    assert list(by_brier["leaderboard"]["tied_with_leader"]) == [True, False, False]
+    ours, usual = (t["comparisons"].set_index(["against", "pipeline"]) for t in (by_brier, by_auc))
+    pd.testing.assert_frame_equal(
+        ours.loc["reference"].sort_index(), usual.loc["reference"].sort_index()
+    )
+    ahead, behind = ours.loc["leader", "shy"], usual.loc["leader", "fair"]
+    assert (ahead["verdict"], ahead["baseline"]) == ("better", "fair")
+    assert ahead["difference"] == pytest.approx(-behind["difference"])
+    assert 0 < ahead["joint_low"] < ahead["difference"] < ahead["joint_high"]

@@ -84,7 +84,8 @@ class Link:
     @property
     def line(self) -> tuple[float, float] | None:
         """The calibrator's slope and intercept. None with no calibrator, or one that curves."""
-        return self.calibrator and calibrator_line(self.calibrator.plugin, self.calibrator.values)
+        learned = self.calibrator
+        return calibrator_line(learned.plugin, learned.values) if learned else None
 
     def with_plugin(self, registry: Registry) -> Self:
         return replace(self, calibrator=self.calibrator and self.calibrator.with_plugin(registry))

@@ -9,6 +9,7 @@ from rich.console import Console
 from penux_bench.api.pages import finish
 from penux_bench.execute.dispatch import Dispatcher, Workers
 from penux_bench.execute.extraction import with_checkpoints, with_features
+from penux_bench.execute.limits import Limits
 from penux_bench.execute.progress import Progress
 from penux_bench.execute.stages import Stages
 from penux_bench.execute.stored_results import StoredResults
@@ -41,7 +42,7 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
             plan = with_features(plan, StoredResults(folder.path / "private" / "features"), console)
             workers.prepare(plan)
         with closing(Progress(costs.total_seconds(plan), console)) as progress:
-            dispatcher = Dispatcher(workers, folder.results, progress)
+            dispatcher = Dispatcher(workers, folder.results, progress, Limits(plan))
             fitted = Stages(plan, dispatcher, description_task(plan)).run()
         if dispatcher.reused:
             console.print(

@@ -1,15 +1,19 @@
 """The same tasks on a Dask cluster. Nothing passes through a shared disk."""
 
+import ctypes
 import threading
 import uuid
 from concurrent.futures import Future
 from contextlib import suppress
+from queue import SimpleQueue
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from threadpoolctl import threadpool_limits
 
 from penux_bench.errors import InputError, describe
+from penux_bench.execute.limits import Overrun, settle, watch
 from penux_bench.execute.task import Answer, Task, Worker
+from penux_bench.model.timing import Step, listener
 from penux_bench.plan.job import Job
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.fingerprint import environment
@@ -17,7 +21,7 @@ from penux_bench.plugin_api.fingerprint import environment
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120
 Needs = tuple[list[str], list[str]]
-"""Packages of plugins, and the libraries that models of images import."""
+"""Packages of plugins, and the optional libraries that models import."""
 
 
 class _Holder(WorkerPlugin):
@@ -52,8 +56,39 @@ def _perform(holder_name: str, task: Task) -> Answer:
         raise InputError(
             f"The worker {worker.address} joined late and differs: {holder.differences}."
         )
-    with threadpool_limits(1):
-        return holder.worker().perform(task)
+    answer = _watched(holder.worker(), task)
+    if isinstance(answer, Overrun):
+        # The fit may still be running, and writing to the worker's caches.
+        del holder.threads.worker
+    return answer
+
+
+def _watched(worker: Worker, task: Task) -> Answer:
+    """The process is the cluster's, so a fit that hangs can only be interrupted, or left behind
+    in a thread of its own."""
+    steps: SimpleQueue[Step | EOFError | None] = SimpleQueue()
+    answer: Future[Answer] = Future()
+
+    def perform() -> None:
+        listener.set(steps.put)
+        try:
+            with threadpool_limits(1):
+                settle(answer, worker.perform(task))
+        except BaseException as error:
+            settle(answer, error)
+        steps.put(EOFError())
+
+    def next_step(seconds: float) -> Step | None:
+        if isinstance(step := steps.get(timeout=seconds), EOFError):
+            raise step
+        return step
+
+    (thread := threading.Thread(target=perform, daemon=True)).start()
+    if overrun := watch(next_step, lambda: task.limit):
+        interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        interrupt(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+        return overrun
+    return answer.result()
 
 
 class Cluster:
@@ -72,10 +107,8 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(f"The scheduler at {self._address} has no worker.") from None
-        needs = (
-            plan.packages,
-            [n for name in plan.cohort.scans for n in plan.extractors[name].libraries],
-        )
+        of_images = [n for name in plan.cohort.scans for n in plan.extractors[name].libraries]
+        needs = plan.packages, [*plan.model_libraries, *of_images]
         expected = environment(*needs)
         for worker, found in self._client.run(environment, *needs, on_error="return").items():
             problem = (

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from importlib.util import find_spec
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Protocol
 
 from penux_bench.errors import InputError, describe
+from penux_bench.execute.limits import Limits, Overrun
 from penux_bench.execute.task import CRASHED, Answer, Failure, Task
 
 if TYPE_CHECKING:
@@ -57,14 +60,17 @@ class Queue:
             )
         return self._families[self._last[slot]].popleft()
 
-    def cancel(self, family: str) -> list[Task]:
-        tasks = list(self._families[family])
-        self._families[family].clear()
-        return tasks
+    def cancel(self, doomed: Callable[[Task], bool]) -> list[Task]:
+        cancelled = [task for tasks in self._families.values() for task in tasks if doomed(task)]
+        self._families = {f: deque(filterfalse(doomed, t)) for f, t in self._families.items()}
+        return cancelled
 
 
 class Dispatcher:
-    def __init__(self, workers: Workers, results: StoredResults, progress: Progress) -> None:
+    def __init__(
+        self, workers: Workers, results: StoredResults, progress: Progress, limits: Limits
+    ) -> None:
+        self.limits = limits
         self.workers, self.results, self.progress = workers, results, progress
         self.performed = self.reused = 0
 
@@ -79,7 +85,22 @@ class Dispatcher:
 
         def start(slot: int, task: Task | None) -> None:
             if task:
-                running[self.workers.submit(slot, task)] = slot, task
+                running[self.workers.submit(slot, self.limits.applied(task))] = slot, task
+
+        def give_up(failed: Task, failure: Failure) -> None:
+            """On the rest of its family or, so that a hang costs one limit, on all like it."""
+            if isinstance(failure, Overrun):
+                doomed = self.limits.would_hang_too(failed, failure.step)
+                begun = [future for future, (_, task) in running.items() if doomed(task)]
+            else:
+                doomed, begun = lambda task: task.family == failed.family, []
+            stopped = dict(running.pop(future) for future in begun if not future.done())
+            cancelled = [*queue.cancel(doomed), *stopped.values()]
+            answers.update({task.key: failure for task in cancelled})
+            self.progress.skip(sum(task.cost for task in cancelled))
+            for slot in stopped:
+                self.workers.restart(slot)
+                start(slot, queue.take(slot))
 
         for slot in range(self.workers.slots):
             start(slot, queue.take(slot))
@@ -94,9 +115,7 @@ class Dispatcher:
                     continue
                 answers[task.key] = answer
                 if isinstance(answer, Failure):
-                    cancelled = queue.cancel(task.family)
-                    answers |= {other.key: answer for other in cancelled}
-                    self.progress.skip(sum(other.cost for other in cancelled))
+                    give_up(task, answer)
                 start(slot, queue.take(slot))
                 if not isinstance(answer, Failure):
                     self.results.save(task.key, vars(answer))
@@ -106,7 +125,9 @@ class Dispatcher:
 
     def _answer(self, future: Future[Answer], slot: int) -> Answer:
         try:
-            return future.result()
+            if isinstance(answer := future.result(), Overrun):
+                self.workers.restart(slot)
+            return answer
         except self.workers.crash:
             self.workers.restart(slot)
             return CRASHED

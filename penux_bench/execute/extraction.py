@@ -1,10 +1,8 @@
 """Derive the columns of a cohort's images: once for each image, and on every core."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -18,20 +16,15 @@ from penux_bench.errors import InputError, describe
 from penux_bench.execute.processes import let_grow
 from penux_bench.execute.progress import Progress
 from penux_bench.execute.stored_results import StoredResults
+from penux_bench.model.checkpoints import load_checkpoint
+from penux_bench.model.pipeline import Pipeline
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.extractor import Extractor, Weights
+from penux_bench.plugin_api.model import Model
 
 CHUNK = 32
 SECONDS_WORTH_A_WORKER = 1.5
 IDLE_SECONDS = 60
-
-
-def load_checkpoint(path: Path) -> Weights:
-    try:
-        content = np.memmap(path, np.uint8, "r")
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the weights in {path}: {error}") from None
-    return Weights(hashlib.sha256(content.data).hexdigest(), content)
 
 
 def read_all(extractor: Extractor, images: Sequence[Image]) -> dict[str, np.ndarray]:
@@ -83,17 +76,33 @@ def derive(
 
 
 def with_checkpoints(plan: Plan, console: Console) -> Plan:
-    folder = plan.experiment.weights
-    for name, extractor in plan.extractors.items():
+    """The plan with the weights of its extractors and its models."""
+    folder = plan.experiment.weights and plan.experiment.weights.expanduser()
+    models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
+    owners: list[Extractor | Model] = [*plan.extractors.values(), *models]
+    for owner in owners:
+        if not (find := owner.checkpoint if isinstance(owner, Model) else owner.weights):
+            continue
         try:
-            if extractor.weights:
-                found = load_checkpoint(extractor.weights(folder and folder.expanduser()))
-                plan = replace(plan, checkpoints={**plan.checkpoints, name: found})
+            plan = _with(plan, owner, load_checkpoint(find(folder)))
         except InputError:
             raise
         except Exception as error:
-            plan = _without(plan, name, error, console)
+            plan = _without(plan, owner, error, console)
     return plan
+
+
+def _with(plan: Plan, owner: Extractor | Model, weights: Weights) -> Plan:
+    if isinstance(owner, Extractor):
+        return replace(plan, checkpoints={**plan.checkpoints, owner.name: weights})
+    given = {pipeline.name: pipeline.given(weights) for pipeline in _users(plan, owner)}
+    return replace(plan, pipelines=plan.pipelines | given)
+
+
+def _users(plan: Plan, owner: Extractor | Model) -> list[Pipeline]:
+    if isinstance(owner, Extractor):
+        return [p for p in plan.runnable if owner.name in plan.extractors_of(p)]
+    return [p for p in plan.runnable if p.model.name == owner.name]
 
 
 def with_features(plan: Plan, cache: StoredResults, console: Console) -> Plan:
@@ -107,7 +116,7 @@ def with_features(plan: Plan, cache: StoredResults, console: Console) -> Plan:
             except (InputError, OSError):
                 raise
             except Exception as error:
-                plan = _without(plan, name, error, console)
+                plan = _without(plan, plan.extractors[name], error, console)
     parts = np.split(X, np.cumsum([len(cohort.y) for cohort in cohorts])[:-1])
     trained_on = sorted({p.model.images for p in plan.runnable if p.model.images})
 
@@ -137,12 +146,14 @@ def _cached(
     return derive(extractor, plan.checkpoints.get(name), images, plan.jobs, known, keep)
 
 
-def _without(plan: Plan, name: str, error: Exception, console: Console) -> Plan:
-    """A broken extractor costs only its own pipelines."""
-    reason = f"{name} is not available: {describe(error)}"
-    lost = {p.name: reason for p in plan.runnable if name in plan.extractors_of(p)}
+def _without(plan: Plan, owner: Extractor | Model, error: Exception, console: Console) -> Plan:
+    """A broken extractor, or a model with no weights, costs only its own pipelines."""
+    reason = f"{owner.name} is not available: {describe(error)}"
+    lost = {pipeline.name: reason for pipeline in _users(plan, owner)}
     plan = replace(plan, skipped=plan.skipped | lost)
-    if not any(map(plan.extractors_of, plan.runnable)):
+    if isinstance(owner, Extractor) and not any(map(plan.extractors_of, plan.runnable)):
         raise InputError(f"No pipeline with images can run. {reason}") from error
+    if not plan.runnable:
+        raise InputError(f"No pipeline can run. {reason}") from error
     console.print(f"Skipping {len(lost)} pipelines, since {reason}", markup=False, soft_wrap=True)
     return plan

@@ -8,13 +8,17 @@ import os
 import signal
 import threading
 from concurrent.futures import BrokenExecutor, Future
+from math import inf
 from multiprocessing.connection import Connection, Pipe, wait
+from queue import Empty
 from typing import TYPE_CHECKING
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
+from penux_bench.execute.limits import settle, watch
 from penux_bench.execute.task import Answer, Task, Worker
+from penux_bench.model.timing import Step, listener
 
 if TYPE_CHECKING:
     from penux_bench.plan.job import Job
@@ -33,7 +37,8 @@ def let_grow() -> None:
     process_executor._USE_PSUTIL = False
 
 
-def _start(lifeline: Connection) -> None:
+def _start(lifeline: Connection, steps: Connection) -> None:
+    listener.set(steps.send)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(lifeline,), daemon=True).start()
     let_grow()
@@ -61,42 +66,72 @@ def _perform(task: Task, job: Job | None) -> Answer:
     return _worker.perform(task)
 
 
+class _Process:
+    """One worker. It is watched from outside, since a fit that hangs may hold all its threads."""
+
+    def __init__(self, lifeline: Connection) -> None:
+        self._steps, self._sending_end = Pipe(duplex=False)
+        self._answer: Future[Answer] = Future()
+        self._limit, self.has_job = inf, False
+        self.executor = ProcessPoolExecutor(
+            1, initializer=_start, initargs=(lifeline, self._sending_end), env=ONE_THREAD
+        )
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _next_step(self, seconds: float) -> Step | None:
+        try:
+            if self._steps.poll(seconds):
+                return self._steps.recv()
+        except BrokenPipeError:
+            raise EOFError from None
+        raise Empty
+
+    def _watch(self) -> None:
+        if overrun := watch(self._next_step, lambda: self._limit):
+            settle(self._answer, overrun)
+
+    def submit(self, task: Task, job: Job) -> Future[Answer]:
+        self._answer = answer = Future()
+        self._limit = task.limit
+        own = self.executor.submit(_perform, task, None if self.has_job else job)
+        own.add_done_callback(lambda done: settle(answer, done.exception() or done.result()))
+        self.has_job = True
+        return answer
+
+    def kill(self) -> None:
+        self.executor.shutdown(kill_workers=True)
+        self._sending_end.close()
+
+
 class Processes:
     crash: type[Exception] = BrokenExecutor
 
     def __init__(self, jobs: int | None) -> None:
         """Workers start at once, to import their libraries while the cohort is read."""
         self.slots = jobs or cpu_count()
-        self._executors: dict[int, ProcessPoolExecutor] = {}
-        self._have_job: set[int] = set()
+        self._processes: dict[int, _Process] = {}
         self._lifeline, self._held_end = Pipe(duplex=False)
         for slot in range(min(self.slots, MOST_STARTED_EARLY)):
-            self._executor(slot).submit(os.getpid)
+            self._process(slot).executor.submit(os.getpid)
 
-    def _executor(self, slot: int) -> ProcessPoolExecutor:
-        if slot not in self._executors:
-            self._executors[slot] = ProcessPoolExecutor(
-                1, initializer=_start, initargs=(self._lifeline,), env=ONE_THREAD
-            )
-        return self._executors[slot]
+    def _process(self, slot: int) -> _Process:
+        if slot not in self._processes:
+            self._processes[slot] = _Process(self._lifeline)
+        return self._processes[slot]
 
     def prepare(self, plan: Plan) -> None:
         self.slots, self._job = plan.jobs, plan.job
 
     def submit(self, slot: int, task: Task) -> Future[Answer]:
-        job = None if slot in self._have_job else self._job
         try:
-            future = self._executor(slot).submit(_perform, task, job)
+            return self._process(slot).submit(task, self._job)
         except BrokenExecutor:
             self.restart(slot)
             return self.submit(slot, task)
-        self._have_job.add(slot)
-        return future
 
     def restart(self, slot: int) -> None:
-        self._have_job.discard(slot)
-        self._executors.pop(slot).shutdown(kill_workers=True)
+        self._processes.pop(slot).kill()
 
     def close(self) -> None:
-        for slot in list(self._executors):
+        for slot in list(self._processes):
             self.restart(slot)

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from penux_bench.errors import describe
@@ -31,6 +32,8 @@ class Task:
     pipeline: str | None = None
     split: int | None = None
     selections: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
+    limit: float = inf
+    """The seconds that any one fit or prediction within it may take."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from penux_bench.data.cohort import Cohort
 from penux_bench.model.named_table import Header, OnTable
 from penux_bench.model.params import restored
 from penux_bench.model.preparation import Preparation
+from penux_bench.model.timing import timed
 from penux_bench.plugin_api.extractor import Examples
 from penux_bench.plugin_api.model import Model, Params, Training
 
@@ -23,6 +24,7 @@ class NoPredictors:
         return np.tile([1 - self.risk, self.risk], (len(X), 1))
 
 
+@timed("model")
 def fit_estimator(
     model: Model, params: Params, training: Training, seed: int, header: Header | None = None
 ) -> Any:
@@ -55,6 +57,7 @@ def gives_probability(estimator: Any) -> bool:
     return hasattr(estimator, "predict_proba")
 
 
+@timed("model")
 def output(estimator: Any, design: np.ndarray) -> np.ndarray:
     """The probability of the event or, from a model that gives none, its score."""
     if not len(design):
@@ -92,6 +95,7 @@ def final_params(model: Model, params: Params) -> Params:
     return model.refit(dict(params)) if model.refit else params
 
 
+@timed("model")
 def path_outputs(
     model: Model,
     params: Params,
@@ -115,6 +119,7 @@ class FittedPipeline:
     estimator: Any
     images: str | None = None
     """For a model of images, the extractor whose scans it reads."""
+    sampled_shap: bool = True
 
     def examples(self, rows: Cohort) -> Examples:
         scans, table = rows.scans[self.images or ""], self.preparation.design(rows.X)
@@ -122,5 +127,6 @@ class FittedPipeline:
 
     def output(self, rows: Cohort) -> np.ndarray:
         if self.images and len(rows):
-            return _risks(self.estimator.predict_proba(self.examples(rows)), len(rows))
+            with timed("model"):
+                return _risks(self.estimator.predict_proba(self.examples(rows)), len(rows))
         return output(self.estimator, self.preparation.design(rows.X))

@@ -7,8 +7,7 @@ import numpy as np
 from penux_bench.model.estimators import output
 from penux_bench.model.outputs import Explained, Refits
 from penux_bench.model.pipeline import Fit, Inputs, Pipeline, Split
-from penux_bench.model.preparation import Preparation
-from penux_bench.model.shap.explainer import Attribution, Explainer, background_rows
+from penux_bench.model.shap.explainer import Attribution, Explainer, background_rows, declines
 from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.model import Params
 
@@ -18,16 +17,24 @@ PREDICTOR_COUNTS = (1, 2, 3, 5, 10, 20, 40)
 RANKING_ROWS = 100
 
 
-def _explainer(
-    workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params
-) -> tuple[Explainer, Preparation, np.ndarray]:
-    """With the fold's steps, and its background rows in random order."""
-    fitted = workspace.fitted(pipeline, fit, params)
-    steps, real = fitted.preparation, fit.train
-    drawn = background_rows(len(real), workspace.seed("shap", fit.name))
+def _attribution(
+    workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params, rows: np.ndarray | None
+) -> Attribution:
+    """Of these cohort rows or, with None, of some training rows. It covers no column if the
+    model declines."""
+    fitted, seed = workspace.fitted(pipeline, fit, params), workspace.seed("shap", fit.name)
+    drawn = background_rows(len(fit.train), seed)
     background = workspace.real_design(pipeline, fit, drawn)
+    design = (
+        background[:RANKING_ROWS]
+        if rows is None
+        else fitted.preparation.design(workspace.cohort.X[rows])
+    )
+    if declines(fitted, pipeline.model, background):
+        return Attribution(np.empty(0, int), np.empty((len(design), 0)), "", "")
     by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
-    return Explainer(fitted, pipeline.model, by_risk, len(drawn) == len(real)), steps, background
+    whole = len(drawn) == len(fit.train)
+    return Explainer(fitted, pipeline.model, by_risk, whole).attribute(design, seed)
 
 
 def explain(
@@ -35,12 +42,9 @@ def explain(
 ) -> Explained:
     """All use the settings that the fold's own inner folds chose, and its held-out rows."""
     fit = split.outer
-    explainer, steps, _ = _explainer(workspace, pipeline, fit, params)
     rng = np.random.default_rng(workspace.seed("explain", fit.name))
     explained = np.sort(rng.permutation(fit.scored)[:rows])
-    found = explainer.attribute(
-        steps.design(workspace.cohort.X[explained]), workspace.seed("shap", fit.name)
-    )
+    found = _attribution(workspace, pipeline, fit, params, explained)
     if not np.isfinite(found.values).all():
         raise ValueError("the SHAP values are NaN or infinite")
     smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
@@ -59,8 +63,7 @@ def narrow(workspace: Workspace, pipeline: Pipeline, split: Split, params: Param
     """Refits on the leading predictors. Training rows rank them: the held-out ones would flatter
     the few predictors that they chose."""
     fit = split.outer
-    explainer, _, background = _explainer(workspace, pipeline, fit, params)
-    ranking = explainer.attribute(background[:RANKING_ROWS], workspace.seed("shap", fit.name))
+    ranking = _attribution(workspace, pipeline, fit, params, None)
     narrower = _narrower(pipeline, ranking)
     return Refits(
         sizes=[*(len(each.inputs.columns) for each in narrower), len(ranking.columns)],

@@ -6,11 +6,13 @@ import numpy as np
 
 from penux_bench.data.cohort import Cohort
 from penux_bench.model.estimators import FittedPipeline
+from penux_bench.model.timing import timed
 from penux_bench.plugin_api.steps import Imbalance
 
 Epochs = list[dict[str, Any]]
 
 
+@timed("model")
 def train_on_images(
     fitted: FittedPipeline, training: Cohort, handler: Imbalance, seed: int, watched: Cohort
 ) -> Epochs:

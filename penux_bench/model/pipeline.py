@@ -1,9 +1,11 @@
 """The things that a plan is made of: pipelines, and the rows to fit them on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from penux_bench.model.checkpoints import with_weights
+from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.steps import Imbalance, Selector
 
@@ -32,6 +34,11 @@ class Pipeline:
     model: Model
     imbalance: Imbalance
     inputs: Inputs
+    checkpoint: Weights | None = None
+    """The weights that the model declares. The run fills them in."""
+
+    def given(self, weights: Weights) -> "Pipeline":
+        return replace(self, model=with_weights(self.model, weights), checkpoint=weights)
 
     @property
     def name(self) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from penux_bench.model.imputation import Imputation
 from penux_bench.model.scaling import Shift, learn_scaling
+from penux_bench.model.timing import timed
 from penux_bench.plugin_api.model import Scaling, Training
 from penux_bench.plugin_api.steps import Imbalance
 
@@ -77,7 +78,8 @@ class Preparation:
         if imbalance.resample and table.shape[1]:
             two_valued = ((table == table.min(axis=0)) | (table == table.max(axis=0))).all(axis=0)
             categorical = two_valued | (self.imputation.level_counts[self.kept] > 0)
-            table, y = imbalance.resample(table.copy(), y.copy(), categorical, seed)
+            with timed("handler"):
+                table, y = imbalance.resample(table.copy(), y.copy(), categorical, seed)
         return np.ascontiguousarray(table, np.float32), np.array(y, int)
 
 

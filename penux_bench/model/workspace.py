@@ -17,6 +17,7 @@ from penux_bench.model.pipeline import Fit, Inputs, Pipeline
 from penux_bench.model.preparation import Preparation, strongest, weighed
 from penux_bench.model.resampling import Traced
 from penux_bench.model.selection import select
+from penux_bench.model.timing import timed
 from penux_bench.plugin_api.model import Params, Scaling, Training
 from penux_bench.plugin_api.steps import Imputer
 
@@ -67,6 +68,7 @@ class Workspace:
         return seed_from(self._seed, *names)
 
     def imputed(self, inputs: Inputs, fit: Fit) -> Imputed:
+        @timed("imputer")
         def impute() -> Imputed:
             X, seed = self.cohort.X[fit.train], self.seed("impute", fit.name)
             imputation = Imputation.learn(X, inputs.columns, self._categorical, self.imputer, seed)
@@ -79,7 +81,8 @@ class Workspace:
         imputed, seed = self.imputed(inputs, fit), self.seed("select", fit.name)
         steps = Preparation.learn(imputed.imputation, imputed.train, self.scaling or "standard")
         y, patient = self.cohort.y[fit.train], self.cohort.patient[fit.train]
-        return select(inputs.selectors, steps, imputed.train, y, patient, seed)
+        with timed("selector"):
+            return select(inputs.selectors, steps, imputed.train, y, patient, seed)
 
     def _steps(self, pipeline: Pipeline, fit: Fit) -> Preparation:
         inputs, model = pipeline.inputs, pipeline.model
@@ -165,7 +168,7 @@ class Workspace:
         if not model.images:
             prepared = self.prepared(pipeline, fit)
             estimator = fit_estimator(model, params, prepared.training, seed, prepared.header)
-            return FittedPipeline(prepared.preparation, estimator), []
+            return FittedPipeline(prepared.preparation, estimator, None, model.sampled_shap), []
         estimator = model.build(restored(model, params), seed)
         fitted = FittedPipeline(self._steps(pipeline, fit), estimator, model.images)
         training, watched = map(self.cohort.take, (fit.train, fit.scored))

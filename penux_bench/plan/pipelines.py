@@ -12,7 +12,7 @@ from penux_bench.model.search import MOST_GRID_POINTS, grid_size
 from penux_bench.plan.extractors import default_sets
 from penux_bench.plan.spaces import sized, with_space
 from penux_bench.plugin_api.model import Model
-from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.plugin_api.steps import Imbalance, Selector
 from penux_bench.settings.experiment import PRESETS, Experiment
 
@@ -58,6 +58,8 @@ def _image_inputs(cohort: Cohort, model: Model, experiment: Experiment) -> Input
 
 def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
     model = pipeline.model
+    if lacking := lacking_library(model.name, model.libraries, model.extra):
+        return lacking
     if pipeline.imbalance.weigh and not model.takes_weights:
         return f"{model.name} does not take class weights"
     if model.images and pipeline.imbalance.resample and not pipeline.imbalance.rows:
@@ -81,6 +83,9 @@ def list_models(experiment: Experiment, registry: Registry) -> list[Model]:
         if everything or model.quick or registry.entry(model).package != "penux-bench"
         if not model.only_when_named
     ]
+    for model in models if experiment.models else ():
+        if lacking := lacking_library(model.name, model.libraries, model.extra):
+            raise InputError(lacking)
     models = [with_space(model, experiment.spaces.get(model.name, {})) for model in models]
     for model in models if experiment.search == "grid" else []:
         if (size := grid_size(model)) > MOST_GRID_POINTS:

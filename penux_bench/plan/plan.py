@@ -100,6 +100,11 @@ class Plan:
         return sorted({"penux-bench", *(entry.package for entry in entries if entry.module)})
 
     @property
+    def model_libraries(self) -> list[str]:
+        """The optional distributions that the models declare."""
+        return sorted({name for pipeline in self.runnable for name in pipeline.model.libraries})
+
+    @property
     def search(self) -> Search:
         settings = self.experiment
         trials = settings.trials if settings.search == "grid" else settings.trial_count
@@ -154,6 +159,8 @@ class Plan:
                 self.experiment.spaces.get(pipeline.model.name),
                 self.search,
                 pipeline.model.images and self.extractor_key(pipeline.model.images),
+                pipeline.checkpoint and pipeline.checkpoint.digest,
+                versions_of(pipeline.model.libraries),
             )
             for pipeline in self.runnable
         }

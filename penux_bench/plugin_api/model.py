@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pathlib
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 Params = dict[str, Any]
 Scaling = Literal["standard", "robust", "zero-one", "symmetric", "none"]
 T = TypeVar("T")
+# Shortcuts work on the prepared matrix, and a path is scored without `build`.
+_EXCLUSIVE = {
+    "takes_table": ("path", "shap", "trees", "gains", "images"),
+    "takes_groups": ("images",),
+    "checkpoint": ("path",),
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +90,7 @@ class Model:
     """`build(params, seed)` gives an unfitted scikit-learn classifier that uses one thread."""
 
     name: str
-    build: Callable[[Params, int], Any]
+    build: Callable[..., Any]
     _: KW_ONLY
     space: Mapping[str, BaseDistribution] = field(default_factory=dict)
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -100,6 +107,15 @@ class Model:
     """`fit` gets `groups`, a code for each row's patient, to split its rows by."""
     only_when_named: bool = False
     """No preset includes it."""
+    sampled_shap: bool = True
+    """False if predicting is too slow to sample SHAP values. Exact ones are still given."""
+    checkpoint: Callable[[pathlib.Path | None], pathlib.Path] | None = None
+    """`checkpoint(folder)` finds a file of weights in the user's folder or, with no folder,
+    downloads it. The model is then made by `build(params, seed, weights)`."""
+    libraries: tuple[str, ...] = ()
+    """The distributions that it needs. Their versions are part of each result's key."""
+    extra: str | None = None
+    """The extra that installs them."""
     most_rows: int | None = None
     """With more training rows than this, the model is skipped."""
     most_columns: int | None = None
@@ -132,9 +148,7 @@ class Model:
     def __post_init__(self) -> None:
         if self.images:
             object.__setattr__(self, "only_when_named", True)
-        for name in ("path", "shap", "trees", "gains", "images") if self.takes_table else ():
-            if getattr(self, name):
-                raise InputError(
-                    f"{self.name} cannot have both takes_table and {name}, which works on the "
-                    "prepared matrix. Leave one out."
-                )
+        for one, others in _EXCLUSIVE.items():
+            for other in others:
+                if getattr(self, one) and getattr(self, other):
+                    raise InputError(f"{self.name} cannot have both {one} and {other}. Drop one.")

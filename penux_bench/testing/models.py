@@ -8,6 +8,7 @@ import optuna
 from scipy.special import logit
 
 from penux_bench.data.cohort import Column
+from penux_bench.model.checkpoints import load_checkpoint, with_weights
 from penux_bench.model.estimators import (
     at_path_value,
     final_params,
@@ -63,6 +64,8 @@ def _fit(model: Model, params: Params, training: Training) -> Any:
 
 
 def check_model(model: Model) -> None:
+    if model.checkpoint:
+        model = with_weights(model, load_checkpoint(model.checkpoint(None)))
     (X, y), (new, new_y) = _rows(model, 240, seed=0), _rows(model, 80, seed=1)
     unweighted = Training(X, y, groups=np.arange(len(y)) // 2 if model.takes_groups else None)
     first, *others = _settings(model)

@@ -14,7 +14,8 @@ from penux_bench import Imbalance, Model, Path, Shap, Splitter
 from penux_bench.testing import BrokenContract, check_plugin, installed_plugins
 from penux_bench.testing.common import easy_cohort
 
-BUILT_IN = installed_plugins("penux-bench")
+# The kit would download a model's checkpoint. Such a model's own test makes a tiny one.
+BUILT_IN = [p for p in installed_plugins("penux-bench") if not getattr(p, "checkpoint", None)]
 MODELS = {plugin.name: plugin for plugin in BUILT_IN if isinstance(plugin, Model)}
 
 

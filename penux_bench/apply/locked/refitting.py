@@ -7,11 +7,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from penux_bench.data.cohort import Cohort
+from penux_bench.errors import InputError
+from penux_bench.model.checkpoints import with_weights
 from penux_bench.model.estimators import FittedPipeline
 from penux_bench.model.pipeline import Fit, Inputs, Pipeline
 from penux_bench.model.workspace import Workspace
+from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
-from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.plugin_api.steps import Imbalance, Imputer, Selection, Selector
 from penux_bench.results.recipe import Member, Recipe
 
@@ -23,6 +26,7 @@ def refit(
     rows: Cohort,
     name: str,
     chosen: np.ndarray | None = None,
+    weights: Weights | None = None,
 ) -> FittedPipeline:
     """`name` seeds the fit. On other rows than the development ones, `chosen` gives the
     predictors that the member's selectors chose: selection is never repeated."""
@@ -32,10 +36,12 @@ def refit(
     if selectors and chosen is not None:
         inputs = replace(inputs, columns=chosen, selectors=())
     model = registry.get(Model, member.model)
+    if lacking := lacking_library(model.name, model.libraries, model.extra):
+        raise InputError(lacking)
     handler = registry.get(Imbalance, member.imbalance)
     if since := handler.former_resamples[member.imbalance_version :]:
         handler = replace(handler, resample=since[0])
-    pipeline = Pipeline(model, handler, inputs)
+    pipeline = Pipeline(with_weights(model, weights) if weights else model, handler, inputs)
     workspace = Workspace(rows, registry.get(Imputer, recipe.imputer), recipe.scaling, recipe.seed)
     workspace.selections[inputs.name, name] = np.array(member.kept or [], int)
     everyone = np.arange(len(rows))

@@ -15,7 +15,8 @@ from penux_bench.data.cells.table import Table
 from penux_bench.data.cohort import Cohort, Scans, derived_by
 from penux_bench.data.images import Image, find_images, identified
 from penux_bench.errors import InputError
-from penux_bench.execute.extraction import derive, load_checkpoint, one_each, scans_of
+from penux_bench.execute.extraction import derive, one_each, scans_of
+from penux_bench.model.checkpoints import stored_checkpoint
 from penux_bench.phrases import listing
 from penux_bench.plan.extractors import check_images, derived_columns, ready
 from penux_bench.plugin_api.extractor import Extractor, Weights
@@ -101,13 +102,7 @@ class LockedImages:
     def _checkpoint(self, name: str) -> Weights | None:
         if name not in self.stored.weights:
             return None
-        file = self.path / FOLDER / f"{name}.weights"
-        if (
-            not file.is_file()
-            or (found := load_checkpoint(file)).digest != self.stored.weights[name]
-        ):
-            raise self._damaged(file.name)
-        return found
+        return stored_checkpoint(self.path / FOLDER / f"{name}.weights", self.stored.weights[name])
 
     def _damaged(self, name: str) -> InputError:
         file = self.path / FOLDER / name

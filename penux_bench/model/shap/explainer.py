@@ -31,6 +31,11 @@ def background_rows(training: int, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(training)[:BACKGROUND_ROWS]
 
 
+def declines(fitted: FittedPipeline, model: Model | None, design: np.ndarray) -> bool:
+    """Whether the model has only sampled values to give, and will not. `design` is real rows."""
+    return not fitted.sampled_shap and not Explainer(fitted, model, design, False).shortcut
+
+
 class Explainer:
     """One fitted pipeline and its background, which is `whole` if it has every training row."""
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from penux_bench import InputError
+from penux_plugins.hub import downloaded
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,7 @@ class Network:
                     f"It is model.safetensors of {repository} on the Hugging Face hub."
                 )
             return found[0]
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-        # A file that is already here needs no request, and does not change between runs.
-        if isinstance(cached := try_to_load_from_cache(repository, "model.safetensors"), str):
-            return Path(cached)
-        try:
-            return Path(hf_hub_download(repository, "model.safetensors"))
-        except Exception as error:
-            raise ConnectionError(
-                f"cannot download {repository} from the Hugging Face hub "
-                f"({type(error).__name__}). Save its model.safetensors as "
-                f"{self.name}.safetensors in a folder, and name that folder with --weights."
-            ) from error
+        return downloaded(repository, "model.safetensors", save_as=f"{self.name}.safetensors")
 
 
 RESNET = Network("resnet50", "ResNet-50", "a1_in1k", 2048, blocks_per_stage=1, cost=35)

@@ -52,18 +52,18 @@ def threshold_rule(written: Threshold, registry: Registry) -> ThresholdRule:
     except InputError as error:
         raise InputError(f"threshold cannot be {str(written)!r}. {error}") from None
     if not can_use(rule, written.values):
-        usage = rule.usage or ":".join([rule.name, *map(str.upper, value_names(rule))])
+        usage = rule.usage or ":".join([rule.name, *map(str.upper, _value_names(rule))])
         raise InputError(f"threshold cannot be {str(written)!r}: use {usage}.")
     return rule
 
 
-def value_names(rule: ThresholdRule) -> list[str]:
+def _value_names(rule: ThresholdRule) -> list[str]:
     return list(signature(rule.choose).parameters)[2:]
 
 
 def can_use(rule: ThresholdRule, values: tuple[float, ...]) -> bool:
     try:
         signature(rule.choose).bind("y", "risk", *values)
-    except TypeError:
+        return not values or rule.accepts is None or bool(rule.accepts(*values))
+    except (TypeError, ValueError, ArithmeticError):
         return False
-    return not values or rule.accepts is None or bool(rule.accepts(*values))

@@ -16,7 +16,8 @@ BlendScale = Literal["risk", "log-odds"]
 class ThresholdRule:
     """`choose(y, risk)` gives the risk at or above which a patient raises an alert.
 
-    A rule that is written `NAME:VALUE` takes that number as a further argument.
+    A rule that is written `NAME:VALUE` takes that number as a further argument, and one more
+    for each further `:VALUE`.
     """
 
     name: str
@@ -29,7 +30,7 @@ class ThresholdRule:
     learned: bool = True
     """False if the threshold follows from the value alone, and so is fixed in advance."""
     targets_sensitivity: bool = False
-    """Its value is a sensitivity to reach, and the run reports whether it was reached."""
+    """Its first value is a sensitivity to reach, and the run reports whether it was reached."""
     about: str = ""
 
 

@@ -1,6 +1,6 @@
-"""How an alert threshold is written: `NAME`, `NAME:VALUE`, or a risk such as `0.2`."""
+"""How an alert threshold is written: `NAME`, `NAME:VALUE[:VALUE]`, or a risk such as `0.2`."""
 
-from math import isfinite, isnan, nan
+from math import isfinite, nan
 from typing import NamedTuple, Self
 
 from penux_bench.plugin_api.registry import NAME
@@ -9,36 +9,35 @@ FIXED = "fixed"
 """The rule that a bare number stands for."""
 
 
-def _number(text: str) -> float | None:
+def _number(text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        return None
+        return nan
 
 
 class Threshold(NamedTuple):
     rule: str
-    value: float = nan
+    values: tuple[float, ...] = ()
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Only the form. Whether a rule has the name, and can use the value, is for the plan."""
         text = text.strip().lower()
-        rule, colon, rest = (text if _number(text) is None else f"{FIXED}:{text}").partition(":")
-        if NAME.fullmatch(rule) and not colon:
-            return cls(rule)
-        if NAME.fullmatch(rule) and (value := _number(rest)) is not None and isfinite(value):
-            return cls(rule, value)
+        rule, *rest = (f"{FIXED}:{text}" if isfinite(_number(text)) else text).split(":")
+        values = tuple(map(_number, rest))
+        if NAME.fullmatch(rule) and all(map(isfinite, values)):
+            return cls(rule, values)
         raise ValueError("use youden, a target such as sensitivity:0.98, or a risk such as 0.2")
 
     def __str__(self) -> str:
-        if self.rule == FIXED and self.values:
-            return str(self.value)
+        if self.rule == FIXED and len(self.values) == 1:
+            return str(self.values[0])
         return ":".join([self.rule, *map(str, self.values)])
 
     @property
-    def values(self) -> tuple[float, ...]:
-        return () if isnan(self.value) else (self.value,)
+    def value(self) -> float:
+        return self.values[0] if self.values else nan
 
     @property
     def target_sensitivity(self) -> float | None:

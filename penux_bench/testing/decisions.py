@@ -15,7 +15,7 @@ from penux_bench.plugin_api.decisions import Blender, BlendScale, Calibrator, Th
 from penux_bench.stats.auc import auc
 from penux_bench.testing.common import BrokenContract, easy_cohort, repeatable, require
 
-TRIED_VALUES = ((), (0.1,), (0.5,), (0.9,), (2.0,), (10.0,), (100.0,))
+TRIED_VALUES = ((), (0.1,), (0.5,), (0.9,), (2.0,), (10.0,), (100.0,), (0.9, 0.8))
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def _scores() -> tuple[np.ndarray, np.ndarray]:
 def check_threshold_rule(rule: ThresholdRule) -> None:
     y, scores = _scores()
     usable = [values for values in TRIED_VALUES if can_use(rule, values)]
-    require(usable or rule.accepts, "choose must take y, risk and at most one value")
+    require(usable or rule.accepts, "choose must take y and risk, then any values")
     for values in usable:
         choose = partial(answers.chosen_threshold, rule, values)
         cuts = [repeatable(choose, y, risk) for risk in (*expit(scores), np.full(len(y), 0.25))]

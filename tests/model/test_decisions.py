@@ -100,6 +100,12 @@ def test_a_strangers_rule_and_blender_decide(decided):
     np.testing.assert_allclose(outer["ensemble"], expit(logit(members).mean(axis=1)))
 
 
+def test_a_rule_can_take_several_values(decided):
+    rule = ThresholdRule("costs", lambda y, risk, alarm, miss=9: alarm / (alarm + miss))
+    for written, cut in (("costs:1", 0.1), (" Costs:1:4", 0.2)):
+        assert set(decided(threshold=written, plugins=[rule])[0].predictions.threshold) == {cut}
+
+
 def test_fits_are_reused_unless_tuning_depends_on_the_change(decided):
     decided()
     assert decided(**STRANGERS, rank_by="brier")[1] == set()
@@ -170,6 +176,7 @@ def test_the_kit_passes_sound_plugins():
         ({"threshold": "youden:0.5"}, "use youden"),
         ({"threshold": "sensitivity"}, "such as sensitivity:0.98"),
         ({"threshold": "top:2", "plugins": [TOP]}, "use Top:SHARE"),
+        ({"threshold": "sensitivity:0.9:0.8"}, "such as sensitivity:0.98"),
         ({"threshold": 20}, "such as 0.2"),
         ({"calibrator": "platt"}, "Registered: logistic"),
         ({"blender": "vote"}, "Did you mean 'votes'"),

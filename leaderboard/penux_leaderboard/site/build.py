@@ -37,7 +37,7 @@ def build_site(folders: Iterable[str | Path], out: str | Path, title: str) -> Pa
     tables = {"results": results, "auc_matrix": aucs[[e.name for e in entries]].reset_index()}
     if ranks:
         tables["mean_ranks"] = ranks.table
-    credits = {(entry.run.manifest["dataset"] or {}).get("credit") for entry in entries}
+    credits = {about.get("credit") for e in entries if (about := e.run.manifest["dataset"])}
     files = {".nojekyll": "", **_table_files("tables", tables)}
     files["index.html"] = render(
         title,

@@ -1,7 +1,7 @@
 """Write the site. Pages are redrawn from each run's aggregate tables; no file is copied."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,19 +11,28 @@ from penux_bench.errors import InputError
 from penux_bench.files import csv_text
 from penux_bench.notes import notify
 from penux_bench.results.ledger import Ledger
+from penux_bench.results.run import Run
 from penux_leaderboard.document import render
 from penux_leaderboard.page import page_html
 from penux_leaderboard.site.entries import all_results, independent, read_entries
 from penux_leaderboard.site.front import front_sections
 from penux_leaderboard.site.ranks import mean_ranks
+from penux_leaderboard.site.standing import Standing
 from penux_leaderboard.wording import count
 
 FORMER_LISTING = ".penux-site.json"
 HOSTING = {".git", ".github", ".gitignore", ".nojekyll", "CNAME", "LICENSE", "README.md"}
 
 
-def build_site(folders: Iterable[str | Path], out: str | Path, title: str) -> Path:
-    entries, site = read_entries(folders), Path(out).expanduser()
+def build_site(
+    folders: Iterable[str | Path],
+    out: str | Path,
+    title: str,
+    *,
+    standing: Callable[[Run], Standing | None] | None = None,
+    failures: Mapping[str, str] = {},
+) -> Path:
+    entries, site = read_entries(folders, standing), Path(out).expanduser()
     for entry in entries:
         if entry.run.path.resolve().is_relative_to(site.resolve()):
             raise InputError(

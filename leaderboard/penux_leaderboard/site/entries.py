@@ -1,14 +1,44 @@
 """The runs and validations on a site, each with a name and an address."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_bench.results.run import Run
+from penux_leaderboard.site.standing import Standing
+
+METRIC = "{metric}"
+"""In a column's name, it stands for each metric of the table `metrics`."""
+EVIDENCE = {
+    "leaderboard": (
+        *("pipeline", "model", "imbalance", "kind", "status", "seconds"),
+        *(METRIC, "auc_low", "auc_high"),
+    ),
+    "fold_metrics": ("pipeline", "repeat", "fold", "n", METRIC),
+    "hyperparameters": ("pipeline", "repeat", "fold", "inner_auc"),
+    "handlers": ("pipeline", "baseline", "raw_mean_risk", "raw_brier"),
+    "metrics": ("metric", "label", "about", "ideal", "lowest", "highest"),
+    "overview": ("n", "events", "exploratory", "reference"),
+}
+"""The tables and columns that comparisons across cohorts read."""
+
+
+def evidence(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Only what `EVIDENCE` names. A table or column that is absent comes back empty."""
+    metrics = list(tables["metrics"]["metric"]) if "metrics" in tables else ["auc"]
+    return {
+        name: tables.get(name, pd.DataFrame()).reindex(
+            columns=[
+                each for column in columns for each in (metrics if column == METRIC else [column])
+            ]
+        )
+        for name, columns in EVIDENCE.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -16,6 +46,11 @@ class Entry:
     name: str
     slug: str
     run: Run
+    standing: Standing | None = None
+
+    @cached_property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return evidence((self.standing or self.run).tables)
 
     @property
     def is_validation(self) -> bool:
@@ -41,7 +76,9 @@ def _name(run: Run) -> str:
     return f"{name} (simulated)" if simulated else name
 
 
-def read_entries(folders: Iterable[str | Path]) -> list[Entry]:
+def read_entries(
+    folders: Iterable[str | Path], standing: Callable[[Run], Standing | None] | None = None
+) -> list[Entry]:
     runs = [Run(path) for path in {Path(f).expanduser().resolve(): f for f in folders}.values()]
     names = [_name(run) for run in runs]
     entries: list[Entry] = []
@@ -51,7 +88,8 @@ def read_entries(folders: Iterable[str | Path]) -> list[Entry]:
         slug = re.sub(r"[^a-z0-9]+", "-", folder.lower()).strip("-")[:60] or "run"
         # The matrix's first column has this heading.
         shown = _unique(shown, ["pipeline", *(entry.name for entry in entries)], " ")
-        entries.append(Entry(shown, _unique(slug, (e.slug for e in entries), "-"), run))
+        slug = _unique(slug, (entry.slug for entry in entries), "-")
+        entries.append(Entry(shown, slug, run, standing(run) if standing else None))
     return entries
 
 

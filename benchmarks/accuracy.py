@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 import cohorts
-from measure import OUTCOME, YARDSTICKS, grouping, heading, penux, saved, show, timed
+from measure import AUTOGLUON, OUTCOME, grouping, heading, penux, saved, show, timed
 
 COHORTS = [
-    "guilin",
-    "guilin-lnn",
+    "nhefs",
+    "colon",
     "post-ercp",
     "breast-cancer",
-    "lung-radiomics",
+    "alzheimers",
     "simulated-small",
     "simulated-medium",
     "simulated-extremes",
@@ -27,7 +27,7 @@ COHORTS = [
 def compare(python: str, name: str, scratch: Path) -> tuple[float, ...]:
     table = cohorts.load(name)
     predictors = saved(table.drop(columns="Patient", errors="ignore"), scratch / "predictors.csv")
-    theirs = timed(python, YARDSTICKS / "autogluon_cv.py", predictors)
+    theirs = timed(python, AUTOGLUON, predictors)
     flags = [
         *OUTCOME,
         *grouping(table),

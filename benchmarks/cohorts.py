@@ -1,14 +1,15 @@
-"""The cohorts that the speed and accuracy benchmarks share, each with fixed outer folds."""
+"""The cohorts that the benchmarks share: the datasets, and a few simulations."""
 
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import StratifiedGroupKFold
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from penux_bench import Dataset
+from penux_bench.plugin_api.registry import discover
 
 
 def simulated(rows: int, columns: int, seed: int) -> pd.DataFrame:
@@ -36,37 +37,47 @@ def extremes(rows: int, seed: int) -> pd.DataFrame:
     return table.assign(y=(rng.random(rows) < expit(log_odds)).astype(int))
 
 
-def _real(table: pd.DataFrame, outcome: str, event: object, drop: list[str]) -> pd.DataFrame:
-    y = (table[outcome] == event).astype(int)
-    return pd.concat([table.drop(columns=[outcome, *drop]), y.rename("y")], axis=1)
+def rows_of(dataset: Dataset) -> pd.DataFrame:
+    return _loaded(dataset.load)
 
 
-def load(name: str, shared: Path = SHARED) -> pd.DataFrame:
-    """Predictors, `y`, `fold`, and `Patient` where patients repeat."""
-    folder = shared / "cohorts"
-    match name:
-        case "guilin":
-            table = pd.read_csv(folder / "guilin/multiml.csv")
-            table = _real(table, "Diagnostic Result", 0, ["ID No. "])
-        case "guilin-lnn":
-            table = pd.read_excel(folder / "guilin/lnn.xlsx", engine="calamine")
-            table = _real(table, "严重程度", 0, ["序号"])
-        case "post-ercp":
-            table = pd.read_csv(folder / "post-ercp/indo_rct.csv")
-            table = _real(table, "outcome", "1_yes", ["id", "bleed"])
-        case "lung-radiomics":
-            table = pd.read_csv(folder / "lung-radiomics/cohort.csv")
-            table = _real(table, "label", 1, ["patient_id"])
-        case "breast-cancer":
-            table = _real(load_breast_cancer(as_frame=True).frame, "target", 0, [])
-        case "simulated-small":
-            table = simulated(400, 20, seed=1)
-        case "simulated-medium":
-            table = simulated(3000, 30, seed=2)
-        case "simulated-extremes":
-            table = extremes(2500, seed=4)
-        case _:
-            raise ValueError(f"no benchmark cohort is called {name!r}")
+@cache
+def _loaded(load: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    return load()
+
+
+def outcome_of(dataset: Dataset, table: pd.DataFrame) -> np.ndarray:
+    settings = dataset.settings
+    return (table[settings["outcome"]].astype(str) == str(settings["positive"])).to_numpy(int)
+
+
+def for_peers(dataset: Dataset, table: pd.DataFrame) -> pd.DataFrame:
+    """The dataset's settings, put into the table itself, since a peer reads no settings."""
+    settings = dataset.settings
+    codes = {
+        name: table[name].map("code {}".format, na_action="ignore")
+        for name in settings.get("categorical", ())
+    }
+    unused = [settings["outcome"], *settings.get("other_outcomes", ()), *settings.get("drop", ())]
+    predictors = table.assign(**codes).drop(columns=unused)
+    named = predictors.rename(columns={settings.get("group"): "Patient"})
+    return named.copy().assign(y=outcome_of(dataset, table))
+
+
+SIMULATED = {
+    "simulated-small": partial(simulated, 400, 20, seed=1),
+    "simulated-medium": partial(simulated, 3000, 30, seed=2),
+    "simulated-extremes": partial(extremes, 2500, seed=4),
+}
+
+
+def load(name: str) -> pd.DataFrame:
+    """A dataset or a simulation: predictors, `y`, `fold`, and `Patient` where patients repeat."""
+    if name in SIMULATED:
+        table = SIMULATED[name]()
+    else:
+        dataset = discover().get(Dataset, name)
+        table = for_peers(dataset, rows_of(dataset))
     splitter = StratifiedGroupKFold(5, shuffle=True, random_state=0)
     fold = np.zeros(len(table), int)
     for k, (_, test) in enumerate(

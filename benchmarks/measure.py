@@ -1,6 +1,7 @@
 """Time whole commands, start-up included, and print the results as Markdown."""
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -10,16 +11,21 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
-from cohorts import SHARED
-
-YARDSTICKS = SHARED / "yardsticks"
+AUTOGLUON = Path(__file__).with_name("peer_autogluon.py")
+PLAIN_SCRIPT = Path(__file__).with_name("peer_plain.py")
 PENUX_BENCH = Path(sys.executable).with_name("penux-bench")
 OUTCOME = ["--outcome", "y", "--positive", "1"]
+
+
+class CommandFailed(Exception):
+    """Holds what the command wrote to its standard error."""
 
 
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    cpu_seconds: float
+    """Of the command and its workers."""
     stdout: str
     worker_gb: float
     """The peak resident memory of the largest child process, where it was watched."""
@@ -31,7 +37,7 @@ class Measured:
 
 def timed(*command: object, watch_memory: bool = False) -> Measured:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-        started, peak = time.perf_counter(), 0
+        started, spent, peak = time.perf_counter(), _children_cpu_seconds(), 0
         process = psutil.Popen([str(word) for word in command], stdout=out, stderr=errors)
         while watch_memory and process.poll() is None:
             peak = max([peak, *map(_peak_bytes, process.children())])
@@ -41,8 +47,13 @@ def timed(*command: object, watch_memory: bool = False) -> Measured:
         out.seek(0)
         errors.seek(0)
         if status:
-            raise SystemExit(f"{command} failed:\n{errors.read()}")
-        return Measured(seconds, out.read(), peak / 2**30)
+            raise CommandFailed(errors.read())
+        return Measured(seconds, _children_cpu_seconds() - spent, out.read(), peak / 2**30)
+
+
+def _children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _peak_bytes(process: psutil.Process) -> int:

@@ -1,8 +1,9 @@
-"""Nested cross-validation against the plain Optuna script, and the default run on Guilin.
+"""Wall times: against the plain Optuna script, of the default run, and of one prediction.
 
-python benchmarks/speed.py [COHORT ...]
+python benchmarks/speed.py [--cohorts NAME ...] [--earlier PENUX_BENCH]
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -10,37 +11,36 @@ from pathlib import Path
 import numpy as np
 
 import cohorts
-from measure import OUTCOME, PENUX_BENCH, YARDSTICKS, grouping, heading, penux, saved, show, timed
+from measure import OUTCOME, PENUX_BENCH, PLAIN_SCRIPT, grouping, heading, penux, saved, show, timed
 
-COHORTS = ["guilin", "post-ercp", "simulated-small", "simulated-extremes"]
+COHORTS = ["nhefs", "post-ercp", "simulated-small", "simulated-extremes"]
+DEFAULT_RUN = "nhefs"
 MODELS = "logistic,random_forest,xgboost,lightgbm,catboost"
 THROUGH_PYTHON = f"""
 import sys, pandas, penux_bench
 table = pandas.read_csv(sys.argv[1])
 penux_bench.run(table, outcome="y", positive=1, folds_from="fold", models={MODELS!r},
+                group="Patient" if "Patient" in table else None,
                 imbalance="none", trials=20, explain=False, out=sys.argv[2])
 """
 
 
-def against_the_plain_script(names: list[str], scratch: Path) -> dict[str, float]:
+def against_the_plain_script(names: list[str], scratch: Path) -> None:
     heading("Cohort", "Plain, s", "CLI, s", "Python, s", "Ratio", "Plain AUC", "Our AUC")
-    rows = {}
+    rows = []
     for name in names:
         table = cohorts.load(name)
-        file, shared = saved(table, scratch / f"{name}.csv"), [*OUTCOME, *grouping(table)]
-        plain = timed(
-            sys.executable, YARDSTICKS / "plain_nested_cv.py", file, *shared, "--folds", "fold"
-        )
+        file, roles = saved(table, scratch / f"{name}.csv"), [*OUTCOME, *grouping(table)]
+        plain = timed(sys.executable, PLAIN_SCRIPT, file)
         flags = ["--models", MODELS, "--imbalance", "none", "--trials", 20, "--no-explain"]
-        ours, aucs = penux(file, scratch / name, *shared, "--folds-from", "fold", *flags)
+        ours, aucs = penux(file, scratch / name, *roles, "--folds-from", "fold", *flags)
         python = timed(sys.executable, "-c", THROUGH_PYTHON, file, scratch / f"{name}-python")
-        theirs = plain.json["auc"]
+        theirs = {f"{model}+none": auc for model, auc in plain.json["auc"].items()}
         mean_aucs = np.mean(list(theirs.values())), aucs[list(theirs)].mean()
-        rows[name] = (plain.seconds, ours.seconds, python.seconds, *mean_aucs)
-        _show(name, *rows[name])
-    columns = np.transpose(list(rows.values()))
+        rows.append((plain.seconds, ours.seconds, python.seconds, *mean_aucs))
+        _show(name, *rows[-1])
+    columns = np.transpose(rows)
     _show("**Sum, or mean AUC**", *columns[:3].sum(axis=1), *columns[3:].mean(axis=1))
-    return {name: row[0] for name, row in rows.items()}
 
 
 def _show(name: str, plain: float, cli: float, python: float, *aucs: float) -> None:
@@ -48,28 +48,42 @@ def _show(name: str, plain: float, cli: float, python: float, *aucs: float) -> N
     show(name, *seconds, *(f"{auc:.3f}" for auc in aucs))
 
 
-def default_run(plain_seconds: float, scratch: Path) -> None:
-    file = cohorts.SHARED / "cohorts/guilin/multiml.csv"
-    flags = ["--outcome", "Diagnostic Result", "--positive", 0, "--group", "Patient"]
-    two, aucs = penux(file, scratch / "two", *flags, "--jobs", 2)
-    one, _ = penux(file, scratch / "one", *flags, "--jobs", 1)
-    bare, _ = penux(file, scratch / "bare", *flags, "--jobs", 2, "--no-explain")
-    heading("Default run on Guilin", "Seconds", "Ratio")
-    show(
-        "Two workers",
-        f"{two.seconds:.1f}",
-        f"{two.seconds / plain_seconds:.2f} of the plain script",
-    )
-    show("One worker", f"{one.seconds:.1f}", f"{one.seconds / two.seconds:.2f} times two workers")
-    share = 1 - bare.seconds / two.seconds
-    show("`--no-explain`", f"{bare.seconds:.1f}", f"explanations take {share:.2f} of the run")
-    show("`report`", f"{timed(PENUX_BENCH, 'report', scratch / 'two').seconds:.1f}", "")
-    show("`--help`", f"{timed(PENUX_BENCH, '--help').seconds:.2f}", "")
+def default_run(earlier: Path | None, scratch: Path) -> None:
+    table, run = cohorts.load(DEFAULT_RUN).drop(columns="fold"), scratch / "two"
+    file, patient = saved(table, scratch / "default.csv"), saved(table[:1], scratch / "patient.csv")
+    two, aucs = penux(file, run, *OUTCOME, "--jobs", 2)
+    heading(f"Default run on `{DEFAULT_RUN}`", "Seconds", "Ratio")
+    show("Two workers", f"{two.seconds:.1f}", "")
+
+    def beside(label: str, program: Path, *flags: object) -> None:
+        out = tempfile.mkdtemp(dir=scratch)
+        seconds = timed(program, "run", file, *OUTCOME, *flags, "--out", out).seconds
+        show(label, f"{seconds:.1f}", f"{seconds / two.seconds:.2f}")
+
+    if earlier:
+        beside("The earlier version, two workers", earlier, "--jobs", 2)
+    beside("One worker", PENUX_BENCH, "--jobs", 1)
+    beside("`--no-explain`", PENUX_BENCH, "--jobs", 2, "--no-explain")
+    commands = {
+        "`predict`, one row": ("predict", run, patient, "--out", scratch / "risk.csv"),
+        "`predict --interval`, the first time": (
+            *("predict", run, patient, "--interval"),
+            *("--out", scratch / "range.csv"),
+        ),
+        "`report`": ("report", run),
+        "`--help`": ("--help",),
+    }
+    for label, words in commands.items():
+        show(label, f"{timed(PENUX_BENCH, *words).seconds:.2f}", "")
     print(f"\nAUC: auto {aucs['auto']:.3f}, ensemble {aucs['ensemble']:.3f}, top {aucs.max():.3f}")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cohorts", nargs="*", default=COHORTS, help="none skips the plain script")
+    parser.add_argument("--earlier", type=Path, help="the penux-bench command of another version")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        plain_times = against_the_plain_script(sys.argv[1:] or COHORTS, Path(folder))
-        if "guilin" in plain_times:
-            default_run(plain_times["guilin"], Path(folder))
+        if given.cohorts:
+            against_the_plain_script(given.cohorts, Path(folder))
+        default_run(given.earlier, Path(folder))

@@ -91,8 +91,8 @@ class _Process:
             settle(self._answer, overrun)
 
     def submit(self, task: Task, job: Job) -> Future[Answer]:
-        self._answer = answer = Future()
-        self._limit = task.limit
+        answer: Future[Answer] = Future()
+        self._answer, self._limit = answer, task.limit
         own = self.executor.submit(_perform, task, None if self.has_job else job)
         own.add_done_callback(lambda done: settle(answer, done.exception() or done.result()))
         self.has_job = True

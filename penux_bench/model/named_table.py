@@ -66,7 +66,7 @@ class OnTable:
         with _looking_for_gaps():
             try:
                 self.estimator = fit(header.frame(design, whole=False))
-            except (KeyError, ValueError):
+            except (AttributeError, LookupError, ValueError):
                 if len(header.given) == len(header.columns):
                     raise
                 # It may name a column that a selector or a feature set has withheld.

@@ -37,10 +37,6 @@ class Decision:
     """Each member's share of the mean, in the order of `members`."""
     scale: BlendScale = "risk"
 
-    @property
-    def weights(self) -> tuple[float, ...]:
-        return self.shares
-
     def risk(self, outputs: Mapping[str, np.ndarray]) -> np.ndarray:
         risks = [link(outputs[name]) for name, link in self.members.items()]
         mean = _mean(self.shares, risks, self.scale)

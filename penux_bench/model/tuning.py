@@ -83,8 +83,7 @@ class Race:
 
     def _log_losses(self, y: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """Zeros where the outputs are not risks at the natural prevalence."""
-        handler = self.pipeline.imbalance
-        if handler.resample or handler.weigh or not _are_probabilities(outputs):
+        if not (self.pipeline.imbalance.is_plain and _are_probabilities(outputs)):
             return np.zeros(len(outputs))
         return -np.log(np.where(y == 1, outputs, 1 - outputs) + 1e-6).mean(axis=1)
 

@@ -17,16 +17,12 @@ from penux_bench.plugin_api.steps import Imbalance, Selector
 from penux_bench.settings.experiment import PRESETS, Experiment
 
 
-def is_plain(handler: Imbalance) -> bool:
-    return handler.resample is None and handler.weigh is None and handler.rows is None
-
-
 def list_pipelines(
     cohort: Cohort, models: list[Model], experiment: Experiment, registry: Registry
 ) -> list[Pipeline]:
     everything = PRESETS[experiment.preset].every_plugin
     handlers = [registry.get(Imbalance, name) for name in experiment.imbalance] or [
-        handler for handler in registry.all(Imbalance) if everything or is_plain(handler)
+        handler for handler in registry.all(Imbalance) if everything or handler.is_plain
     ]
     inputs = [
         Inputs(feature_set, columns, _chain(chain, experiment, registry))

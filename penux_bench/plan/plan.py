@@ -13,6 +13,7 @@ from penux_bench.data.source import Source, SourceLike, resolve
 from penux_bench.digests import digest
 from penux_bench.errors import InputError
 from penux_bench.model.pipeline import Inputs, Pipeline
+from penux_bench.model.rules import chosen_rules
 from penux_bench.model.search import Search
 from penux_bench.plan.extractors import (
     check_images,
@@ -23,10 +24,11 @@ from penux_bench.plan.extractors import (
 )
 from penux_bench.plan.holdouts import load_parts
 from penux_bench.plan.job import Job
-from penux_bench.plan.pipelines import is_plain, list_models, list_pipelines, skip_reason
+from penux_bench.plan.pipelines import list_models, list_pipelines, skip_reason
 from penux_bench.plan.splits import Splits, make_splits
 from penux_bench.plugin_api.extractor import Extractor, Weights
 from penux_bench.plugin_api.fingerprint import core_fingerprint, fingerprint, versions_of
+from penux_bench.plugin_api.metric import AUC
 from penux_bench.plugin_api.registry import Registry, discover
 from penux_bench.plugin_api.specs import Plugin
 from penux_bench.plugin_api.steps import Imputer, Splitter
@@ -63,7 +65,7 @@ class Plan:
 
     @property
     def reference(self) -> str | None:
-        plain = [p for p in self.runnable if p.model.reference and is_plain(p.imbalance)]
+        plain = [p for p in self.runnable if p.model.reference and p.imbalance.is_plain]
         plain.sort(key=lambda p: (len(p.inputs.selectors), -len(p.inputs.columns)))
         # With images, the question is what they add to the table.
         plain.sort(key=lambda p: bool(self.extractors_of(p)))
@@ -96,6 +98,9 @@ class Plan:
         used: list[Plugin] = [self.imputer, *self.extractors.values()]
         for pipeline in self.runnable:
             used += [pipeline.model, pipeline.imbalance, *pipeline.inputs.selectors]
+        if self.experiment.tune_by != AUC:
+            rules = chosen_rules(self.experiment, self.registry)
+            used += [rules.tune_by, rules.rank_by, rules.calibrator, rules.threshold, rules.blender]
         entries = [self.registry.entry(plugin) for plugin in used]
         return sorted({"penux-bench", *(entry.package for entry in entries if entry.module)})
 
@@ -170,6 +175,7 @@ def make_plan(source: SourceLike, settings: dict[str, Any], plugins: Iterable[ob
     settings, objects = _names_for_objects(settings)
     registry = discover([*plugins, *objects])
     found, experiment = resolve(source, settings, registry)
+    chosen_rules(experiment, registry)
     imputer = registry.get(Imputer, experiment.imputer)
     default_splitter = "column" if experiment.folds_from else "stratified"
     splitter = registry.get(Splitter, experiment.splitter or default_splitter)

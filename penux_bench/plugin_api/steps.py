@@ -110,6 +110,11 @@ class Imbalance:
     A row that comes again is distorted."""
     about: str = ""
 
+    @property
+    def is_plain(self) -> bool:
+        """It leaves the training rows as they are."""
+        return self.resample is None and self.weigh is None and self.rows is None
+
 
 @dataclass(frozen=True)
 class Selection:

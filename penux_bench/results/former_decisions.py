@@ -28,7 +28,7 @@ def former_decisions(settings: dict[str, Any]) -> DecisionFacts:
             "about": _RULES[written.rule],
             "values": list(written.values),
             "fixed": written.rule == FIXED,
-            "target_sensitivity": written.value if written.rule == "sensitivity" else None,
+            "target_sensitivity": written.values[0] if written.rule == "sensitivity" else None,
         },
         "calibrator": {
             "name": "logistic",

@@ -8,6 +8,7 @@ import pandas as pd
 from penux_bench.execute.stages import Fitted
 from penux_bench.model.decisions import Decision
 from penux_bench.model.outputs import Columns
+from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
 from penux_bench.plan.spaces import space_rows
 from penux_bench.plugin_api.metric import Metric
@@ -29,6 +30,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
         subgroups[str(cohort.roles["site"].name or site)] = (
             cohort.roles["site"].astype(str).to_numpy()
         )
+    rules = chosen_rules(plan.experiment, plan.registry)
     return summarise(
         combined.predictions,
         patient=patient_table(plan).set_index("row")["patient"],
@@ -37,9 +39,10 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
         reference=plan.reference,
         test_share=plan.splits.test_share,
         subgroups=subgroups,
-        target_sensitivity=plan.experiment.alert.target_sensitivity,
+        target_sensitivity=rules.target_sensitivity,
         predictors=sum(len(c.levels) - 1 if c.levels else 1 for c in cohort.table_columns),
         seed=plan.experiment.seed,
+        rank_by=rules.rank_by,
     )
 
 
@@ -102,7 +105,7 @@ def _epochs(fitted: Fitted) -> pd.DataFrame:
 
 
 def _share(decision: Decision, member: str) -> float:
-    return dict(zip(decision.members, decision.weights, strict=True)).get(member, 0.0)
+    return dict(zip(decision.members, decision.shares, strict=True)).get(member, 0.0)
 
 
 def _choices(plan: Plan, combined: Combined) -> pd.DataFrame:

@@ -34,11 +34,3 @@ class Threshold(NamedTuple):
         if self.rule == FIXED and len(self.values) == 1:
             return str(self.values[0])
         return ":".join([self.rule, *map(str, self.values)])
-
-    @property
-    def value(self) -> float:
-        return self.values[0] if self.values else nan
-
-    @property
-    def target_sensitivity(self) -> float | None:
-        return self.value if self.rule == "sensitivity" else None

@@ -15,7 +15,6 @@ from penux_bench import Blender, Calibrator, InputError, Metric, ThresholdRule
 from penux_bench.execute.stages import Stages
 from penux_bench.execute.task import Worker
 from penux_bench.results.decision_facts import decision_facts
-from penux_bench.results.inline import run_inline
 from penux_bench.results.predictions import combine
 from penux_bench.testing import BrokenContract, check_plugin
 from penux_plugins.decisions import register_blenders, register_calibrators, register_thresholds
@@ -186,7 +185,7 @@ def test_the_kit_passes_sound_plugins():
 )
 def test_a_wrong_name_or_value_is_refused_before_any_fit(settings, message):
     with pytest.raises(InputError, match=message):
-        run_inline(penux_bench.check(cohort(), **SMALL | settings))
+        penux_bench.check(cohort(), **SMALL | settings)
 
 
 def test_the_facts_say_what_decided():

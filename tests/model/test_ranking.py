@@ -53,3 +53,17 @@ def test_a_metric_that_ranks_nothing_stops_the_run():
     plan = penux_bench.check(cohort(), **SMALL, rank_by=Metric("never", lambda *_: np.nan))
     with pytest.raises(InputError, match="rank_by cannot be 'never'"):
         run_inline(plan)
+
+
+def test_the_run_its_holdouts_and_a_validation_rank_by_the_metric(tmp_path):
+    table = cohort(400).drop(columns="patient").assign(year=np.arange(400))
+    settings = SMALL | {"group": None, "models": "logistic", "imbalance": "none", "rank_by": COIN}
+    settings |= {"holdouts": {"later": {"column": "year", "fraction": 0.3}}}
+    run = penux_bench.run(table, **settings, jobs=1, out=tmp_path / "run")
+    new = cohort(seed=1).drop(columns="patient")
+    validation = penux_bench.validate(run, new, plugins=[COIN], out=tmp_path / "new")
+    later = run.tables["validation"].query("cohort == 'later'")
+    for board in (run.leaderboard, later, validation.leaderboard):
+        assert (board["coin"] - 0.5).abs().is_monotonic_increasing
+        assert board["auc"].iloc[0] < board["auc"].max() - 0.1
+    assert run.leaderboard["pipeline"].iloc[0] == "logistic+none@poor"

@@ -92,9 +92,7 @@ TOP = Metric("top", top_events, reads="ranks")
 MISSED = Metric("missed", lambda *arrays: 1 - top_events(*arrays), ideal=0)
 
 
-@pytest.mark.parametrize(
-    ("tune_by", "column"), [("auc", 0), (TOP, 2), (MISSED, 2), ("ppv", 2)]
-)
+@pytest.mark.parametrize(("tune_by", "column"), [("auc", 0), (TOP, 2), (MISSED, 2), ("ppv", 2)])
 def test_tune_by_chooses_the_settings(tune_by, column):
     folds = tuned(reader([], column=(1, 0, 2)), search="grid", tune_by=tune_by, threshold=0.6)
     assert [fold.params["column"] for fold in folds] == [column] * 2

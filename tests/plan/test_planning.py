@@ -93,8 +93,8 @@ def test_a_column_that_marks_training_rows_is_a_holdout(labels):
 
 def test_quick_searches_a_space_that_the_user_states():
     layers = {"mlp": {"hidden_layer_sizes": [[8, 4], [16]]}}
-    assert plan(preset="quick", models="mlp", spaces=layers).job.search.trials == 20
-    assert plan(preset="quick", spaces={"xgboost": {"max_depth": 2}}).job.search.trials == 1
+    assert plan(preset="quick", models="mlp", spaces=layers).search.trials == 20
+    assert plan(preset="quick", spaces={"xgboost": {"max_depth": 2}}).search.trials == 1
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,10 @@ from penux_bench.apply.intake.shift import shift_table
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.contributions import log_odds
 from penux_bench.data.cohort import Cohort
+from penux_bench.model.calibration import Calibration
 from penux_bench.plan.dealing import deal
+from penux_bench.plugin_api.decisions import Calibrator
 from penux_bench.plugin_api.metric import Metric
-from penux_bench.stats.calibration import fit_calibrator
 from penux_bench.stats.logistic import fit_logistic
 from penux_bench.stats.predictions import Predictions
 from penux_bench.stats.summary import summarise
@@ -25,6 +26,8 @@ COMPARED = {
     "subgroups": "validation_subgroups",
 }
 RECALIBRATION_FOLDS = 5
+# Whichever calibrator the run had, an update for a new cohort is a slope and an intercept.
+RECALIBRATOR = "logistic"
 
 
 class Evaluation:
@@ -59,17 +62,19 @@ class Evaluation:
 
     def summary(self, rows: Cohort, risks: Risks, with_subgroups: bool = False) -> Tables:
         """Every table that a run has for its predictions."""
+        metrics = {metric.name: metric for metric in self.locked.registry.all(Metric)}
         return summarise(
             self.predictions(rows, risks),
             patient=pd.Series(rows.patient, rows.rows),
             pipelines=self.pipelines,
-            metrics=self.locked.registry.all(Metric),
+            metrics=list(metrics.values()),
             reference=self.locked.recipe.reference,
             test_share=0.0,
             subgroups=rows.subgroups.set_axis(rows.rows) if with_subgroups else pd.DataFrame(),
             target_sensitivity=self.target_sensitivity,
             predictors=0,
             seed=self.locked.recipe.seed,
+            rank_by=metrics.get(self.locked.recipe.rank_by),
         )
 
     def add(
@@ -85,7 +90,8 @@ class Evaluation:
         self.keep(
             "shift", name, shift_table(self.locked, rows, self.locked.used(self.locked.names))
         )
-        self.keep("recalibration", name, _recalibration(rows, risks))
+        calibrator = self.locked.registry.get(Calibrator, RECALIBRATOR)
+        self.keep("recalibration", name, _recalibration(rows, risks, calibrator))
         return tables
 
     def keep(self, kind: str, cohort: str, table: pd.DataFrame) -> None:
@@ -105,7 +111,7 @@ class Evaluation:
         self.keep("cohorts", name, about)
 
 
-def _recalibration(rows: Cohort, risks: Risks) -> pd.DataFrame:
+def _recalibration(rows: Cohort, risks: Risks, calibrator: Calibrator) -> pd.DataFrame:
     """The Brier score after updating the intercept, or the slope too. Each update is scored on
     patients that it did not see, or recalibrating would always seem to help."""
     y = rows.y
@@ -116,8 +122,8 @@ def _recalibration(rows: Cohort, risks: Risks) -> pd.DataFrame:
         score, shifted, refitted = log_odds(risk), np.empty(len(y)), np.empty(len(y))
         for held in (folds == fold for fold in range(RECALIBRATION_FOLDS)):
             shifted[held] = expit(score[held] + fit_logistic(y[~held], score[~held], 1.0)[0])
-            refitted[held] = fit_calibrator(y[~held], score[~held])(score[held])
-        line = fit_calibrator(y, score)
+            refitted[held] = Calibration.learn(calibrator, y[~held], score[~held])(score[held])
+        line = Calibration.learn(calibrator, y, score).values
         found.append(
             {
                 "pipeline": name,
@@ -127,8 +133,8 @@ def _recalibration(rows: Cohort, risks: Risks) -> pd.DataFrame:
                 "brier_new_intercept": np.mean((shifted - y) ** 2),
                 "brier_new_slope": np.mean((refitted - y) ** 2),
                 "intercept_alone": fit_logistic(y, score, 1.0)[0],
-                "intercept": line.intercept,
-                "slope": line.slope,
+                "intercept": line["intercept"],
+                "slope": line["slope"],
             }
         )
     return pd.DataFrame(found)

@@ -5,13 +5,14 @@ import pandas as pd
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.completion import every_risk
 from penux_bench.apply.validation.evaluation import Evaluation, Tables
+from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
 from penux_bench.settings.holdouts import TRAINING
 
 
 def score_holdouts(locked: Locked, plan: Plan, tables: Tables) -> tuple[Tables, pd.DataFrame]:
     """Their tables and predictions. `tables` are the run's, which give the training column."""
-    target = plan.experiment.alert.target_sensitivity
+    target = chosen_rules(plan.experiment, plan.registry).target_sensitivity
     evaluation = Evaluation(locked, tables, TRAINING, target, list(locked.recipe.scores))
     predictions = []
     for name, cohort in plan.holdouts.items():

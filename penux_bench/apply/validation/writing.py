@@ -23,7 +23,6 @@ from penux_bench.phrases import counted
 from penux_bench.plugin_api.fingerprint import library_versions
 from penux_bench.results.folder import Identity
 from penux_bench.results.run import FORMAT, Run
-from penux_bench.settings.threshold import Threshold
 from penux_bench.stats.auc import auc
 from penux_bench.stats.breakdowns import MOST_LEVELS
 from penux_bench.stats.intervals import Z
@@ -146,7 +145,7 @@ def _evaluated(
     risks: Risks,
     parts: dict[str, np.ndarray],
 ) -> tuple[Evaluation, Tables]:
-    sensitivity = Threshold.parse(run.manifest["settings"]["threshold"]).target_sensitivity
+    sensitivity = run.decisions["threshold"]["target_sensitivity"]
     scores = [score for score in locked.recipe.scores if score in risks]
     evaluation = Evaluation(locked, run.tables, DEVELOPMENT, sensitivity, scores)
     tables = evaluation.add(name, rows, risks)

@@ -140,7 +140,7 @@ def validate(
     with claim(path, found.identity, found.manifest) as folder:
         folder.begin(found.predictions, found.manifest)
         write_labels(folder.path, found.predictions, named)
-        return finish(folder, found.tables, found.manifest)
+        return finish(folder, found.tables, found.manifest, locked.registry)
 
 
 def _names(sources: tuple[TableLike, ...]) -> list[str]:

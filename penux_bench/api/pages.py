@@ -16,7 +16,7 @@ from penux_bench.results.manifest import FORMAT, Manifest
 from penux_bench.results.run import Run, RunLike, opened
 
 
-def _draw(run: Run, registry: Registry | None, census: Census | None = None) -> None:
+def _draw(run: Run, registry: Registry, census: Census | None = None) -> None:
     from penux_leaderboard.manuscript.files import write_files
     from penux_leaderboard.page import page_html
 
@@ -28,7 +28,7 @@ def finish(
     folder: Folder,
     tables: dict[str, pd.DataFrame],
     manifest: Manifest,
-    registry: Registry | None = None,
+    registry: Registry,
 ) -> Run:
     with folder.finishing(tables, manifest) as run:
         _draw(run, registry, folder.census)
@@ -58,10 +58,11 @@ def publish(
     *runs: RunLike | Iterable[RunLike],
     out: str | Path = "penux-site",
     title: str = "Methods compared across cohorts",
+    plugins: Iterable[object] = (),
 ) -> Path:
     """Turn runs and validations into a static site, and give its front page.
 
-    Give them one by one or as a list.
+    Give them one by one or as a list. `plugins` are as for `report`.
     """
     from penux_leaderboard.site.build import build_site
 
@@ -73,7 +74,7 @@ def publish(
     if not isinstance(title, str):
         raise InputError(f"title must be text, not a {type(title).__name__}.")
     with writing_to(Path(out)):
-        return build_site(folders, out, title)
+        return build_site(folders, out, title, registry=_registry(plugins))
 
 
 def _each(given: RunLike | Iterable[RunLike]) -> Iterable[object]:

@@ -60,7 +60,8 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
         tables = all_tables(plan, fitted, combined)
         if plan.holdouts and combined.locked:
             tables |= _holdout_tables(folder, plan, tables)
-        return finish(folder, tables, manifest(plan, seconds=time.perf_counter() - started))
+        seconds = time.perf_counter() - started
+        return finish(folder, tables, manifest(plan, seconds), plan.registry)
 
 
 def _holdout_tables(folder: Folder, plan: Plan, tables: Tables) -> Tables:

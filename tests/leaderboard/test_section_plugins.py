@@ -104,6 +104,16 @@ def test_a_section_says_which_pages_it_suits(run, tmp_path):
         saying("four", pages=["external"])
 
 
+def test_a_section_passed_as_an_object_is_drawn_wherever_a_page_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plugins = [saying("ours", pages=["run", "validation"])]
+    run = penux_bench.run(cohort(), **QUICK, plugins=plugins)
+    new = penux_bench.validate(run, cohort(seed=1).assign(patient=range(200)), plugins=plugins)
+    site = penux_bench.publish(run, new, plugins=plugins).parent
+    pages = [run.page, new.page, *site.glob("runs/*/index.html")]
+    assert len(pages) == 4 and all("Said ours" in body(page) for page in pages)
+
+
 def test_registering_imports_no_section():
     code = (
         "import sys, penux_leaderboard.sections as s; assert s.register_sections();"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from penux_bench.results.description.baseline import OTHER
 from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL, SMALLEST_GROUP
 from penux_leaderboard.decisions import threshold_kind
@@ -68,7 +69,7 @@ def comparison_rows(table: pd.DataFrame, groups: dict[str, str], ks: bool) -> li
         variables.setdefault(record["variable"], []).append(record)
     rows, has_gaps = [], table["missing"].any()
     for name, levels in variables.items():
-        is_pair = len(levels) == 2 and levels[1]["level"][:1] != "("
+        is_pair = len(levels) == 2 and levels[1]["level"] != OTHER
         for place, row in enumerate(levels[is_pair:]):
             cells = {"Variable": name if pd.isna(row["level"]) else f"{name}: {row['level']}"}
             cells |= {

@@ -10,6 +10,7 @@ import pandas as pd
 from penux_bench.errors import InputError
 from penux_bench.files import csv_text
 from penux_bench.notes import notify
+from penux_bench.plugin_api.registry import Registry
 from penux_bench.results.ledger import Ledger
 from penux_bench.results.run import Run
 from penux_leaderboard.document import render
@@ -31,6 +32,7 @@ def build_site(
     *,
     standing: Callable[[Run], Standing | None] | None = None,
     failures: Mapping[str, str] = {},
+    registry: Registry | None = None,
 ) -> Path:
     entries, site = read_entries(folders, standing), Path(out).expanduser()
     for entry in entries:
@@ -55,7 +57,7 @@ def build_site(
         footer=" ".join(f"Data: {credit}" for credit in sorted(filter(None, credits))),
     )
     for entry in entries:
-        files[f"{entry.folder}/index.html"] = _with_way_back(page_html(entry.run))
+        files[f"{entry.folder}/index.html"] = _with_way_back(page_html(entry.run, registry))
         files |= _table_files(f"{entry.folder}/tables", entry.run.tables)
     _write(ledger, files)
     return site / "index.html"

@@ -1,9 +1,7 @@
 """Score a run's locked models on new cohorts."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,8 +19,8 @@ from penux_bench.errors import InputError
 from penux_bench.notes import Note, notify
 from penux_bench.phrases import counted
 from penux_bench.plugin_api.fingerprint import library_versions
-from penux_bench.results.folder import Identity
-from penux_bench.results.run import FORMAT, Run
+from penux_bench.results.manifest import Identity, Manifest, ValidationFacts, new_manifest
+from penux_bench.results.run import Run
 from penux_bench.stats.auc import auc
 from penux_bench.stats.breakdowns import MOST_LEVELS
 from penux_bench.stats.intervals import Z
@@ -37,7 +35,7 @@ class Validation:
     """All that a validation's folder will hold."""
 
     identity: Identity
-    manifest: dict[str, Any]
+    manifest: Manifest
     predictions: pd.DataFrame
     tables: Tables
 
@@ -77,8 +75,16 @@ def validated(
     fixed = {"validated run": run.manifest["identity"]["fixed"], "cohort": data_hash}
     identity, names = Identity(fixed, []), [cohort.name for cohort in cohorts]
     remarks = [Note("remark", text) for text in (*notes, *locked.notes)]
-    manifest = _manifest(run, locked, names, title, [*warned, *remarks])
-    manifest |= {"data_hash": data_hash, "identity": identity._asdict()}
+    manifest = new_manifest(
+        run.manifest["settings"] | {"title": title, "data": ", ".join(names)},
+        data_hash,
+        library_versions("penux-bench"),
+        run.manifest["dataset"],
+        # To the page, a new cohort is one more hold-out of the run's plan.
+        {**run.manifest["plan"], "holdout": True},
+        identity,
+    )
+    manifest["validation"] = _facts(run, locked, [*warned, *remarks])
     # Rows were numbered through all the files; users look them up in each one.
     predictions = evaluation.predictions(rows, risks)
     at = predictions["row"].to_numpy()
@@ -160,23 +166,12 @@ def _evaluated(
     return evaluation, tables
 
 
-def _manifest(
-    run: Run, locked: Locked, names: list[str], title: str | None, notes: list[Note]
-) -> dict[str, Any]:
-    settings, recipe = run.manifest["settings"], locked.recipe
+def _facts(run: Run, locked: Locked, notes: list[Note]) -> ValidationFacts:
+    settings = run.manifest["settings"]
     return {
-        "format": FORMAT,
-        "date": datetime.now(UTC).date().isoformat(),
-        "settings": settings | {"title": title, "data": ", ".join(names)},
-        "versions": library_versions("penux-bench"),
-        "dataset": run.manifest["dataset"],
-        # To the page, a new cohort is one more hold-out of the run's plan.
-        "plan": run.manifest["plan"] | {"holdout": True},
-        "validation": {
-            "run": {"name": settings["title"] or settings["data"], "date": run.manifest["date"]},
-            "outcome": recipe.outcome,
-            "event": run.manifest["audit"]["event"],
-            "members": {name: locked.members([name]) for name in ("auto", "ensemble")},
-            "notes": [note._asdict() for note in notes],
-        },
+        "run": {"name": settings["title"] or settings["data"], "date": run.manifest["date"]},
+        "outcome": locked.recipe.outcome,
+        "event": run.manifest["audit"]["event"],
+        "members": {name: locked.members([name]) for name in ("auto", "ensemble")},
+        "notes": [note._asdict() for note in notes],
     }

@@ -11,6 +11,7 @@ from penux_bench.stats.small_groups import MOST_LEVELS, Cells, can_summarise
 Row = dict[str, Any]
 GROUPS = ("first", "second", "all")
 NOT_RECORDED = "(not recorded)"
+OTHER = "(other)"
 WITHHELD = "withheld"
 FIELDS = [
     *("variable", "level", "summary", "test", "p", "significant", "ks_p", "missing"),
@@ -81,7 +82,7 @@ def _counts(names: list[str], rows: np.ndarray, rare: np.ndarray) -> list[Row]:
         return _withheld(_verdict(*count_test(rows)))
     levels = [(name, rows[at]) for at, name in enumerate(names) if not rare[at]]
     if rare.any():
-        levels.append(("(other)", rows[rare].sum(axis=0)))
+        levels.append((OTHER, rows[rare].sum(axis=0)))
     # The test too sees the rare levels as one.
     verdict = _verdict(*count_test(np.array([counts for _, counts in levels])))
     return [

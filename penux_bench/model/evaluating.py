@@ -89,6 +89,7 @@ def _with_insides(
         )
     if model.reference and hasattr(estimator, "coef_") and gives_probability(estimator):
         imputed, cohort = workspace.imputed(pipeline.inputs, fit).train, workspace.cohort
-        odds = odds_ratios(fitted, imputed, cohort.y[fit.train], cohort.patient[fit.train])
+        rows = (each[fit.train] for each in (cohort.y, cohort.patient, cohort.person))
+        odds = odds_ratios(fitted, imputed, *rows)
         return replace(kept, odds=odds)
     return kept

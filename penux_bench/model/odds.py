@@ -18,7 +18,11 @@ GAP = -1
 
 
 def odds_ratios(
-    fitted: FittedPipeline, imputed: np.ndarray, y: np.ndarray, patient: np.ndarray
+    fitted: FittedPipeline,
+    imputed: np.ndarray,
+    y: np.ndarray,
+    patient: np.ndarray,
+    person: np.ndarray,
 ) -> list[dict[str, Any]]:
     """One row for each term: a number raised by `step`, or a `level` against its `baseline`."""
     preparation = fitted.preparation
@@ -27,7 +31,7 @@ def odds_ratios(
     typical = np.where(preparation.imputation.level_counts > 0, 0, imputed.mean(axis=0))
     terms, design, probes = [], [], []
     for place in preparation.kept:
-        for term, values, start, end in _terms(fitted, imputed[:, place], patient, place):
+        for term, values, start, end in _terms(fitted, imputed[:, place], person, place):
             terms.append(term)
             design.append(values)
             probes += [np.where(np.arange(len(typical)) == place, v, typical) for v in (start, end)]

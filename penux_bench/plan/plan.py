@@ -137,7 +137,8 @@ class Plan:
     @cached_property
     def _shared_key(self) -> str:
         parts = self.experiment.seed, self.experiment.scaling, self._plugin_key(self.imputer)
-        return digest(self.data_hash, self.splits_hash, core_fingerprint(), parts)
+        rows = self.data_hash, self.splits_hash, self.cohort.person
+        return digest(*rows, core_fingerprint(), parts)
 
     def _plugin_key(self, plugin: Plugin) -> list[str]:
         return [plugin.name, fingerprint(self.registry.entry(plugin))]

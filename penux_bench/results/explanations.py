@@ -29,7 +29,7 @@ def explanation_tables(
             _recalibrated(result, fold, chosen[name].members[name])
             for result, fold, chosen in folds
         ]
-        explained = shap_tables.Gathered.gather(_one_method(stretched), plan.cohort.patient)
+        explained = shap_tables.Gathered.gather(_one_method(stretched), plan.cohort.person)
         tables = {
             "learning_curve": _curve(sample, results, evaluations, "training_rows"),
             "predictor_curve": _curve(

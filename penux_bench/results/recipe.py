@@ -140,6 +140,7 @@ class Recipe(BaseModel):
 
 def stored_rows(cohort: Cohort) -> pd.DataFrame:
     others = {"y": cohort.y, "patient": cohort.patient, "key": cohort.key, "row": cohort.rows}
+    others["person"] = cohort.person
     return pd.concat([pd.DataFrame(cohort.X).add_prefix("x"), pd.DataFrame(others)], axis=1)
 
 
@@ -148,4 +149,6 @@ def read_rows(table: pd.DataFrame, recipe: Recipe) -> Cohort:
     X = table.filter(regex=r"^x\d+$").to_numpy(float)
     if X.shape[1] != len(recipe.columns):
         X = np.delete(X, recipe.removed_columns, axis=1)
-    return Cohort(np.ascontiguousarray(X), tuple(recipe.columns), y, patient, rows, key)
+    linked = table.get("person", table["patient"]).to_numpy()
+    columns = tuple(recipe.columns)
+    return Cohort(np.ascontiguousarray(X), columns, y, patient, rows, key, linked=linked)

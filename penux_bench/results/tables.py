@@ -34,6 +34,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
     return summarise(
         combined.predictions,
         patient=patient_table(plan).set_index("row")["patient"],
+        person=pd.Series(cohort.person, cohort.rows),
         pipelines=combined.pipelines,
         metrics=plan.registry.all(Metric),
         reference=plan.reference,

@@ -35,18 +35,20 @@ def fold_table(
     return pd.DataFrame(rows, columns=None if rows else ["pipeline"])
 
 
-def _levels(sample: Sample, labels: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+def _levels(
+    sample: Sample, person: np.ndarray, labels: pd.Series
+) -> Iterator[tuple[str, np.ndarray]]:
     """Each level and its entries. Levels merge as in the baseline table, whose small cells
     would otherwise show here. So does a level of a few patients, which could identify them."""
     codes, names = pd.factorize(labels.loc[sample.row].astype("string").fillna(MISSING), sort=True)
-    sizes = Cells(codes, 0, sample.patient, len(names)).counts[:, 0]
-    cells, few = Cells(codes, sample.event, sample.patient, len(names)), sizes < SMALLEST_GROUP
+    sizes = Cells(codes, 0, person, len(names)).counts[:, 0]
+    cells, few = Cells(codes, sample.event, person, len(names)), sizes < SMALLEST_GROUP
     merged = cells.pooled(already=few, most=MOST_LEVELS, among=names.to_numpy() != MISSING)
     merged = cells.pooled(already=merged | few, most=len(names))
     for code in np.flatnonzero(~merged):
         yield names[code], np.flatnonzero(codes == code)
     rest = np.flatnonzero(merged[codes])
-    if distinct(sample.patient[rest]) >= SMALLEST_GROUP:
+    if distinct(person[rest]) >= SMALLEST_GROUP:
         yield merged_name(names.to_numpy()[merged], sizes[merged] >= SMALLEST_GROUP), rest
 
 
@@ -55,11 +57,12 @@ def subgroup_table(
     predicted: Mapping[str, Predicted],
     metrics: Sequence[Metric],
     subgroups: pd.DataFrame,
+    person: np.ndarray,
     seed: int,
 ) -> pd.DataFrame:
     rows = []
     for variable in subgroups.columns if predicted else ():
-        for level, entries in _levels(sample, subgroups[variable]):
+        for level, entries in _levels(sample, person, subgroups[variable]):
             group = sample.subset(entries)
             about = {"variable": variable, "level": level, "n": group.n, "events": group.events}
             about["exploratory"] = is_exploratory(group)

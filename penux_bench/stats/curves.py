@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -54,10 +55,10 @@ def _precision_recall(sample: Sample, risk: np.ndarray) -> Curve:
     return {"recall": RATES, "precision": _mean_curve(curves)}
 
 
-def _calibration(sample: Sample, risk: np.ndarray) -> Curve:
+def _calibration(sample: Sample, risk: np.ndarray, person: np.ndarray) -> Curve:
     bins = min(max(sample.events // EVENTS_PER_BIN, 3), MOST_CALIBRATION_BINS)
     order = np.argsort(risk)
-    ordered, patient = risk[order], sample.patient[order]
+    ordered, patient = risk[order], person[order]
     # Tied risks stay in one bin, so an edge is kept only if both sides stay large enough.
     starts = [0]
     for start in ordered.searchsorted(ordered[np.arange(1, bins) * len(risk) // bins]):
@@ -117,17 +118,20 @@ def _stacked(
     return pd.DataFrame({"pipeline": np.repeat(list(risks), lengths)} | columns)
 
 
-def curve_tables(sample: Sample, predicted: Mapping[str, Predicted]) -> dict[str, pd.DataFrame]:
+def curve_tables(
+    sample: Sample, predicted: Mapping[str, Predicted], person: np.ndarray
+) -> dict[str, pd.DataFrame]:
     scores = {name: one.risk for name, one in predicted.items()}
     risks = {name: one.risk for name, one in predicted.items() if one.is_probability}
     raw = {name: one.raw_risk for name, one in predicted.items() if one.has_raw_risk}
     # A band that was widened for refitting would make miscalibration look like chance.
     as_given = replace(sample, frozen=True)
+    calibration = partial(_calibration, person=person)
     return {
         "roc": _stacked(_roc, sample, scores),
         "precision_recall": _stacked(_precision_recall, sample, scores),
-        "calibration": _stacked(_calibration, as_given, risks),
-        "raw_calibration": _stacked(_calibration, as_given, raw),
+        "calibration": _stacked(calibration, as_given, risks),
+        "raw_calibration": _stacked(calibration, as_given, raw),
         "thresholds": _stacked(_thresholds, sample, risks),
         "decision": _stacked(_decision, sample, risks),
         "risk_distribution": _stacked(_distribution, sample, risks),

@@ -78,10 +78,12 @@ def summarise(
     predictors: int,
     seed: int,
     rank_by: Metric | None = None,
+    person: pd.Series | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Aggregate tables only: nothing in them belongs to one patient.
 
     With no `rank_by`, rows are ranked by AUC. Paired comparisons are of AUC either way.
+    `person` is whom the disclosure rule counts, if that is not `patient`. Both are indexed by row.
     """
     sample, predicted = unpack(predictions, patient, test_share)
     ranked = _ranked(sample, predicted, list(pipelines["pipeline"]), rank_by)
@@ -91,6 +93,7 @@ def summarise(
     board = leaderboard_table(sample, predicted, others, pipelines, ranked, comparisons, seed)
     predicted = {name: predicted[name] for name in board["pipeline"] if name in predicted}
     featured = {name: predicted[name] for name in _featured(board, reference) if name in predicted}
+    people = sample.patient if person is None else person.loc[sample.row].to_numpy()
     confusion = confusion_table(sample, predicted)
     return {
         "leaderboard": board,
@@ -101,7 +104,7 @@ def summarise(
         "classes": class_table(confusion),
         "target_sensitivity": target_table(sample, predicted, target_sensitivity),
         "fold_metrics": fold_table(sample, predicted, others),
-        "subgroups": subgroup_table(sample, featured, others, subgroups, seed),
+        "subgroups": subgroup_table(sample, featured, others, subgroups, people, seed),
         "handlers": handler_table(sample, predicted, others, pipelines, ranked),
         "riley": riley_table(sample, predictors),
-    } | curve_tables(sample, predicted)
+    } | curve_tables(sample, predicted, people)

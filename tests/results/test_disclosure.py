@@ -14,7 +14,7 @@ from penux_bench import Model
 from penux_bench.results.disclosure import safe_message
 from support import cohort
 from tests.apply.locked_samples import command
-from tests.results.planted import SETTINGS, leaks, planted
+from tests.results.planted import SETTINGS, admissions, leaks, planted
 
 QUICK = {"outcome": "severe", "models": "logistic", "preset": "quick", "jobs": 1}
 EXTREMES = ["987654", "987,654", "988000", "9.88e+05"]
@@ -122,3 +122,24 @@ def test_edited_files_of_format_1_go_to_the_private_folder(tmp_path):
     assert (kept / "baseline.docx").read_bytes().endswith(b"mine")
     assert (kept / "baseline-edited-0a1b2c3d.tex").exists()
     assert (run / "manuscript/letter.txt").exists()
+
+
+@pytest.mark.parametrize("flag", ["drop", "keep"])
+def test_a_key_that_the_folds_ignore_still_counts_patients(flag, tmp_path):
+    table = admissions(np.repeat(np.arange(50), [14, *[7] * 49]))
+    settings = QUICK | {flag: "Nombre", "subgroups": "cause", "subtype": "kind"}
+    run = penux_bench.run(table.assign(kind=table["cause"]), out=tmp_path, **settings)
+    assert run.manifest["audit"]["patients"] == len(table)
+    assert leaks(["qzx"], tmp_path) == []
+    assert {"alcohol", "biliary"} & set(run.tables["baseline"]["level"])
+
+
+def test_a_new_table_without_its_key_shows_no_site_that_could_be_one_patient(tmp_path):
+    table = admissions(np.repeat(np.arange(200), [14, *[1] * 199]))
+    run = penux_bench.run(table, subgroups="cause", out=tmp_path / "run", **QUICK)
+    later = admissions(np.repeat(np.arange(300), [20, *[1] * 299]), seed=1).drop(columns="Nombre")
+    later["site"] = np.where(later.index < 20, "qzxsite", np.resize(["north", "south"], 319))
+    with pytest.warns(UserWarning):
+        checked = penux_bench.validate(run, later, site="site", out=tmp_path / "later")
+    assert leaks(["qzx"], tmp_path) == []
+    assert {"north", "south"} <= set(checked.tables["cohorts"]["cohort"])

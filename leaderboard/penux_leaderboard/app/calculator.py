@@ -94,7 +94,8 @@ def show_risk(predictor: Predictor, patient: Cohort, entered: dict[str, Any]) ->
             else "They are read as the same gaps were in development."
         )
         st.caption(f"Left empty: {empty} of the {len(predictor.used)} predictors. {how}")
-    boxes = (predictor.locked.recipe.columns[at] for at in predictor.used)
+    columns = predictor.locked.recipe.columns
+    boxes = (columns[at] for at in predictor.used if patient.X[0, at] == 0)
     if any(EMPTY_LEVEL in (box.levels or ()) and box.name not in entered for box in boxes):
         st.caption("A tick box that is left empty counts as no, as it did in development.")
     if st.toggle("Show the uncertainty (100 bootstrap refits; slow the first time)"):

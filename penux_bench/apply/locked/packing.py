@@ -41,7 +41,7 @@ def _scrambled(locked: Locked) -> Cohort:
     X = rows.X.copy()
     for values, categorical in zip(X.T, locked.categorical, strict=True):
         known = ~np.isnan(values)
-        shown = values if categorical else capped(values, rows.patient)
+        shown = values if categorical else capped(values, rows.person)
         values[known] = rng.permutation(shown[known])
     return replace(Cohort.unlabelled(rng.permutation(X), rows.columns), y=np.sort(rows.y))
 

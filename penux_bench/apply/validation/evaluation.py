@@ -66,6 +66,7 @@ class Evaluation:
         return summarise(
             self.predictions(rows, risks),
             patient=pd.Series(rows.patient, rows.rows),
+            person=pd.Series(rows.person, rows.rows),
             pipelines=self.pipelines,
             metrics=list(metrics.values()),
             reference=self.locked.recipe.reference,

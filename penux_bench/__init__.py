@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from penux_bench.api.experiments import check as check
     from penux_bench.api.experiments import run as run
+    from penux_bench.api.experiments import suite as suite
     from penux_bench.api.new_patients import load as load
     from penux_bench.api.new_patients import predict as predict
     from penux_bench.api.new_patients import validate as validate
@@ -88,6 +89,7 @@ _HOMES = {
     "rank_sum_p": "stats.group_tests",
     "run": "api.experiments",
     "score": "results.scoring",
+    "suite": "api.experiments",
     "validate": "api.new_patients",
 }
 __all__ = list(_HOMES)

@@ -11,6 +11,12 @@ from penux_bench.execute.task import Worker
 class InProcess:
     slots, crash = 1, BrokenExecutor
 
+    def __init__(self, settings):
+        pass
+
+    def share(self):
+        return InProcess({})
+
     def prepare(self, plan):
         self.worker = Worker(plan.job)
 
@@ -27,5 +33,5 @@ class InProcess:
 def in_process():
     """Import it into a test file whose subject is not the workers."""
     with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
-        patch.setattr("penux_bench.execute.processes.Processes", lambda jobs: InProcess())
+        patch.setattr("penux_bench.execute.pool.Pool", InProcess)
         yield

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Iterable
 from typing import Any
 
 from penux_bench.settings.flags import EXPERIMENT_FLAGS, Flag
@@ -27,10 +28,11 @@ def _words(option: Flag | None, value: Any) -> list[list[str]] | None:
     return [[flag, "=".join(map(str, i)) if isinstance(i, list) else i] for i in value]
 
 
-def shell_command(source: str, settings: dict[str, Any]) -> str | None:
+def shell_command(command: str, sources: Iterable[str], settings: dict[str, Any]) -> str | None:
     """None if flags cannot say it."""
     options = {flag.setting: flag for flag in EXPERIMENT_FLAGS}
-    lines = [shlex.join(["penux-bench", "run", f"./{source}" if source[0] == "-" else source])]
+    words = (f"./{source}" if source.startswith("-") else source for source in sources)
+    lines = [shlex.join(["penux-bench", command, *words])]
     for name, value in settings.items():
         if (flags := _words(options.get(name), value)) is None:
             return None

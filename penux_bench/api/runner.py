@@ -10,7 +10,7 @@ from penux_bench.api.pages import finish
 from penux_bench.execute.dispatch import Dispatcher, Workers
 from penux_bench.execute.extraction import with_checkpoints, with_features
 from penux_bench.execute.limits import Limits
-from penux_bench.execute.progress import Progress
+from penux_bench.execute.progress import Part, Progress, Tally
 from penux_bench.execute.stages import Stages
 from penux_bench.execute.stored_results import StoredResults
 from penux_bench.plan import costs
@@ -27,7 +27,8 @@ from penux_bench.results.tables import all_tables, patient_table, private_tables
 Tables = dict[str, pd.DataFrame]
 
 
-def execute(plan: Plan, workers: Workers, console: Console) -> Run:
+def execute(plan: Plan, workers: Workers, console: Console, part: Part | None = None) -> Run:
+    """With `part`, progress is reported to a suite."""
     started = time.perf_counter()
     plan = with_checkpoints(plan, console)
     if not plan.extractors:
@@ -41,7 +42,9 @@ def execute(plan: Plan, workers: Workers, console: Console) -> Run:
         if plan.extractors:
             plan = with_features(plan, StoredResults(folder.path / "private" / "features"), console)
             workers.prepare(plan)
-        with closing(Progress(costs.total_seconds(plan), console)) as progress:
+        total = costs.total_seconds(plan)
+        progress: Tally = part.of(total) if part else Progress(total, console)
+        with closing(progress):
             dispatcher = Dispatcher(workers, folder.results, progress, Limits(plan))
             fitted = Stages(plan, dispatcher, description_task(plan)).run()
         if dispatcher.reused:

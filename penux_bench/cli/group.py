@@ -12,10 +12,12 @@ import click
 
 from penux_bench.errors import InputError, RunFailed, describe
 from penux_bench.notes import Notice
+from penux_bench.phrases import printable
 
 COMMANDS = (
     "run",
     "check",
+    "suite",
     "plugins",
     "report",
     "score",
@@ -28,8 +30,7 @@ COMMANDS = (
 
 
 def _say(message: str) -> None:
-    shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
-    click.echo(shown, err=True)
+    click.echo(printable(message), err=True)
 
 
 def _stop(message: str, status: int) -> NoReturn:

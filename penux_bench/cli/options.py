@@ -37,5 +37,11 @@ def experiment_options(command: Command) -> Command:
     return click.argument("source")(_with_flags(command, EXPERIMENT_FLAGS))
 
 
+def suite_options(command: Command) -> Command:
+    """A suite has its own cohorts, heading and folder."""
+    shared = [flag for flag in EXPERIMENT_FLAGS if flag.setting not in ("data", "title", "out")]
+    return _with_flags(command, shared)
+
+
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, (), {})}

@@ -1,7 +1,5 @@
 """`plugins`."""
 
-import re
-
 import click
 
 WIDTH_FOR_WHOLE_NAMES = 72
@@ -15,7 +13,7 @@ def plugins() -> None:
     from rich.table import Column, Table
 
     from penux_bench.cli.audit_view import plain
-    from penux_bench.plugin_api.registry import discover
+    from penux_bench.plugin_api.registry import discover, kind_name
     from penux_bench.plugin_api.specs import HOOKS
 
     registry, console = discover(), Console()
@@ -25,7 +23,7 @@ def plugins() -> None:
     for kind in HOOKS:
         for entry in (e for (its_kind, _), e in registry.entries.items() if its_kind is kind):
             cells = (
-                re.sub(r"\B(?=[A-Z])", " ", kind.__name__).lower(),
+                kind_name(kind),
                 entry.plugin.name,
                 entry.package,
                 entry.plugin.about,

@@ -130,8 +130,8 @@ class Cluster:
         )
         return executor.submit(_perform, self._name, task)
 
-    def restart(self, slot: int) -> None:
-        """The cluster restarts its own workers."""
+    def stop(self, slot: int) -> None:
+        """The worker is the cluster's, so its task is left to its own time limit."""
 
     def close(self) -> None:
         # Take the cohort off the workers. It is not there if the checks failed.

@@ -14,7 +14,8 @@ from penux_bench.execute.limits import Limits, Overrun
 from penux_bench.execute.task import CRASHED, Answer, Failure, Task
 
 if TYPE_CHECKING:
-    from penux_bench.execute.progress import Progress
+    from penux_bench.execute.pool import Pool
+    from penux_bench.execute.progress import Tally
     from penux_bench.execute.stored_results import StoredResults
     from penux_bench.plan.plan import Plan
 
@@ -25,14 +26,13 @@ class Workers(Protocol):
 
     def prepare(self, plan: Plan) -> None: ...
     def submit(self, slot: int, task: Task) -> Future[Answer]: ...
-    def restart(self, slot: int) -> None: ...
+    def stop(self, slot: int) -> None: ...
     def close(self) -> None: ...
 
 
-def chosen_workers(plan: Plan, local: Workers) -> Workers:
+def chosen_workers(plan: Plan, pool: Pool) -> Workers:
     if (scheduler := plan.experiment.scheduler) is None:
-        return local
-    local.close()
+        return pool.share()
     if find_spec("distributed") is None:
         raise InputError('--scheduler needs the dask extra: pip install ".[dask]" in the checkout.')
     from penux_bench.execute.cluster import Cluster
@@ -68,7 +68,7 @@ class Queue:
 
 class Dispatcher:
     def __init__(
-        self, workers: Workers, results: StoredResults, progress: Progress, limits: Limits
+        self, workers: Workers, results: StoredResults, progress: Tally, limits: Limits
     ) -> None:
         self.limits = limits
         self.workers, self.results, self.progress = workers, results, progress
@@ -99,7 +99,7 @@ class Dispatcher:
             answers.update({task.key: failure for task in cancelled})
             self.progress.skip(sum(task.cost for task in cancelled))
             for slot in stopped:
-                self.workers.restart(slot)
+                self.workers.stop(slot)
                 start(slot, queue.take(slot))
 
         for slot in range(self.workers.slots):
@@ -107,7 +107,7 @@ class Dispatcher:
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 slot, task = running.pop(future)
-                answer = self._answer(future, slot)
+                answer = self._answer(future)
                 # One crash may be the machine's doing, not the model's.
                 if answer is CRASHED and task.key not in retried:
                     retried.add(task.key)
@@ -123,16 +123,12 @@ class Dispatcher:
                 self.progress.advance(task.cost)
         return [answers[task.key] for task in tasks]
 
-    def _answer(self, future: Future[Answer], slot: int) -> Answer:
+    def _answer(self, future: Future[Answer]) -> Answer:
         try:
-            if isinstance(answer := future.result(), Overrun):
-                self.workers.restart(slot)
-            return answer
+            return future.result()
         except self.workers.crash:
-            self.workers.restart(slot)
             return CRASHED
         except InputError:
             raise
         except Exception as error:
-            self.workers.restart(slot)
             return Failure(describe(error))

@@ -13,7 +13,7 @@ from penux_bench.data.cohort import Cohort, Scans
 from penux_bench.data.images import Image
 from penux_bench.digests import digest
 from penux_bench.errors import InputError, describe
-from penux_bench.execute.processes import let_grow
+from penux_bench.execute.process import let_grow
 from penux_bench.execute.progress import Progress
 from penux_bench.execute.stored_results import StoredResults
 from penux_bench.model.checkpoints import load_checkpoint

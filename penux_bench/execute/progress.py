@@ -1,12 +1,22 @@
 """A progress bar with the time left or, in a log file, a line now and then."""
 
+import threading
 import time
 from datetime import timedelta
+from typing import Protocol
 
 from rich import progress
 from rich.console import Console
 
+from penux_bench.phrases import printable
+
 SECONDS_BETWEEN_LINES = 15
+
+
+class Tally(Protocol):
+    def skip(self, cost: float) -> None: ...
+    def advance(self, cost: float) -> None: ...
+    def close(self) -> None: ...
 
 
 class Progress:
@@ -46,3 +56,55 @@ class Progress:
     def close(self) -> None:
         if self._live:
             self._bar.stop()
+
+
+class Overall:
+    """The progress of several cohorts, each of which counts as one. Any thread may report."""
+
+    def __init__(self, cohorts: int, console: Console) -> None:
+        self._progress, self._lock = Progress(cohorts, console), threading.Lock()
+        self._console, self._cohorts, self._finished, self._closed = console, cohorts, 0, False
+
+    def report(self, share: float, *, skipped: bool) -> None:
+        with self._lock:
+            # It is how a cohort's thread hears of Ctrl-C, before it takes a kill for a failure.
+            if self._closed:
+                raise KeyboardInterrupt
+            if share > 0:
+                (self._progress.skip if skipped else self._progress.advance)(share)
+
+    def finish(self, line: str) -> None:
+        with self._lock:
+            self._finished += 1
+            said = printable(f"[{self._finished}/{self._cohorts}] {line}")
+            self._console.print(said, soft_wrap=True)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._progress.close()
+
+
+class Part:
+    """One cohort's progress within the whole."""
+
+    def __init__(self, overall: Overall) -> None:
+        self._overall, self._total, self._left = overall, 1.0, 1.0
+
+    def of(self, total: float) -> "Part":
+        self._total = total
+        return self
+
+    def _report(self, cost: float, skipped: bool) -> None:
+        share = min(cost / self._total, self._left)
+        self._left -= share
+        self._overall.report(share, skipped=skipped)
+
+    def skip(self, cost: float) -> None:
+        self._report(cost, skipped=True)
+
+    def advance(self, cost: float) -> None:
+        self._report(cost, skipped=False)
+
+    def close(self) -> None:
+        self.skip(self._total)

@@ -18,7 +18,7 @@ NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 
 
 def kind_name(kind: type) -> str:
-    return kind.__name__.lower()
+    return re.sub(r"\B(?=[A-Z])", " ", kind.__name__).lower()
 
 
 @dataclass(frozen=True)

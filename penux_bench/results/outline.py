@@ -3,6 +3,7 @@
 import platform
 import re
 from pathlib import Path
+from typing import Any
 
 from penux_bench.digests import digest
 from penux_bench.plan import costs
@@ -13,6 +14,7 @@ from penux_bench.results.decision_facts import decision_facts
 from penux_bench.results.manifest import DatasetFacts, Identity, Manifest, Outline, new_manifest
 from penux_bench.results.model_facts import described, model_facts
 
+RUNS = Path("penux-runs")
 # Where and how fast a run goes changes no result, and could give away a path or a host.
 LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights"}
 # A run may grow along these and stay the same experiment.
@@ -37,11 +39,20 @@ def identity(plan: Plan) -> Identity:
     return Identity({**fixed, "trials": plan.search.trials}, sorted(plan.pipelines), asked)
 
 
+def conditions(manifest: Manifest) -> dict[str, Any]:
+    """What two runs must share for their pipelines to be compared. Each brings its own spaces."""
+    free = {*NOT_IDENTITY, *RESOLVED, "spaces"} - {"selectors", "extractors"}
+    stated = manifest["settings"].keys()
+    found = {k: v for k, v in manifest["identity"]["fixed"].items() if k not in stated}
+    settings = {k: v for k, v in manifest["settings"].items() if k not in free}
+    return {**found, "trials": manifest["plan"]["trials"], **settings}
+
+
 def default_folder(plan: Plan) -> Path:
     """Another experiment gets another folder."""
     stem = re.sub(r"[^\w-]+", "-", Path(plan.source.name).stem)[:60]
     fixed, _, asked = identity(plan)
-    return Path("penux-runs") / f"{stem}-{digest(fixed, asked)[:8]}"
+    return RUNS / f"{stem}-{digest(fixed, asked)[:8]}"
 
 
 def outline(plan: Plan) -> Outline:

@@ -66,5 +66,5 @@ def test_any_name_survives_the_shell_and_toml(outcome, drop, column, code):
     rest = as_given(original)
     source = rest.pop("data")
     assert Experiment(**tomllib.loads(toml_text(source, rest))) == original
-    command = shell_command(source, rest)
+    command = shell_command("run", [source], rest)
     assert "=" in code if command is None else settings_from_shell(command) == original

@@ -38,7 +38,7 @@ def _recipe(settings: dict[str, Any]) -> list[Block]:
             Text("With the same table in a DataFrame named cohort:"),
             Code(python_call("cohort", settings)),
         ]
-    if command := shell_command(source, settings):
+    if command := shell_command("run", [source], settings):
         return [Code(command)]
     if toml := toml_text(source, settings):
         return [

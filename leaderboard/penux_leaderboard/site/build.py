@@ -35,13 +35,7 @@ def build_site(
     registry: Registry | None = None,
 ) -> Path:
     entries, site = read_entries(folders, standing), Path(out).expanduser()
-    for entry in entries:
-        if entry.run.path.resolve().is_relative_to(site.resolve()):
-            raise InputError(
-                f"{site} holds the run {entry.run.path}, whose private folder would be published "
-                "with it. Choose another --out."
-            )
-    ledger = _claim(site)
+    ledger = claim_site(site, [entry.run.path for entry in entries])
     results = all_results(entries)
     aucs = results.pivot(index="pipeline", columns="cohort", values="auc")
     ranks = mean_ranks(aucs[independent(entries)])
@@ -76,7 +70,13 @@ def _table_files(folder: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, s
     return files
 
 
-def _claim(site: Path) -> Ledger:
+def claim_site(site: Path, runs: Iterable[Path]) -> Ledger:
+    for run in runs:
+        if run.resolve().is_relative_to(site.resolve()):
+            raise InputError(
+                f"{site} holds the run {run}, whose private folder would be published "
+                "with it. Choose another --out."
+            )
     ledger = Ledger(site)
     with suppress(OSError, ValueError, TypeError):
         # Version 0.1 listed only names, so its files are taken as unedited.

@@ -1,0 +1,1 @@
+"""Several cohorts in one command."""

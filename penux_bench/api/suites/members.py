@@ -1,0 +1,61 @@
+"""The cohorts that a suite's sources stand for."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from penux_bench.errors import InputError
+from penux_bench.plugin_api.registry import Registry, lacking_library
+from penux_bench.plugin_api.steps import Dataset
+from penux_bench.settings.experiment import Experiment
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    name: str
+    """It holds no folder's name, since the site lists a cohort that failed."""
+    source: Any
+    title: str | None = None
+
+
+def _flattened(sources: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
+    for source in sources:
+        if isinstance(source, Mapping):
+            yield from ((str(title), each) for title, each in source.items())
+        elif isinstance(source, Iterable) and not isinstance(
+            source, str | pd.DataFrame | Experiment
+        ):
+            yield from ((None, each) for each in source)
+        else:
+            yield None, source
+
+
+def _expanded(source: Any, registry: Registry) -> list[Any]:
+    if not isinstance(source, str) or Path(source).is_file():
+        return [source]
+    datasets = [dataset for dataset in registry.all(Dataset) if dataset.suite == source]
+    for libraries, extra in {(dataset.libraries, dataset.extra) for dataset in datasets}:
+        if lacking := lacking_library(source, libraries, extra):
+            raise InputError(lacking)
+    return [dataset.name for dataset in datasets] or [source]
+
+
+def members_of(sources: Iterable[Any], registry: Registry) -> list[Member]:
+    """A source that is given twice runs once."""
+    found: dict[object, Member] = {}
+    for title, given in _flattened(sources):
+        for source in _expanded(given, registry):
+            is_named = isinstance(source, str | Path)
+            base = title or (Path(source).name if is_named else f"cohort {len(found) + 1}")
+            taken = {member.name for member in found.values()}
+            names = (base if n == 1 else f"{base} ({n})" for n in range(1, len(taken) + 2))
+            member = Member(next(name for name in names if name not in taken), source, title)
+            found.setdefault(
+                Path(source).expanduser().resolve() if is_named else id(source), member
+            )
+    if not found:
+        raise InputError("Give at least one file, dataset or experiment, or the suite 'clinical'.")
+    return list(found.values())

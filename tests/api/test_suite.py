@@ -1,0 +1,153 @@
+"""`suite`: several cohorts on one set of workers, and the stored results beside them."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from importlib.util import find_spec
+
+import pandas as pd
+import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+
+import penux_bench
+from penux_bench import Dataset, InputError, Model
+from penux_bench.files import json_text
+from penux_bench.results.outline import manifest
+from penux_leaderboard.site import joining
+from support import COMMAND, ROOT, cli, cohort, environment, predictions
+
+QUICK = {"preset": "quick", "explain": False}
+FLAGS = ["--outcome", "severe", "--group", "patient", "--preset", "quick", "--no-explain"]
+NAME = "Zofia Wrobel"
+WARDS = [
+    Dataset(
+        f"ward-{n}",
+        lambda n=n: cohort(150, seed=n),
+        settings={"outcome": "severe", "group": "patient"},
+        suite="wards",
+    )
+    for n in range(3)
+]
+
+
+@pytest.fixture
+def files(tmp_path):
+    for n in range(4):
+        cohort(150, seed=n).to_csv(tmp_path / f"ward{n}.csv", index=False)
+    return [f"ward{n}.csv" for n in range(4)]
+
+
+def test_a_cohort_that_fails_is_reported_and_the_others_are_what_run_gives(files, tmp_path):
+    cohort(150).assign(severe=[NAME, "b", "c"] * 50).to_csv(tmp_path / "bad.csv", index=False)
+    words = ["suite", "bad.csv", *files, files[0], *FLAGS, "--models", "logistic,knn"]
+    done = cli(*words, "--out", "site", "--runs", "runs", cwd=tmp_path)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "bad.csv failed" in done.stdout and NAME in done.stdout and "[5/5]" in done.stderr
+    methods = pd.read_csv(tmp_path / "site/methods.csv").set_index("method")
+    assert methods.cohorts[["logistic", "knn"]].tolist() == [4, 4]
+    assert "bad.csv" in (tmp_path / "site/index.html").read_text()
+    published = [file for file in (tmp_path / "site").rglob("*") if file.is_file()]
+    assert not any(NAME.encode() in file.read_bytes() for file in published)
+    alone = cli("run", files[2], *FLAGS, "--models", "logistic,knn", "--out", "one", cwd=tmp_path)
+    assert alone.returncode == 0
+    (within,) = (tmp_path / "runs").glob("ward2-*")
+    pd.testing.assert_frame_equal(predictions(within), predictions(tmp_path / "one"))
+
+
+def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
+    words = ["suite", *files, *FLAGS, "--models", "logistic,knn,decision_tree", "--trials", "4"]
+    options = {"cwd": tmp_path, "env": environment(), "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*COMMAND, *words], **options) as running:
+        while running.poll() is None and not any(tmp_path.glob("penux-runs/*/private/fits/[!.]*")):
+            time.sleep(0.02)
+        running.send_signal(signal.SIGINT)
+        said = running.communicate(timeout=60)[1]
+    assert "repeat the command to resume" in said and "failed" not in said
+    fits = {file: file.stat().st_ino for file in tmp_path.glob("penux-runs/*/private/fits/[!.]*")}
+    assert cli(*words, cwd=tmp_path).returncode == 0
+    assert fits == {file: file.stat().st_ino for file in fits}
+    for folder in (tmp_path / "penux-runs").iterdir():
+        assert (penux_bench.Run(folder).leaderboard.status == "ok").all()
+
+
+def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
+    def spy(params, seed):
+        from penux_bench.execute import process
+
+        (tmp_path / f"{os.getpid()}.{len(process._workers)}.seen").touch()
+        return LogisticRegression()
+
+    def crash(params, seed):
+        os._exit(1)
+
+    tables = {f"Ward {n}": cohort(120, seed=n) for n in range(6)}
+    given = {"outcome": "severe", "group": "patient", "jobs": 2, **QUICK}
+    given |= {"out": tmp_path / "site", "runs": tmp_path / "runs"}
+    suite = penux_bench.suite(tables, models=Model("spy", spy), **given)
+    seen = [file.name.split(".") for file in tmp_path.glob("*.seen")]
+    assert len({pid for pid, _, _ in seen}) == 2 and max(int(held) for _, held, _ in seen) <= 3
+    assert list(suite.runs) == list(tables) and "Ward 5" in suite.page.read_text()
+
+    two = [tables["Ward 0"], tables["Ward 1"]]
+    suite = penux_bench.suite(
+        two, models=["logistic", Model("crash", crash)], **given | {"jobs": 1}
+    )
+    for run in suite.runs.values():
+        status = run.leaderboard.set_index("pipeline").status
+        assert status["logistic+none"] == "ok" and status["crash+none"] == "failed"
+
+
+@pytest.mark.parametrize(
+    "sources, settings, advice",
+    [
+        ([], {}, "at least one"),
+        (["post-ercp"], {"runs": "site/runs"}, "would be published"),
+        (["post-ercp"], {"out": "."}, "Choose another --out"),
+        (["post-ercp"], {"store": "."}, "Choose another --store"),
+        (["ward0.csv"], {"store": "kept"}, "anybody can repeat"),
+        (["post-ercp", "breast-cancer"], {"models": "logistc"}, "Did you mean 'logistic'"),
+    ],
+)
+def test_mistakes_stop_before_any_fit(sources, settings, advice, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=advice):
+        penux_bench.suite(*sources, **{"out": "site", "scheduler": "unused:1"} | settings)
+    assert not list(tmp_path.rglob("manifest.json"))
+
+
+def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(joining, "FOLDERS", [tmp_path / "results"])
+    lda = Model("lda", lambda params, seed: LinearDiscriminantAnalysis())
+
+    def ranked(**settings):
+        suite = penux_bench.suite("wards", plugins=[*WARDS, lda], jobs=1, **QUICK | settings)
+        return suite, suite.methods.set_index("method").sort_index()
+
+    _, together = ranked(models="logistic,knn,lda")
+    _, old = ranked(models="logistic,knn", store="results/old")
+    about = json.loads((tmp_path / "results/old/about.json").read_text())
+    assert about["command"].startswith("penux-bench suite wards --preset quick --models logistic,")
+    suite, joined = ranked(models="lda")
+    assert all(run.manifest["plan"]["pipelines"] == ["lda+none"] for run in suite.runs.values())
+    paired = ["cohorts", "difference", "difference_low", "difference_high"]
+    models, blends = ["knn", "lda", "logistic"], ["auto", "ensemble"]
+    pd.testing.assert_frame_equal(joined.loc[models, paired], together.loc[models, paired])
+    pd.testing.assert_frame_equal(joined.loc[blends, paired], old.loc[blends, paired])
+    for other in ({"seed": 1}, {"trials": 2}, {"threshold": 0.2}, {"drop": "noise"}):
+        run = penux_bench.run("ward-0", plugins=[*WARDS, lda], models="lda", **QUICK | other)
+        assert joining.StandingResults()(run) is None
+
+
+@pytest.mark.skipif(not find_spec("SurvSet"), reason="needs the suite extra")
+@pytest.mark.parametrize("preset", ["quick", "standard"])
+def test_the_shipped_results_are_of_todays_cohorts_and_defaults(preset):
+    submission = joining.Submission(ROOT / f"leaderboard/results/built-in-{preset}")
+    plan = penux_bench.check("burns", preset=preset)
+    suite = {each.name for each in plan.registry.all(Dataset) if each.suite == "clinical"}
+    assert submission.about["cohorts"].keys() == suite
+    stored = submission.like(penux_bench.Run("", json.loads(json_text(manifest(plan)))))
+    assert stored and set(plan.pipelines) <= set(stored["leaderboard"].pipeline)

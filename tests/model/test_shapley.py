@@ -20,6 +20,7 @@ import penux_bench
 from penux_bench import Model, Shap, Tree
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.contributions import contributions, within_budget
+from penux_bench.data.cohort import Cohort
 from penux_bench.model.estimators import FittedPipeline, fit_estimator
 from penux_bench.model.imputation import Imputation
 from penux_bench.model.preparation import Preparation, weighed
@@ -79,7 +80,8 @@ def explained(model, handler="none", columns=4, rows=6):
     new = patients(rows, seed=1).to_numpy(float)[:, :columns]
     found = Explainer(fitted, model, steps.design(X), True).attribute(steps.design(new), 0)
     scaled = logit if found.scale == "log-odds" else np.asarray
-    return found, error(found.values, brute_force(lambda m: scaled(fitted.output(m)), new, X))
+    right = brute_force(lambda m: scaled(fitted.output(Cohort.unlabelled(m, ()))), new, X)
+    return found, error(found.values, right)
 
 
 @pytest.mark.parametrize("handler", HANDLERS)
@@ -184,7 +186,7 @@ def checked(locked, model, rows=8):
     name, everyone = locked.named(model), locked.development.X
 
     def log_odds(X):
-        return logit(locked.risks(X, [name])[name])
+        return logit(locked.risks(Cohort.unlabelled(X, locked.recipe.columns), [name])[name])
 
     found = contributions(locked, name, everyone[:rows])
     assert found.values.sum(axis=1) + found.base == pytest.approx(log_odds(everyone[:rows]))

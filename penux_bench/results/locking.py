@@ -40,9 +40,14 @@ def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str,
     for path, name in files.items():
         with replacing(path) as file:
             file.write(fitted.locked[name].pickle.tobytes())
+    kept = set(files)
+    for weights in filter(None, (plan.pipelines[name].checkpoint for name in fitted.locked)):
+        kept.add(path := folder.path / FOLDER / f"{weights.digest}.weights")
+        with replacing(path) as file:
+            file.write(weights.content.data)
     write_parquet(stored_rows(development), folder.path / ROWS)
     write_text(recipe.model_dump_json(), folder.path / RECIPE)
-    for path in set((folder.path / FOLDER).glob("[0-9a-f]" * 64 + ".pickle")) - set(files):
+    for path in set((folder.path / FOLDER).glob("[0-9a-f]" * 64 + ".*")) - kept:
         path.unlink()
 
 
@@ -105,6 +110,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             pickle=hashlib.sha256(result.pickle.data).hexdigest(),
             check=result.check.tolist(),
             images=pipeline.model.images,
+            checkpoint=pipeline.checkpoint.digest if pipeline.checkpoint else None,
             best_of_model=name in best,
         )
     values = {

@@ -47,6 +47,8 @@ class ModelFacts(TypedDict):
     trials: int
     trials_before_tpe: int
     starts_from_defaults: bool
+    takes_table: NotRequired[bool]
+    sampled_shap: NotRequired[bool]
     path: str | None
     refit: str | None
 

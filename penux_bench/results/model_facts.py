@@ -15,7 +15,7 @@ def described(model: Model, stated: Collection[str] = ()) -> str:
 
 
 def model_facts(plan: Plan, model: Model) -> ModelFacts:
-    search, sees_numbers = plan.search, model.with_table or not model.images
+    search, sees_numbers = plan.search, model.with_table or not (model.images or model.takes_table)
     return {
         "title": model.about,
         "scaling": (plan.experiment.scaling or model.scaling) if sees_numbers else None,
@@ -23,6 +23,8 @@ def model_facts(plan: Plan, model: Model) -> ModelFacts:
         "trials": search.count(model),
         "trials_before_tpe": RANDOM_TRIALS,
         "starts_from_defaults": search.starts_from_defaults(model),
+        "takes_table": model.takes_table,
+        "sampled_shap": model.sampled_shap,
         "path": model.path.name if model.path and len(model.path.values) > 1 else None,
         "refit": model.refit and (model.refit_about or "settings derived from the tuned ones"),
     }

@@ -110,6 +110,7 @@ def manifest(plan: Plan, seconds: float | None = None) -> Manifest:
     versions = {
         name: v for package in plan.packages for name, v in library_versions(package).items()
     }
+    versions |= versions_of(plan.model_libraries)
     versions |= versions_of(name for e in plan.extractors.values() for name in e.libraries)
     shared = new_manifest(
         experiment.model_dump(mode="json", exclude=LOCAL),

@@ -42,6 +42,8 @@ class Member(BaseModel):
     """Its output on the first development rows, to test a later copy against."""
     images: str | None = None
     """For a model of images, the extractor that reads them."""
+    checkpoint: str | None = None
+    """The SHA-256 of the model's pretrained weights, which also names their file."""
     best_of_model: bool = True
     """False if it is locked only as the reference, or as the best of its feature set."""
 

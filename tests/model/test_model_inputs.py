@@ -17,7 +17,7 @@ import penux_bench
 from penux_bench import Imbalance, Model
 from penux_bench.results.inline import run_inline
 from penux_bench.testing import BrokenContract, check_plugin
-from support import cohort, leaderboard
+from support import cohort, leaderboard, predictions
 
 SMALL = {"outcome": "severe", "group": "patient", "folds": 2, "inner_folds": 2, "trials": 1}
 SMALL |= {"repeats": 1, "imbalance": "none", "explain": False}
@@ -122,6 +122,16 @@ def test_pipelines_that_pick_columns_run_explain_and_predict(tmp_path):
         file.unlink()
     rebuilt = penux_bench.predict(run, new, pipeline="named", plugins=models, contributions=0)
     np.testing.assert_allclose(rebuilt.risk, found.risk)
+
+
+def test_a_table_and_a_matrix_model_validate_side_by_side(tmp_path):
+    models, new = [on_table("kinds", by_kind), "logistic"], cohort(80, seed=1)
+    run = penux_bench.run(cohort(), **SMALL, models=models, out=tmp_path / "run", jobs=1)
+    penux_bench.validate(run, new, unrelated_keys=True, out=tmp_path / "new")
+    for name in ("kinds+none", "logistic+none"):
+        together = predictions(tmp_path / "new").query("pipeline == @name").sort_values("row")
+        alone = penux_bench.predict(run, new, pipeline=name, contributions=0)
+        np.testing.assert_allclose(together.risk, alone.risk, atol=1e-6)
 
 
 def test_the_kit_holds_a_model_to_what_it_asks_for():

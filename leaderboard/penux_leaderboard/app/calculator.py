@@ -109,6 +109,9 @@ def show_risk(predictor: Predictor, patient: Cohort, entered: dict[str, Any]) ->
             * bool(partial)
         )
         st.plotly_chart(charts.spread(risk, ends, threshold), config=STILL)
+    if predictor.declined:
+        st.caption(plain(predictor.declined))
+        return
     st.subheader("What moves the risk")
     explained = predictor.explain(patient)
     shap = pd.Series(explained.values[0], predictor.features)

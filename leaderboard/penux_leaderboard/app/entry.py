@@ -96,6 +96,8 @@ def _field(predictor: Predictor, at: int) -> Field:
 
 def ranked_fields(predictor: Predictor) -> list[Field]:
     """The largest mean SHAP contribution in development comes first."""
+    if predictor.declined:
+        return [_field(predictor, at) for at in predictor.used]
     patients = predictor.locked.development
     quick = (rows for rows in RANKED_ROWS if within_budget(predictor.locked, predictor.name, rows))
     sample = patients.take(

@@ -68,6 +68,9 @@ def transforms(run: Run) -> Iterator[str]:
         yield f"Numbers were {how}."
     if how and "category" in kinds:
         yield "Categories were one-hot encoded."
+    raw = "left as recorded, with any gaps and labels,"
+    if whose := _by_model(facts, lambda own: raw if own.get("takes_table") else None):
+        yield f"Predictors were {whose}."
 
 
 def _search(own: ModelFacts) -> str | None:

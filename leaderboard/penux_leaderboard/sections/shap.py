@@ -29,13 +29,21 @@ def sections(run: Run) -> Iterator[Section]:
         name: _explanation(importances[name], swarms.get(name))
         for name in sorted(importances, key=lambda name: name != standings.locked)
     }
-    if options:
+    unexplained = standings.by_pipeline("learning_curve").keys() - importances.keys()
+    facts = run.manifest["plan"].get("model_facts", {})
+    declined: list[Block] = [
+        Text(f"{model} has no SHAP values, as it predicts too slowly to sample them.")
+        for model in sorted({standings.rows[name]["model"] for name in unexplained})
+        if model in facts and not facts[model].get("sampled_shap", True)
+    ]
+    if options or declined:
         about = Text(
             "A SHAP value is how far one predictor pushed one patient’s prediction towards the "
             "event (positive) or away from it. It describes the model, not a cause, and correlated "
             "predictors share their credit. The best pipeline of each model is explained."
         )
-        yield Section("What drives the predictions?", [about, Picker(options)], "Explanations", 500)
+        blocks = [about, *declined, Picker(options)] if options else declined
+        yield Section("What drives the predictions?", blocks, "Explanations", 500)
 
 
 def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[Block]:

@@ -18,9 +18,11 @@ from penux_bench.apply.locked.refitting import refit
 from penux_bench.apply.locked.scans import LockedImages
 from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError, describe, suggestion
+from penux_bench.model.checkpoints import lend, stored_checkpoint
 from penux_bench.model.estimators import FittedPipeline, output
 from penux_bench.notes import notify
 from penux_bench.phrases import listing
+from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.registry import Registry, discover
 from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, read_rows
 from penux_bench.results.run import Run
@@ -56,6 +58,7 @@ class Locked:
         self.notes: list[str] = []
         """One for each model that had to be rebuilt."""
         self._fitted: dict[str, FittedPipeline] = {}
+        self._checkpoints: dict[str, Weights] = {}
         self.has_patients = not (path / SCRAMBLED).exists()
         try:
             rows = pd.read_parquet(path / (ROWS if self.has_patients else SCRAMBLED))
@@ -160,14 +163,18 @@ class Locked:
 
     def fitted(self, member: str) -> FittedPipeline:
         if member not in self._fitted:
+            if digest := self.recipe.members[member].checkpoint:
+                file = self.path / FOLDER / f"{digest}.weights"
+                self._checkpoints[member] = lend(stored_checkpoint(file, digest))
             self._fitted[member] = self._stored(member) or self._rebuilt(member)
         return self._fitted[member]
 
     def designs(self, X: np.ndarray, members: list[str]) -> Iterator[tuple[str, np.ndarray]]:
         """Members with the same columns learned the same imputation, and it can be slow."""
-        imputed: dict[str | None, np.ndarray] = {}
+        imputed: dict[object, np.ndarray] = {}
         for member in members:
-            steps, shared = self.fitted(member).preparation, self.recipe.members[member].feature_set
+            steps = self.fitted(member).preparation
+            shared = self.recipe.members[member].feature_set, type(steps)
             if shared not in imputed:
                 imputed[shared] = steps.imputation.apply(X)
             yield member, steps.encode(steps.scale(imputed[shared]))
@@ -182,7 +189,8 @@ class Locked:
     def refitted(self, member: str, rows: Cohort, name: str) -> FittedPipeline:
         """On other rows, with the settings and the chosen predictors as they were locked."""
         chosen = np.array(self.used([member]) or self.offered([member]), int)
-        return refit(self.recipe, self.recipe.members[member], self.registry, rows, name, chosen)
+        stored, weights = self.recipe.members[member], self._checkpoints.get(member)
+        return refit(self.recipe, stored, self.registry, rows, name, chosen, weights)
 
     def _checked_outputs(self, member: str, fitted: FittedPipeline, rows: Cohort) -> np.ndarray:
         """The first development rows' outputs when the model was locked, and now."""
@@ -206,7 +214,8 @@ class Locked:
         why = "; ".join(self.changes) or "its stored copy is missing, damaged or out of date"
         recipe, rows = self.recipe, self.with_scans([member])
         try:
-            fitted = refit(recipe, recipe.members[member], self.registry, rows, recipe.fit)
+            stored, weights = recipe.members[member], self._checkpoints.get(member)
+            fitted = refit(recipe, stored, self.registry, rows, recipe.fit, weights=weights)
             outputs = self._checked_outputs(member, fitted, rows)
         except Exception as error:
             raise InputError(

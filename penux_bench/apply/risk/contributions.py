@@ -14,7 +14,7 @@ from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.linear_shap import MOST_ENUMERATED, curved_values
 from penux_bench.digests import seed_from
 from penux_bench.model.estimators import gives_probability, output
-from penux_bench.model.shap.explainer import Explainer, background_rows
+from penux_bench.model.shap.explainer import Explainer, background_rows, declines
 from penux_bench.model.shap.shortcuts import Shortcut, on_scale
 from penux_bench.model.shap.walks import Walks
 from penux_bench.plugin_api.model import Model
@@ -46,6 +46,15 @@ class Contributions:
 
 def log_odds(risk: np.ndarray) -> np.ndarray:
     return logit(np.clip(risk, 1e-9, 1 - 1e-9))
+
+
+def declining(locked: Locked, name: str) -> list[str]:
+    """The models behind this leaderboard row that will not have their values sampled."""
+    models = {model.name: model for model in locked.registry.all(Model)}
+    slow = [member for member in locked.members([name]) if not locked.fitted(member).sampled_shap]
+    named = {member: locked.recipe.members[member].model for member in slow}
+    designs = locked.designs(locked.development.X, slow)
+    return [named[m] for m, X in designs if declines(locked.fitted(m), models.get(named[m]), X)]
 
 
 def within_budget(locked: Locked, name: str, rows: int) -> bool:

@@ -17,6 +17,7 @@ from penux_bench.apply.risk.completion import Completion, absent, blank
 from penux_bench.apply.risk.contributions import (
     Contributions,
     contributions,
+    declining,
     log_odds,
     within_budget,
 )
@@ -51,6 +52,13 @@ class Predictor:
     def completion(self) -> Completion:
         return Completion(self.locked, self.name)
 
+    @cached_property
+    def declined(self) -> str | None:
+        """Why there are no contributions, if one of the models declines them."""
+        if slow := declining(self.locked, self.name):
+            return f"{slow[0]} is too slow for SHAP values, so {self.name} lists no contributions."
+        return None
+
     def rows(self, table: Table, accept_shift: str | Iterable[str] = ()) -> Cohort:
         new = encode(table, self.locked, [self.name], self.mapping)
         stop_at_unit_change(self.locked, new.cohort, self.used, accept_shift, "the table")
@@ -76,6 +84,8 @@ class Predictor:
         lacks is no reason for a risk, so that part goes into the row's base.
         """
         self._refuse_networks("SHAP contributions")
+        if self.declined:
+            raise InputError(f"{self.declined} Choose another --pipeline.")
         typical, risk = self.completion.typical(rows)
         found = contributions(self.locked, self.name, typical)
         partial = self.completion.partial(rows.X)
@@ -106,6 +116,8 @@ class Predictor:
             why = f"{self.name} has a network that trains on images, so it lists no contributions."
         elif not self.used:
             return 0
+        elif self.declined:
+            why = self.declined
         elif asked or within_budget(self.locked, self.name, rows):
             return asked or LISTED
         else:

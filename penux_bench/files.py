@@ -72,9 +72,15 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
-def csv_text(table: pd.DataFrame) -> str:
+def inert(table: pd.DataFrame) -> pd.DataFrame:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.copy(deep=False)
     for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
-        safe[name] = table[name].astype(object).map(_inert)
-    return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+        # Long tables repeat a few names.
+        if any(_inert(value) is not value for value in table[name].unique()):
+            safe[name] = table[name].astype(object).map(_inert)
+    return safe.rename(columns=_inert)
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    return inert(table).to_csv(index=False, lineterminator="\n")

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from penux_bench.files import FORMULA
 from penux_leaderboard.blocks import Block, Cell, Figure, Section
 from penux_leaderboard.plots import PALETTE
 
 DIGITS = 6
+PLOTLY = "plotly.min.js"
 SCRIPTS = ("data.js", "figures.js", "tables.js", "controls.js")
 
 
@@ -109,6 +110,12 @@ def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text("utf-8")
 
 
+@cache
+def plotly_source() -> str:
+    return (files("plotly") / "package_data" / PLOTLY).read_text("utf-8")
+
+
+@cache
 def _permit(script: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
@@ -166,8 +173,7 @@ class Document:
             tabs.setdefault(section.tab, []).append(section.html)
         scripts = ["\n".join(map(_asset, SCRIPTS))]
         if self._payload.figures:
-            plotly = files("plotly") / "package_data" / "plotly.min.js"
-            scripts.insert(0, plotly.read_text("utf-8"))
+            scripts.insert(0, plotly_source())
         page = _template("document.html").render(
             title=title,
             subtitle=subtitle,
@@ -182,7 +188,10 @@ class Document:
         return _writable(page)
 
 
-def render(title: str, sections: Iterable[Section], subtitle: str = "", footer: str = "") -> str:
-    document = Document()
-    document.add(sections)
-    return document.html(title, subtitle, footer)
+def for_site(page: str, root: str) -> str:
+    """The page with the site's one copy of the plotting library, and a way back up to `root`."""
+    linked = page.replace(f"<script>{plotly_source()}", f'<script src="{root}{PLOTLY}">', 1)
+    # Browsers disagree on whether a file on disk is of the page's own origin.
+    linked = linked.replace(escape(_permit(plotly_source())), "'self' file:", 1)
+    back = f'<p><a href="{root}index.html">← All cohorts</a></p>' * bool(root)
+    return linked.replace("<h1", f"{back}<h1", 1)

@@ -13,6 +13,7 @@ from penux_bench.results.manifest import UNNAMED_TABLE, Manifest
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Section, Text
 from penux_leaderboard.document import Document
+from penux_leaderboard.provenance import drawn_from, signature
 from penux_leaderboard.wording import design
 
 
@@ -38,7 +39,8 @@ def page_html(run: Run, registry: Registry | None = None, census: Census | None 
     document.add([Section("Missing from this page", said, order=20)])
     notify((f"{what} {why}" for what, why in faults.items()), BrokenSection)
     heading = _validation_heading if run.is_validation else _run_heading
-    return document.html(*heading(run.manifest))
+    source = None if faults else drawn_from(run, registry)
+    return document.html(*heading(run.manifest)) + (signature(source) if source else "")
 
 
 def _drawn(section: PageSection, run: Run) -> Iterable[Section]:

@@ -28,6 +28,10 @@ class DatasetFacts(TypedDict):
     about: str
     credit: str
     simulated: bool
+    title: NotRequired[str]
+    outcome_name: NotRequired[str]
+    reserved: NotRequired[bool]
+    """These three are absent from format 1."""
 
 
 class FoldSizes(TypedDict):

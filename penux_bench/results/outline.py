@@ -116,7 +116,14 @@ def manifest(plan: Plan, seconds: float | None = None) -> Manifest:
         experiment.model_dump(mode="json", exclude=LOCAL),
         plan.data_hash,
         {"python": platform.python_version(), **versions},
-        DatasetFacts(about=dataset.about, credit=dataset.credit, simulated=dataset.simulated)
+        DatasetFacts(
+            about=dataset.about,
+            credit=dataset.credit,
+            simulated=dataset.simulated,
+            title=dataset.title,
+            outcome_name=dataset.outcome_name,
+            reserved=dataset.reserved,
+        )
         if dataset
         else None,
         outline(plan),

@@ -1,11 +1,14 @@
 // Tabs, pickers, sliders and printing.
 
 const tabs = all("[role=tab]");
-function openTab(chosen) {
+function showTab(chosen) {
   for (const tab of tabs) {
     tab.ariaSelected = tab === chosen;
     document.getElementById(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
   }
+}
+function openTab(chosen) {
+  showTab(chosen);
   // The tab bar sticks to the top, so the reader may be far down the panel that just closed.
   const panel = document.getElementById(chosen.getAttribute("aria-controls"));
   const overshoot = panel.getBoundingClientRect().top - chosen.parentNode.offsetHeight;
@@ -77,6 +80,25 @@ for (const slider of all(".slider")) {
   };
   input.oninput();
 }
+
+// Back and reload bring the reader to the same tab, choices and filters, with the rows to match.
+const remembered = all(".picker > label > select, .table input");
+addEventListener("pageshow", () => {
+  const { tab, values } = history.state ?? {};
+  if (values?.length !== remembered.length) return;
+  remembered.forEach((control, index) => {
+    if (control.value === values[index]) return;
+    if (control.options && ![...control.options].some((o) => o.value === values[index])) return;
+    control.value = values[index];
+    control.dispatchEvent(new Event(control.options ? "change" : "input"));
+  });
+  if (tabs[tab]) showTab(tabs[tab]);
+});
+function remember() {
+  const tab = tabs.findIndex((each) => each.ariaSelected === "true");
+  history.replaceState({ tab, values: remembered.map((control) => control.value) }, "");
+}
+for (const kind of ["change", "click", "keyup"]) addEventListener(kind, remember);
 
 // Figures are drawn at a fixed size, so the page takes the paper's width before they are.
 let unfolded = [];

@@ -1,25 +1,24 @@
-"""Write the site. Pages are redrawn from each run's aggregate tables; no file is copied."""
+"""Write the site, one cohort at a time."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
-
 from penux_bench.errors import InputError
-from penux_bench.files import csv_text
 from penux_bench.notes import notify
-from penux_bench.plugin_api.registry import Registry
+from penux_bench.phrases import counted
+from penux_bench.plugin_api.registry import Registry, discover
 from penux_bench.results.ledger import Ledger
 from penux_bench.results.run import Run
-from penux_leaderboard.document import render
-from penux_leaderboard.page import page_html
-from penux_leaderboard.site.entries import all_results, independent, read_entries
+from penux_leaderboard.document import PLOTLY, Document, for_site, plotly_source
+from penux_leaderboard.site.cohort_pages import write_cohort
+from penux_leaderboard.site.comparison import Suite
+from penux_leaderboard.site.counting import count_entries
+from penux_leaderboard.site.downloads import METHODS, csv_bytes, downloads, site_tables, table_files
+from penux_leaderboard.site.entries import read_entries
 from penux_leaderboard.site.front import front_sections
-from penux_leaderboard.site.ranks import mean_ranks
 from penux_leaderboard.site.standing import Standing
-from penux_leaderboard.wording import count
 
 FORMER_LISTING = ".penux-site.json"
 HOSTING = {".git", ".github", ".gitignore", ".nojekyll", "CNAME", "LICENSE", "README.md"}
@@ -34,40 +33,43 @@ def build_site(
     failures: Mapping[str, str] = {},
     registry: Registry | None = None,
 ) -> Path:
+    """`standing` is given each run with at least its `EVIDENCE` tables. `failures` has the reason
+    for each cohort that has no run."""
     entries, site = read_entries(folders, standing), Path(out).expanduser()
     ledger = claim_site(site, [entry.run.path for entry in entries])
-    results = all_results(entries)
-    aucs = results.pivot(index="pipeline", columns="cohort", values="auc")
-    ranks = mean_ranks(aucs[independent(entries)])
-    tables = {"results": results, "auc_matrix": aucs[[e.name for e in entries]].reset_index()}
-    if ranks:
-        tables["mean_ranks"] = ranks.table
-    credits = {about.get("credit") for e in entries if (about := e.run.manifest["dataset"])}
-    files = {".nojekyll": "", **_table_files("tables", tables)}
-    files["index.html"] = render(
-        title,
-        front_sections(entries, results, ranks, list(tables)),
-        subtitle=f"Prediction models on {count(len(entries), 'cohort')}",
-        footer=" ".join(f"Data: {credit}" for credit in sorted(filter(None, credits))),
-    )
+    registry, counting = registry or discover(), count_entries(entries)
+    suite = Suite(counting.counted)
+    tables = site_tables(entries, counting, suite)
+    edited = ledger.replace({".nojekyll": b"", PLOTLY: plotly_source().encode()})
+    published = {}
     for entry in entries:
-        files[f"{entry.folder}/index.html"] = _with_way_back(page_html(entry.run, registry))
-        files |= _table_files(f"{entry.folder}/tables", entry.run.tables)
-    _write(ledger, files)
+        published[entry], set_aside = write_cohort(entry, ledger, registry)
+        edited += set_aside
+
+    front = Document()
+    front.add(front_sections(entries, counting, suite, tables, failures))
+    front.add([downloads(tables, published)])
+    cohorts = counted(len(counting.counted) or len(entries), "cohort")
+    credits = {about["credit"] for entry in entries if (about := entry.run.manifest["dataset"])}
+    footer = " ".join(f"Data: {credit}" for credit in sorted(filter(None, credits)))
+    page = front.html(title, f"Prediction models on {cohorts}", footer)
+    files = {
+        **table_files("tables", tables),
+        METHODS: csv_bytes(suite.methods_table()),
+        "index.html": for_site(page, "").encode(),
+    }
+    gone = _run_folders(ledger) - {entry.folder for entry in entries}
+    edited += ledger.replace(files, owned=["tables/*", *(f"{folder}/*" for folder in gone)])
+    notify(f"Your edited file is kept as {path}, which is part of the site." for path in edited)
+    for folder in gone:
+        for empty in (site / folder / "tables", site / folder):
+            with suppress(OSError):
+                empty.rmdir()
     return site / "index.html"
 
 
-def _with_way_back(page: str) -> str:
-    back = '<p><a href="../../index.html">← All cohorts</a></p>'
-    return page.replace("<h1", f"{back}<h1", 1)
-
-
-def _table_files(folder: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
-    files = {}
-    for name, table in tables.items():
-        files[f"{folder}/{name}.csv"] = csv_text(table)
-        files[f"{folder}/{name}.json"] = table.to_json(orient="records", force_ascii=False)
-    return files
+def _run_folders(ledger: Ledger) -> set[str]:
+    return {"/".join(name.split("/")[:2]) for name in ledger.names if name.startswith("runs/")}
 
 
 def claim_site(site: Path, runs: Iterable[Path]) -> Ledger:
@@ -87,16 +89,6 @@ def claim_site(site: Path, runs: Iterable[Path]) -> Ledger:
         )
         (site / FORMER_LISTING).unlink()
     is_free = not site.exists() or (site.is_dir() and {p.name for p in site.iterdir()} <= HOSTING)
-    if not is_free and "index.html" not in ledger.names:
+    if not is_free and ledger.names.isdisjoint({"index.html", PLOTLY}):
         raise InputError(f"{site} exists and is not a penux-bench site. Choose another --out.")
     return ledger
-
-
-def _write(ledger: Ledger, files: dict[str, str]) -> None:
-    contents = {name: text.encode() for name, text in files.items()}
-    edited = ledger.replace(contents, owned=("tables/*", "runs/*"))
-    notify(f"Your edited file is kept as {path}, which is part of the site." for path in edited)
-    for name in ledger.names - files.keys():
-        for folder in Path(name).parents[:-1]:
-            with suppress(OSError):
-                (ledger.folder / folder).rmdir()

@@ -26,6 +26,8 @@ EVIDENCE = {
     "overview": ("n", "events", "exploratory", "reference"),
 }
 """The tables and columns that comparisons across cohorts read."""
+DESCRIPTIVE = ("baseline", "validation", "left_out")
+"""What else the front page reads, to say who was studied and with what cautions."""
 
 
 def evidence(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -41,11 +43,12 @@ def evidence(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     name: str
     slug: str
     run: Run
+    """It holds only the tables that the front page reads."""
     standing: Standing | None = None
 
     @cached_property
@@ -53,12 +56,32 @@ class Entry:
         return evidence((self.standing or self.run).tables)
 
     @property
-    def is_validation(self) -> bool:
-        return self.run.is_validation
-
-    @property
     def folder(self) -> str:
         return f"runs/{self.slug}"
+
+    @property
+    def stored(self) -> frozenset[str]:
+        return self.standing.stored if self.standing else frozenset()
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.tables["overview"]["n"].iloc[0])
+
+    @cached_property
+    def event_rate(self) -> float:
+        return float(self.tables["overview"]["events"].iloc[0] / self.size)
+
+    @property
+    def is_reserved(self) -> bool:
+        dataset = self.run.manifest["dataset"]
+        return bool(dataset and dataset.get("reserved"))
+
+    @property
+    def outcome(self) -> str:
+        manifest = self.run.manifest
+        about = manifest["validation"] if self.run.is_validation else manifest["audit"]
+        plain = manifest["dataset"] and manifest["dataset"].get("outcome_name")
+        return plain or f"{about['outcome']} = {about['event']}"
 
 
 def _unique(name: str, taken: Iterable[str], joint: str) -> str:
@@ -68,18 +91,33 @@ def _unique(name: str, taken: Iterable[str], joint: str) -> str:
 
 
 def _name(run: Run) -> str:
-    settings = run.manifest["settings"]
+    settings, dataset = run.manifest["settings"], run.manifest["dataset"]
     data = settings["data"]
-    unnamed = data in (UNNAMED_TABLE, "new cohort")
-    name = settings["title"] or (run.path.resolve().name if unnamed else data)
+    if data in (UNNAMED_TABLE, "new cohort"):
+        data = run.path.resolve().name
+    elif dataset and not run.is_validation:
+        data = dataset.get("title") or dataset["about"] or data
+    name = settings["title"] or data
     simulated = run.is_simulated and "simulated" not in name.lower()
     return f"{name} (simulated)" if simulated else name
+
+
+def _slim(folder: str | Path) -> Run:
+    """Curves and SHAP values are most of a run, and would make memory grow with the cohorts."""
+    run, wanted = Run(folder), (*EVIDENCE, *DESCRIPTIVE)
+    if run.manifest["format"] == 1:
+        # Its tables are mended together as they are read.
+        run.tables = {name: table for name, table in run.tables.items() if name in wanted}
+    else:
+        held = (name for name in wanted if name in run.manifest["tables"])
+        run.tables = {name: run.read(f"tables/{name}.parquet") for name in held}
+    return run
 
 
 def read_entries(
     folders: Iterable[str | Path], standing: Callable[[Run], Standing | None] | None = None
 ) -> list[Entry]:
-    runs = [Run(path) for path in {Path(f).expanduser().resolve(): f for f in folders}.values()]
+    runs = [_slim(path) for path in {Path(f).expanduser().resolve(): f for f in folders}.values()]
     names = [_name(run) for run in runs]
     entries: list[Entry] = []
     for run, name in zip(runs, names, strict=True):
@@ -91,22 +129,3 @@ def read_entries(
         slug = _unique(slug, (entry.slug for entry in entries), "-")
         entries.append(Entry(shown, slug, run, standing(run) if standing else None))
     return entries
-
-
-def all_results(entries: list[Entry]) -> pd.DataFrame:
-    """Every leaderboard, one under another."""
-    boards = [
-        entry.run.leaderboard.assign(cohort=entry.name, validation=entry.is_validation)
-        for entry in entries
-    ]
-    table = pd.concat(boards, ignore_index=True)
-    return table[list(dict.fromkeys(["cohort", "validation", *table.columns]))]
-
-
-def independent(entries: list[Entry]) -> list[str]:
-    """The runs that count towards the ranks: a cohort that was run twice counts once."""
-    first: dict[str, str] = {}
-    for entry in entries:
-        if not entry.is_validation:
-            first.setdefault(entry.run.manifest["data_hash"], entry.name)
-    return list(first.values())

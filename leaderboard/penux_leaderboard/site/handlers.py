@@ -1,0 +1,98 @@
+"""What each way of treating a rare outcome did, against the same model with none."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from penux_bench.stats.across_cohorts import directions, pooled
+from penux_leaderboard.blocks import Block, Bullets, Cell, Figure, Table, Text
+from penux_leaderboard.plots import axes, axis, forest, names_axis, rows_height, upright
+from penux_leaderboard.site.comparison import Suite
+from penux_leaderboard.site.counting import Tables
+from penux_leaderboard.site.scores import finished
+from penux_leaderboard.standings import records
+from penux_leaderboard.wording import estimate, figure_cell, listed_in_full, number
+
+CHANGES = {
+    "auc": "Change in AUC",
+    "raw_mean_risk": "Mean risk multiplied by",
+    "raw_brier": "Change in Brier score",
+    "brier": "Change in Brier score after recalibration",
+}
+VERBS = {1: "raised AUC", -1: "lowered AUC", 0: "made no clear difference to AUC"}
+
+
+def _changes(tables: Tables) -> pd.DataFrame:
+    """Handlers by `CHANGES`, each the mean over the cohort's models. Risk is on the log scale."""
+    rows = finished(tables).join(tables["handlers"].set_index("pipeline"), how="inner")
+    values = rows.reindex(columns=list(CHANGES)).astype(float)
+    values["raw_mean_risk"] = np.log(values["raw_mean_risk"].where(values["raw_mean_risk"] > 0))
+    paired = rows[rows["baseline"].isin(rows.index) & (rows["baseline"] != rows.index)]
+    changes = values.loc[paired.index] - values.loc[paired["baseline"]].to_numpy()
+    return changes.groupby(paired["imbalance"]).mean()
+
+
+def handler_effects(suite: Suite) -> pd.DataFrame:
+    """A cohort's models share its patients, so together they are one observation."""
+    changes = {entry.name: _changes(tables) for entry, tables in suite.counted.items()}
+    if not any(map(len, changes.values())):
+        return pd.DataFrame()
+    every = pd.concat(changes)
+    aucs = every["auc"].unstack()
+    table = pd.DataFrame({"handler": aucs.columns, "cohorts": aucs.count().to_numpy()})
+    for name in CHANGES:
+        found = np.array([pooled(every[name].xs(handler, level=1)) for handler in aucs.columns])
+        columns = [name, f"{name}_low", f"{name}_high"]
+        table[columns] = np.exp(found) if name == "raw_mean_risk" else found
+    return table.assign(auc_direction=directions(aucs.to_numpy()))
+
+
+def summary(effects: pd.DataFrame) -> str:
+    if effects.empty:
+        return ""
+    named = effects["handler"] + effects["auc"].map(lambda change: f" ({number(change, 3, '+')})")
+    parts = [
+        f"{listed_in_full(alike)} {verb}"
+        for sign, verb in VERBS.items()
+        if len(alike := named[effects["auc_direction"] == sign])
+    ]
+    text = f"Against no imbalance handling, {'; '.join(parts)}."
+    if (factors := effects["raw_mean_risk"].dropna()).empty:
+        return text
+    span = " to ".join(dict.fromkeys(number(end, 1) for end in (factors.min(), factors.max())))
+    return f"{text} Before recalibration, handling multiplied the mean risk by {span}."
+
+
+def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
+    if effects.empty:
+        yield Text("No model ran both with and without an imbalance handler. Add --imbalance.")
+        return
+    rows: list[dict[str, Cell | str]] = [
+        {"Handler": row["handler"]}
+        | {
+            heading: estimate(row, name, *(("", 2) if name == "raw_mean_risk" else ("+", 4)))
+            for name, heading in CHANGES.items()
+        }
+        | {"Cohorts": figure_cell(row["cohorts"])}
+        for row in records(effects)
+    ]
+    yield Table(
+        rows,
+        title="Handlers against none",
+        data=effects,
+        caption="Each pipeline is paired with the same model with no handler. Changes are averaged "
+        "over a cohort’s models, then over cohorts, with 95% intervals. Mean risk and the first "
+        "Brier score are of the model’s own probabilities, before recalibration: a factor of 2 "
+        "doubles the risks. A lower Brier score is better.",
+    )
+    names = list(effects["handler"])
+    yield Figure(
+        "Change in AUC from each handler",
+        effects,
+        [forest("handler", "auc")],
+        axes(axis("AUC minus AUC with no handler"), names_axis(names), shapes=[upright(0)]),
+        height=rows_height(len(names)),
+    )
+    about = {n: a for e in suite.counted for n, a in e.run.manifest["plan"]["imbalance"].items()}
+    yield Bullets([f"{name}: {about[name]}" for name in names if about.get(name)])

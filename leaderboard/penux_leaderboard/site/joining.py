@@ -42,7 +42,8 @@ class StandingResults:
 
     def __call__(self, run: Run) -> Standing | None:
         """A model that the run fitted stays the run's own."""
-        tables, taken, origins = evidence(run.tables), set(), []
+        tables, origins = evidence(run.tables), []
+        taken: set[str] = set()
         handlers = set(_pipelines(tables)["imbalance"])
         most_models = _pipelines(tables)["model"].nunique()
         for submission in self._submissions:

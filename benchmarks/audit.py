@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE, BorderlineSMOTE, RandomOverSampler
+from imblearn.over_sampling import SMOTE, BorderlineSMOTE
 
 import penux_bench
 from measure import heading, show
@@ -23,6 +23,7 @@ WITH_VISITS = "epileptic csl heartvalve aids FRTCS"
 DRAW_SIZES = (80, 150, 400)
 FEWEST_EVENTS = 10
 MOST_OVERSAMPLED_ROWS = 2000
+EVENT = {"outcome": "event", "positive": "1"}
 Case = tuple[pd.DataFrame, dict]
 
 
@@ -56,7 +57,7 @@ def draws() -> Iterator[Case]:
 
 def follow_up(name: str) -> Iterator[Case]:
     for item in WITH_FOLLOW_UP.split():
-        yield SurvSet(item).read().rename(columns={"time": name}), {"outcome": "event"}
+        yield SurvSet(item).read().rename(columns={"time": name}), EVENT
 
 
 def scrambled_keys() -> Iterator[Case]:
@@ -68,7 +69,7 @@ def scrambled_keys() -> Iterator[Case]:
         key = np.random.default_rng(0).choice(900_000, codes.max() + 1, replace=False) + 100_000
         event = table.pop("event")
         table.columns = [f"v{number}" for number in range(table.shape[1])]
-        yield table.assign(w=key[codes], event=event), {"outcome": "event"}
+        yield table.assign(w=key[codes], event=event), EVENT
 
 
 def oversampled(rounded: bool) -> Iterator[Case]:
@@ -80,10 +81,13 @@ def oversampled(rounded: bool) -> Iterator[Case]:
         if y.value_counts(normalize=True).min() > 1 / 3 or X.shape[1] < 2:
             continue
         decimals = {c: next((d for d in range(6) if X[c].round(d).equals(X[c])), 6) for c in X}
-        for sampler in (SMOTE, BorderlineSMOTE, RandomOverSampler):
+        for sampler in (SMOTE, BorderlineSMOTE):
             more, labels = sampler(random_state=0).fit_resample(X, pd.factorize(y)[0])
             more = more.round(decimals) if rounded else more
-            yield more.assign(y=labels).sample(frac=1, random_state=0), {"outcome": "y"}
+            yield (
+                more.assign(y=labels).sample(frac=1, random_state=0),
+                {"outcome": "y", "positive": "1"},
+            )
 
 
 if __name__ == "__main__":
@@ -94,6 +98,8 @@ if __name__ == "__main__":
     report("With follow-up time, called `time`", follow_up("time"), "'time'")
     report("The same, under a name that says nothing", follow_up("v0"), "'v0'")
     report(
-        "The suite's numeric columns, oversampled in three ways", oversampled(False), "oversampl"
+        "The suite's numeric columns, oversampled by two kinds of SMOTE",
+        oversampled(False),
+        "oversampl",
     )
     report("The same, rounded like the real values", oversampled(True), "Made-up rows")

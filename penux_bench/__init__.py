@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from penux_bench.api.experiments import check as check
     from penux_bench.api.experiments import run as run
-    from penux_bench.api.experiments import suite as suite
     from penux_bench.api.new_patients import load as load
     from penux_bench.api.new_patients import predict as predict
     from penux_bench.api.new_patients import validate as validate
     from penux_bench.api.pages import publish as publish
     from penux_bench.api.pages import report as report
+    from penux_bench.api.suites.command import suite as suite
     from penux_bench.errors import InputError as InputError
     from penux_bench.plan.dealing import deal as deal
     from penux_bench.plugin_api.decisions import Blender as Blender
@@ -89,7 +89,7 @@ _HOMES = {
     "rank_sum_p": "stats.group_tests",
     "run": "api.experiments",
     "score": "results.scoring",
-    "suite": "api.experiments",
+    "suite": "api.suites.command",
     "validate": "api.new_patients",
 }
 __all__ = list(_HOMES)

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from penux_bench.data.census import Census
 from penux_bench.errors import describe
 from penux_bench.notes import BrokenSection, notify
 from penux_bench.plugin_api.page import PageSection
 from penux_bench.plugin_api.registry import Registry, discover
-from penux_bench.results.disclosure import safe_fault
 from penux_bench.results.manifest import UNNAMED_TABLE, Manifest
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Section, Text
@@ -23,7 +21,7 @@ class Heading(NamedTuple):
     footer: str
 
 
-def page_html(run: Run, registry: Registry | None = None, census: Census | None = None) -> str:
+def page_html(run: Run, registry: Registry | None = None) -> str:
     """A section that fails is left out whole, and named on the page and in a warning."""
     registry, document, faults = registry or discover(), Document(), {}
     # A damaged table is no section's fault, so it stops the drawing here.
@@ -34,10 +32,11 @@ def page_html(run: Run, registry: Registry | None = None, census: Census | None 
         try:
             document.add(_drawn(section, run))
         except (Exception, SystemExit) as error:
-            faults[f"The page section {section.name} could not be drawn."] = describe(error)
-    said = [Text(f"{what} {safe_fault(why, census)}", "warning") for what, why in faults.items()]
+            faults[f"The page section {section.name} could not be drawn."] = error
+    # A section can read the predictions, so its message may hold anything.
+    said = [Text(f"{what} {type(why).__name__}.", "warning") for what, why in faults.items()]
     document.add([Section("Missing from this page", said, order=20)])
-    notify((f"{what} {why}" for what, why in faults.items()), BrokenSection)
+    notify((f"{what} {describe(why)}" for what, why in faults.items()), BrokenSection)
     heading = _validation_heading if run.is_validation else _run_heading
     source = None if faults else drawn_from(run, registry)
     return document.html(*heading(run.manifest)) + (signature(source) if source else "")

@@ -1,16 +1,12 @@
-"""`check`, `run` and `suite`."""
+"""`check` and `run`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from penux_bench.errors import InputError
-
 if TYPE_CHECKING:
-    from penux_bench.api.suites.comparing import Suite
     from penux_bench.data.source import SourceLike
     from penux_bench.plan.plan import Plan
     from penux_bench.results.run import Run
@@ -58,30 +54,3 @@ def run(
             on_plan(plan)
         with closing(chosen_workers(plan, pool)) as workers:
             return execute(plan, workers, Console(stderr=True))
-
-
-def suite(
-    *sources: SourceLike | Iterable[SourceLike],
-    out: str | Path = "penux-site",
-    runs: str | Path | None = None,
-    store: str | Path | None = None,
-    title: str = "Methods compared across cohorts",
-    plugins: Iterable[object] = (),
-    **settings: Any,
-) -> Suite:
-    """Run one comparison on several cohorts, and write a site that says which method wins.
-
-    A source is what `run` takes, a suite's name such as `clinical`, or a dict of sources by title.
-    The run folders go under `runs`, and the site in `out`. `store` is a folder for the aggregate
-    results, as the standing leaderboard keeps them. A cohort that fails is in `failures`.
-    """
-    from penux_bench.execute.pool import Pool
-
-    if not all(isinstance(folder, str | Path) for folder in (out, runs or "", store or "")):
-        raise InputError("out, runs and store must each name a folder.")
-    with closing(Pool(settings)) as pool:
-        from penux_bench.api.suites.comparing import Places, compare
-
-        optional = (Path(folder).expanduser() if folder else None for folder in (runs, store))
-        places = Places(Path(out).expanduser(), *optional)
-        return compare(sources, pool, places, str(title), plugins, settings)

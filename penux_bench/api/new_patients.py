@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from pydantic import ValidationError
 
+from penux_bench.api.arguments import require_types
 from penux_bench.api.objects.columns import with_columns
 from penux_bench.api.objects.plugins import as_plugins
 from penux_bench.api.pages import finish
@@ -44,6 +44,7 @@ def load(
     """
     from penux_bench.apply.estimator import LockedModel
 
+    require_types(pipeline=pipeline, mapping=mapping, accept_shift=accept_shift)
     return LockedModel(
         opened(run).path.resolve(), pipeline, mapping, accept_shift, as_plugins(plugins)
     ).fit()
@@ -69,9 +70,9 @@ def predict(
     `ids` are columns to copy over. `interval` adds percentiles from 100 bootstrap refits.
     Contributions that would take long are left out, unless `contributions` or `exact_shap` asks.
     """
-    if contributions is not None and not (
-        isinstance(contributions, Integral) and contributions >= 0
-    ):
+    require_types(out=out, pipeline=pipeline, mapping=mapping, ids=ids)
+    require_types(contributions=contributions, accept_shift=accept_shift)
+    if contributions is not None and contributions < 0:
         raise InputError("--contributions is a number of predictors, and cannot be negative.")
     output = None if out is None else Output.claim(out, source)
     locked = Locked.of(opened(run), as_plugins(plugins))
@@ -111,6 +112,9 @@ def validate(
     if not sources:
         raise InputError("Give at least one cohort to validate on.")
     mappings: list[Any] = list(mapping) if isinstance(mapping, list | tuple) else [mapping]
+    for each in mappings:
+        require_types(mapping=each)
+    require_types(out=out, title=title)
     if len(mappings) not in (1, len(sources)):
         raise InputError(f"Give one --mapping, or one for each of the {len(sources)} cohorts.")
     if unrelated_keys and same_keys:

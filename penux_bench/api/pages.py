@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from penux_bench.data.census import Census
 from penux_bench.errors import InputError
 from penux_bench.notes import notify
 from penux_bench.plugin_api.registry import Registry, discover
@@ -16,11 +15,11 @@ from penux_bench.results.manifest import FORMAT, Manifest
 from penux_bench.results.run import Run, RunLike, opened
 
 
-def _draw(run: Run, registry: Registry, census: Census | None = None) -> None:
+def _draw(run: Run, registry: Registry) -> None:
     from penux_leaderboard.manuscript.files import write_files
     from penux_leaderboard.page import page_html
 
-    Ledger(run.path).replace({run.page.name: page_html(run, registry, census).encode()})
+    Ledger(run.path).replace({run.page.name: page_html(run, registry).encode()})
     write_files(run)
 
 
@@ -31,7 +30,7 @@ def finish(
     registry: Registry,
 ) -> Run:
     with folder.finishing(tables, manifest) as run:
-        _draw(run, registry, folder.census)
+        _draw(run, registry)
     return Run(folder.path)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from penux_bench.api import experiments
+from penux_bench.api.suites import command
 from penux_bench.cli.options import given, suite_options
 
 
@@ -22,7 +22,7 @@ def suite(sources: tuple[str, ...], **flags: Any) -> None:
     A SOURCE is a file, a dataset's name, an experiment TOML, or the suite `clinical`. Repeat the
     command to resume.
     """
-    result = experiments.suite(*sources, **given(flags))
+    result = command.suite(*sources, **given(flags))
     from penux_bench.cli.suite_view import show_suite
 
     show_suite(result)

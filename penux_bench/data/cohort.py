@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from penux_bench.data.census import Census
 from penux_bench.plugin_api.extractor import Weights
 
 NO_KEY = ""
+Dtype = Literal["bool", "int", "float", "str", "category", "object"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Column:
     """The user's codes that were read as gaps, so that a new table is read alike."""
     derived_by: str | None = field(default=None, repr=False)
     """An extractor. The table's own have None, and come first."""
+    dtype: Dtype | None = field(default=None, repr=False, compare=False)
+    """How a DataFrame held it."""
 
 
 def derived_by(columns: Sequence[Column], origin: str | None) -> np.ndarray:

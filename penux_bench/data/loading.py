@@ -15,7 +15,7 @@ from penux_bench.data.audit.report import Audit, Step, column_notes, column_repo
 from penux_bench.data.audit.returning import join_returning
 from penux_bench.data.audit.unnamed_keys import check_unnamed_keys
 from penux_bench.data.census import Census
-from penux_bench.data.cohort import Cohort, Column, Study
+from penux_bench.data.cohort import Cohort, Column, Dtype, Study
 from penux_bench.data.files.reading import read_table
 from penux_bench.data.images import with_images
 from penux_bench.data.outcome import Outcome, code_other_outcome, code_outcome
@@ -53,8 +53,14 @@ def load_cohort(
     if settings.group is None and (found := find_group(table, identifiers, declared.dropped)):
         declared.splitting["group"] = found
     choice = choose_predictors(declared, identifiers, outcome.y)
+    dtypes = _dtypes(source) if isinstance(source, pd.DataFrame) else {}
     columns = tuple(
-        Column(each.name, tuple(each.levels) if each.levels else None, declared.codes(each.name))
+        Column(
+            each.name,
+            tuple(each.levels) if each.levels else None,
+            declared.codes(each.name),
+            dtype=dtypes.get(each.name),
+        )
         for each in choice.predictors
     )
     values = [variable.values for variable in choice.predictors]
@@ -138,6 +144,15 @@ def load_cohort(
         origin=Study(audit, census, outcome.event_values, outcome.other_values, *left_out, thirds),
     )
     return with_images(cohort, declared, settings, readers) if declared.imaging else cohort
+
+
+def _dtypes(frame: pd.DataFrame) -> dict[str, Dtype]:
+    kinds: dict[str, Dtype] = {"b": "bool", "i": "int", "u": "int", "f": "float"}
+    names: dict[str, Dtype] = {"category": "category", "object": "object"}
+    return {
+        str(name): kinds.get(dtype.kind) or names.get(dtype.name, "str")
+        for name, dtype in frame.dtypes.items()
+    }
 
 
 def _analysed_rows(

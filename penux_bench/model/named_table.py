@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.data.cohort import Column
+from penux_bench.model.dtypes import as_held
 from penux_bench.model.imputation import Imputation
 from penux_bench.model.preparation import Preparation
 
@@ -41,10 +42,12 @@ class Header:
 
     columns: Sequence[Column]
     given: np.ndarray
+    own_dtypes: bool = False
 
     def frame(self, design: np.ndarray, whole: bool) -> pd.DataFrame:
         """If `whole`, the withheld columns are there too, with one value for everyone."""
-        given, cells = dict(zip(self.given.tolist(), design.T, strict=True)), {}
+        given = dict(zip(self.given.tolist(), design.T, strict=True))
+        cells: dict[str, Any] = {}
         for at in range(len(self.columns)) if whole else given:
             name, levels = self.columns[at].name, self.columns[at].levels
             values = given.get(at, np.full(len(design), 0 if levels else WITHHELD_NUMBER))
@@ -53,6 +56,8 @@ class Header:
             else:
                 codes = np.nan_to_num(values, nan=-1).astype(int)
                 cells[name] = pd.Categorical.from_codes(codes, pd.Index(levels))
+            if self.own_dtypes:
+                cells[name] = as_held(pd.Series(cells[name]), self.columns[at].dtype)
         return pd.DataFrame(cells)
 
 

@@ -124,7 +124,7 @@ class Workspace:
             X, y, patient = traced.as_recorded(X, filled), traced.y, patient[traced.origin]
         steps = AsRecorded.of(inputs.columns, chosen)
         training = weighed(steps.design(X), y, handler, patient if model.takes_groups else None)
-        header = Header(self.cohort.columns, steps.source)
+        header = Header(self.cohort.columns, steps.source, model.own_dtypes)
         return Prepared(steps, training, steps.design(self.cohort.X[fit.scored]), header)
 
     def prepared(self, pipeline: Pipeline, fit: Fit) -> Prepared:

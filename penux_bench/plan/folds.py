@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from penux_bench.errors import InputError, describe
+from penux_bench.notes import notify
 from penux_bench.plugin_api.steps import SplitRequest, Splitter
 
 MOST_FOLDS = 100
 UNTESTED = -1
+TO_CHAIN = "To train only on the past, it must give each fold's training and test rows."
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,17 @@ def _numbered(splitter: Splitter, labels: np.ndarray, request: SplitRequest) -> 
             f"The {splitter.name} splitter must give each row a whole-number fold, and test some."
         )
     folds = np.unique(labels[labels >= 0]).tolist()
-    if splitter.needs != "time" or len(folds) < 2 or labels.min() >= 0:
+    if splitter.needs != "time" or len(folds) < 2:
         return OneRepeat(labels)
     when = np.asarray(request.column)
-    if when[labels < 0].max() > when[labels >= 0].min():
+    if labels.min() >= 0 or when[labels < 0].min() > when[labels >= 0].min():
+        notify([f"The {splitter.name} splitter trains each period on later ones too. {TO_CHAIN}"])
         return OneRepeat(labels)
     # Only forward chaining keeps the earliest rows for training, and it must not see the future.
     starts = {fold: when[labels == fold].min() for fold in folds}
-    return OneRepeat(labels, {f: (labels < 0) | (when < start) for f, start in starts.items()})
+    early = when[labels < 0].min()
+    past = {f: (when < start) | ((labels < 0) & (when == early)) for f, start in starts.items()}
+    return OneRepeat(labels, past)
 
 
 def _flags(name: str, positions: Any, rows: int) -> np.ndarray:

@@ -167,6 +167,7 @@ class Plan:
                 pipeline.model.images and self.extractor_key(pipeline.model.images),
                 pipeline.checkpoint and pipeline.checkpoint.digest,
                 versions_of(pipeline.model.libraries),
+                pipeline.model.own_dtypes and [column.dtype for column in self.cohort.columns],
             )
             for pipeline in self.runnable
         }

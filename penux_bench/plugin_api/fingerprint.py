@@ -1,19 +1,23 @@
 """What a result depends on besides data and settings: plugin source and library versions."""
 
 import hashlib
+import io
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from cloudpickle import dumps
+from cloudpickle import Pickler
 
 from penux_bench.digests import digest, source_digest
 from penux_bench.plugin_api.registry import Entry, discover
 
 NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "optuna")
+KNOWN_BY_VERSION = {"numpy", "scipy", "sklearn", "optuna", "pandas", "cloudpickle", "penux_bench"}
 
 
 @cache
@@ -36,22 +40,34 @@ def core_fingerprint() -> str:
     return digest(source, [library_versions()[name] for name in NUMERIC_LIBRARIES])
 
 
-def _package_digest(module: str) -> str | None:
+def _package_digest(module: str, read: Callable[[Path], str] = source_digest) -> str | None:
     file = getattr(sys.modules.get(module.partition(".")[0]), "__file__", None)
     if file is None or not Path(file).is_file():
         return None
-    return source_digest(Path(file).parent if Path(file).stem == "__init__" else Path(file))
+    return read(Path(file).parent if Path(file).stem == "__init__" else Path(file))
+
+
+class _NamingPickler(Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.packages: set[str] = set()
+
+    def reducer_override(self, thing: Any) -> Any:
+        home = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", "")
+        self.packages.add(str(home).partition(".")[0])
+        return super().reducer_override(thing)
 
 
 def fingerprint(entry: Entry) -> str:
     if entry.module is not None:
         return digest(_package_digest(entry.module), library_versions(entry.package))
-    # A plugin passed in Python may close over anything, so its whole pickle counts.
-    modules = [
-        getattr(part, "__module__", "") for part in vars(entry.plugin).values() if callable(part)
-    ]
-    pickled = hashlib.sha256(dumps(entry.plugin)).hexdigest()
-    return digest(pickled, [_package_digest(name) for name in modules], library_versions())
+    # A plugin passed in Python may close over anything, so its whole pickle counts, and the
+    # source of every package that the pickle names. A notebook may have changed that since.
+    pickler = _NamingPickler(pickled := io.BytesIO())
+    pickler.dump(entry.plugin)
+    packages = sorted(pickler.packages - sys.stdlib_module_names - KNOWN_BY_VERSION)
+    sources = [_package_digest(name, source_digest.__wrapped__) for name in packages]
+    return digest(hashlib.sha256(pickled.getvalue()).hexdigest(), sources, library_versions())
 
 
 def environment(packages: list[str], libraries: Iterable[str] = ()) -> dict[str, str]:

@@ -103,6 +103,8 @@ class Model:
     takes_weights: bool = False
     takes_table: bool = False
     """`X` is a DataFrame under the user's names, with its gaps, its units and its labels."""
+    own_dtypes: bool = False
+    """That DataFrame has the user's own dtypes, in place of floats and categoricals."""
     takes_groups: bool = False
     """`fit` gets `groups`, a code for each row's patient, to split its rows by."""
     only_when_named: bool = False
@@ -142,6 +144,8 @@ class Model:
     traits: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Phrases that name the variant after `about` in the methods text. Each is left out if the
     experiment states one of the parameters beside it."""
+    tunes_itself: bool = False
+    """It searches its own settings as it fits, and the methods text says so."""
     refit_about: str = ""
     """What `refit` does, as in "200 trees"."""
 

@@ -19,7 +19,6 @@ _ROOT = r"(?:(?<!\w)[A-Za-z]:[\\/]|\\\\|~[\\/]|(?<![\w)\]/<])\.{0,2}/+(?=[^\s/])
 _PATH = re.compile(rf"""(['"]){_ROOT}.*?\1|{_ROOT}.*|[^\s'"]+[\\/]\S*(?:[\\/]|\.[^\W\d])\S*""")
 _NUMBER = r"(?:-?\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan)"
 _VALUES = re.compile(rf"{_NUMBER}(?:[\s,\[\]()]+{_NUMBER}){{2,}}|(?<![^\W\d])\d+[\d.,/:-]+\d")
-_QUOTED = re.compile(r"""(?<!\w)(['"]).*\1""")
 _TYPED_CELLS = ("positive", "missing", "holdouts")
 _OPTIONS = ("dataset_options", "extractor_options", "selector_options", "spaces")
 
@@ -52,11 +51,6 @@ def _edited(value: Any, edit: Callable[[str], str]) -> Any:
 
 def _rare(census: Census | None, texts: Iterable[str]) -> set[str]:
     return census.rare_words(texts) if census else set()
-
-
-def safe_fault(text: str, census: Census | None) -> str:
-    """With no census to say which words are rare, whatever the message quotes is cut."""
-    return safe_message(text if census else _QUOTED.sub(CUT, text), _rare(census, [text]))
 
 
 def _file_name(text: str) -> str:

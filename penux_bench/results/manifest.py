@@ -52,6 +52,7 @@ class ModelFacts(TypedDict):
     trials_before_tpe: int
     starts_from_defaults: bool
     takes_table: NotRequired[bool]
+    tunes_itself: NotRequired[bool]
     sampled_shap: NotRequired[bool]
     path: str | None
     refit: str | None

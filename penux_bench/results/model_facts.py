@@ -24,6 +24,7 @@ def model_facts(plan: Plan, model: Model) -> ModelFacts:
         "trials_before_tpe": RANDOM_TRIALS,
         "starts_from_defaults": search.starts_from_defaults(model),
         "takes_table": model.takes_table,
+        "tunes_itself": model.tunes_itself,
         "sampled_shap": model.sampled_shap,
         "path": model.path.name if model.path and len(model.path.values) > 1 else None,
         "refit": model.refit and (model.refit_about or "settings derived from the tuned ones"),

@@ -46,7 +46,7 @@ def _rows(model: Model, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _header(model: Model) -> Header | None:
     columns = [*(Column(f"x{at}") for at in range(5)), Column("x5", ("no", "yes"))]
-    return Header(columns, np.arange(len(columns))) if model.takes_table else None
+    return Header(columns, np.arange(len(columns)), model.own_dtypes) if model.takes_table else None
 
 
 def _fit(model: Model, params: Params, training: Training) -> Any:

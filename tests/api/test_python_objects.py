@@ -1,5 +1,7 @@
 """scikit-learn's objects, Series and indexes, as Python users pass them."""
 
+import importlib
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,12 +9,15 @@ from imblearn.over_sampling import ADASYN, SMOTENC
 from imblearn.under_sampling import RandomUnderSampler
 from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
     KFold,
     LeaveOneGroupOut,
     LeaveOneOut,
@@ -22,12 +27,13 @@ from sklearn.model_selection import (
     TimeSeriesSplit,
 )
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 import penux_bench
 from penux_bench import InputError
 from penux_bench.results.inline import run_inline
+from penux_leaderboard.manuscript.fitting import tuning
 from support import cohort
 
 QUICK = {"preset": "quick", "explain": False, "models": "logistic"}
@@ -186,6 +192,102 @@ def test_arrays_alone_make_a_cohort():
     assert (plan.cohort.y == PLAIN.severe).all()
 
 
+def test_a_pipeline_sees_the_dtypes_that_it_was_written_for():
+    rng, rows = np.random.default_rng(0), len(PLAIN)
+    table = PLAIN.assign(
+        smoker=rng.random(rows) < 0.3,
+        age=rng.integers(20, 90, rows),
+        dose=rng.integers(1, 30, rows).astype(float),
+        ward=pd.Series(rng.choice(["east", "west"], rows), dtype=object),
+        stage=pd.Categorical(rng.integers(1, 4, rows)),
+        arm=pd.Categorical(rng.choice(["drug", "placebo"], rows)),
+        asa=rng.integers(1, 4, rows),
+    )
+    seen = []
+
+    def spy(X):
+        seen.append(X)
+        return X[["crp"]]
+
+    X = table.drop(columns="severe")
+    model = make_pipeline(FunctionTransformer(spy), LogisticRegression())
+    fitted(table=table, models=model, categorical="asa")
+    whole = next(each for each in seen if len(each) == rows)
+    pd.testing.assert_frame_equal(whole, X)
+
+    text = make_column_selector(dtype_include=["object", "string"])
+    assert text(whole) == ["cause", "ward"]
+
+
+def test_searches_and_stacks_run_and_the_methods_say_so(tmp_path):
+    search = GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=GroupKFold(2))
+    models = {
+        "searched": make_pipeline(StandardScaler(), search),
+        "stacked": StackingClassifier([("only", LogisticRegression())], cv=2),
+    }
+    given = {"models": models, "group": "patient", "out": tmp_path, "jobs": 1}
+    run = penux_bench.run(cohort(150), "severe", **QUICK | given)
+    assert (run.leaderboard.status == "ok").all()
+    own, fixed = tuning(run)
+    assert "searched (GridSearchCV" in own and "stacked (" in fixed and "searched" not in fixed
+
+
+def test_editing_an_estimators_module_changes_its_results_key(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    keys = []
+    for body in ("pass", "edited = True", "edited = True"):
+        source = f"from sklearn.svm import SVC\nclass Mine(SVC):\n    {body}\n"
+        (tmp_path / "own_model.py").write_text(source)
+        keys.append(plan_of(models=importlib.import_module("own_model").Mine()).keys["mine+none"])
+    assert keys[0] != keys[1] == keys[2]
+
+
+def test_a_series_takes_a_predictors_place_only_if_it_would_give_the_outcome_away():
+    table = PLAIN.assign(grade=PLAIN.severe * 2).drop(columns="severe")
+    plan = plan_of(table, table.grade > 0, subtype=table.grade, site=table.noise > 0)
+    assert [c.name for c in plan.cohort.columns] == ["crp", "calcium", "noise", "urea", "cause"]
+    assert (plan.cohort.y == PLAIN.severe).all()
+    assert (plan_of(PLAIN[["crp"]], pd.Categorical(PLAIN.severe)).cohort.y == PLAIN.severe).all()
+
+
+def test_listed_folds_are_used_as_they_are():
+    pairs = [(np.arange(100), np.arange(100, 160)), (np.arange(160), np.arange(160, 240))]
+    for split, (train, test) in zip(plan_of(splitter=pairs).splits.outer, pairs, strict=True):
+        assert list(split.outer.train) == list(train) and list(split.outer.scored) == list(test)
+
+
+@pytest.mark.parametrize("last", [3, -1])
+def test_numbered_periods_after_an_untested_start_never_train_on_later_rows(last):
+    year = np.arange(len(PLAIN)) % 5
+    folds = np.array([-1, 0, 1, 2, last])
+    forward = penux_bench.Splitter("f", lambda request: folds[year], needs="time")
+    for split in plan_of(splitter=forward, time=year + 2015).splits.outer:
+        assert set(year[split.outer.train]) == set(range(year[split.outer.scored].min()))
+
+
+def test_numbered_periods_that_are_all_tested_get_a_notice():
+    year = np.arange(len(PLAIN)) % 5
+    blocks = penux_bench.Splitter("blocks", lambda request: year, needs="time")
+    with pytest.warns(UserWarning, match="later ones too"):
+        plan_of(splitter=blocks, time=year + 2015)
+
+
+@pytest.mark.parametrize(
+    "given, advice",
+    [
+        ({"accept_shift": True}, "a column's name"),
+        ({"ids": None}, "a column's name"),
+        ({"pipeline": None}, "a pipeline's name"),
+        ({"mapping": ["a"]}, "a dict"),
+        ({"out": 5}, "a path"),
+        ({"interval": True}, "in `plugins`"),
+    ],
+)
+def test_a_mistake_in_predict_says_what_to_do(run, given, advice):
+    with pytest.raises(InputError, match=advice):
+        penux_bench.predict(run, PLAIN.head(), **given)
+
+
 class Uncopyable(ClassifierMixin, BaseEstimator):
     def __init__(self, depth=1):
         self.depth = depth + 1
@@ -204,6 +306,9 @@ class Uncopyable(ClassifierMixin, BaseEstimator):
         ({"models": [LinearRegression()]}, "is a regressor"),
         ({"models": [StandardScaler()]}, "gives no risk"),
         ({"models": [Uncopyable()]}, "cannot be copied"),
+        ({"models": [make_pipeline(FrozenEstimator(SimpleImputer()), SVC())]}, "seen the test"),
+        ({"models": [(SVC(), {"C": stats.loguniform(0, 1)})]}, "starts above 0"),
+        ({"splitter": [1, 2]}, "cannot split"),
         ({"models": [3]}, "Give a name, a plugin, or a scikit-learn classifier"),
         ({"models": [(SVC(), {"c": [1]})]}, "Did you mean 'C'"),
         ({"models": [(by_name(), {"C": [1]})]}, "Did you mean 'logisticregression__C'"),

@@ -100,10 +100,14 @@ def tuning(run: Run) -> Iterator[str]:
         how = f": {_by_model(facts, _search)}"
     else:
         how = f", with up to {count(trials, 'trial')} each"
-    if fixed := [label for name, label in names.items() if name not in tuned]:
+    itself = {name for name, own in facts.items() if own.get("tunes_itself")}
+    if itself:
+        searchers = listed_in_full([names[name] for name in names if name in itself])
+        yield f"Within each training set, {searchers} chose settings by a search of their own."
+    if fixed := [label for name, label in names.items() if name not in tuned | itself]:
         yield f"The hyperparameters of {listed_in_full(fixed)} were fixed in advance."
     if tuned:
-        subject = "The others" if fixed else "Hyperparameters"
+        subject = "The others" if fixed or itself - tuned else "Hyperparameters"
         aim = "chiefly for AUC" if by_auc else f"for {goal['label']} ({direction(goal)})"
         yield f"{subject} were tuned on the inner folds, {aim}{how}."
     raced = [own for own in facts.values() if own["sampler"] and own["trials"] > 1]

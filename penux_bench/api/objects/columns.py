@@ -8,6 +8,7 @@ import pandas as pd
 from penux_bench.errors import InputError
 
 ROLES = ("outcome", "group", "site", "time", "folds_from", "subtype")
+NEVER_PREDICTORS = ("outcome", "subtype")
 
 
 def _aligned(role: str, values: Any, table: pd.DataFrame) -> pd.Series:
@@ -30,6 +31,19 @@ def _aligned(role: str, values: Any, table: pd.DataFrame) -> pd.Series:
     )
 
 
+def _name(role: str, column: pd.Series, table: pd.DataFrame, named: list[Any]) -> Any:
+    taken = {name for name in named if isinstance(name, str)}
+    for name in (column.name, role):
+        if name is None or name in taken:
+            continue
+        if name not in table or table[name].equals(column):
+            return name
+        # A Series keeps the name of the column that it was made from, which would give it away.
+        if role in NEVER_PREDICTORS and isinstance(name, str) and name == column.name:
+            return name
+    raise InputError(f"The table has its own column {role!r}. Drop it, or give its name.")
+
+
 def with_columns(source: Any, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The table with each such column in it, and the settings with its name. The user's own table
     is left as it is."""
@@ -37,18 +51,14 @@ def with_columns(source: Any, settings: dict[str, Any]) -> tuple[Any, dict[str, 
         source = pd.DataFrame(source).add_prefix("x")
     settings = dict(settings)
     for role in ROLES:
-        values = settings.get(role)
-        if not isinstance(values, pd.Series | pd.DataFrame | pd.Index | np.ndarray | list):
+        if not pd.api.types.is_list_like(values := settings.get(role)):
             continue
         if not isinstance(source, pd.DataFrame):
             raise InputError(
                 f"{role} can hold values only beside a DataFrame. Give a column's name."
             )
         column = _aligned(role, values, source)
-        # A Series that was made from a column keeps its name, and so takes its place.
-        name = column.name if column.name is not None else role
-        if column.name is None and name in source and not source[name].equals(column):
-            raise InputError(f"The table has its own column {name!r}. Drop it, or give its name.")
+        name = _name(role, column, source, [settings.get(each) for each in ROLES])
         source = source.copy(deep=False)
         source[name], settings[role] = column.array, str(name)
     return source, settings

@@ -13,7 +13,10 @@ from optuna.distributions import (
     IntDistribution,
 )
 from sklearn.base import clone, is_regressor
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import StackingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 from sklearn.utils.validation import has_fit_parameter
 
@@ -49,6 +52,26 @@ def final_step(estimator: Any) -> Any:
     return final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
 
 
+def _parts(thing: Any) -> list[Any]:
+    inner = thing.get_params().values() if hasattr(thing, "get_params") else ()
+    return [thing, *(p for p in inner if hasattr(p, "get_params") and not isinstance(p, type))]
+
+
+def _searches(part: Any) -> bool:
+    """As GridSearchCV and LogisticRegressionCV do."""
+    return type(part).__name__.endswith("CV") and not isinstance(part, CalibratedClassifierCV)
+
+
+def refuse_if_frozen(key: str, thing: Any) -> None:
+    """A step that was fitted beforehand may have learned from the rows that will test it."""
+    if any(isinstance(part, FrozenEstimator) for part in _parts(thing)):
+        raise InputError(
+            f"{key}: a FrozenEstimator is not refitted in each fold, so it may have seen the test "
+            "rows. Give it unfrozen. To rank a model that was made on other patients, put its "
+            "risks in a column and name that in `scores`."
+        )
+
+
 def _reads_a_table(estimator: Any) -> bool:
     """Whether some step picks columns, encodes labels, or is a stranger's, which may do either."""
     params = estimator.get_params()
@@ -70,6 +93,8 @@ def distribution(where: str, given: Any) -> BaseDistribution:
         return given
     if family := getattr(getattr(given, "dist", None), "name", None):
         low, high = given.support()
+        if not np.isfinite([low, high]).all() and family in ("randint", "uniform", "loguniform"):
+            raise InputError(f"{where}: check the limits of {family}. A log scale starts above 0.")
         if family == "randint":
             return IntDistribution(int(low), int(high))
         if family in ("uniform", "loguniform", "reciprocal"):
@@ -92,7 +117,10 @@ def distribution(where: str, given: Any) -> BaseDistribution:
 
 def as_model(name: str, estimator: Any, space: Mapping[str, Any]) -> Model:
     kind = type(final_step(estimator)).__name__
-    if not any(hasattr(estimator, way) for way in ("predict_proba", "decision_function")):
+    # A stack has neither method until its default last model is fitted.
+    if not isinstance(final_step(estimator), StackingClassifier) and not any(
+        hasattr(estimator, way) for way in ("predict_proba", "decision_function")
+    ):
         is_number = hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)
         raise InputError(
             f"models: {kind} {'is a regressor' if is_number else 'gives no risk'}. "
@@ -105,7 +133,7 @@ def as_model(name: str, estimator: Any, space: Mapping[str, Any]) -> Model:
             f"models: {kind} cannot be copied for each fold ({describe(error)}). Give it "
             "get_params, or describe it with penux_bench.Model."
         ) from None
-    known = template.get_params()
+    known, last = template.get_params(), final_step(template)
     for key in space.keys() - known.keys():
         nested = [each for each in known if each.endswith(f"__{key}")]
         hint = f" Did you mean {nested[0]!r}?" if nested else suggestion(str(key), known)
@@ -115,8 +143,10 @@ def as_model(name: str, estimator: Any, space: Mapping[str, Any]) -> Model:
         partial(_build, template),
         space={key: distribution(f"{key} of {name}", given) for key, given in space.items()},
         other_parameters=tuple(known),
-        takes_weights=has_fit_parameter(template, "sample_weight"),
+        takes_weights=has_fit_parameter(last, "sample_weight"),
         takes_table=_reads_a_table(template),
-        takes_groups="Group" in type(known.get("cv")).__name__ and hasattr(template, "refit"),
-        about=kind + " in a scikit-learn Pipeline" * hasattr(template, "steps"),
+        own_dtypes=True,
+        takes_groups="Group" in type(getattr(last, "cv", None)).__name__ and hasattr(last, "refit"),
+        tunes_itself=any(map(_searches, _parts(template))),
+        about=f"{name} ({kind}{' in a scikit-learn Pipeline' * hasattr(template, 'steps')})",
     )

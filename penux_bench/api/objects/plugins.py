@@ -32,6 +32,10 @@ def _name(thing: Any, taken: set[str]) -> str:
 
 def _entries(key: str, value: Any) -> list[tuple[Any, ...]]:
     """Each is an object, perhaps after its name and before its space."""
+    if key == "splitter" and isinstance(value, Iterable) and not isinstance(value, Mapping):
+        from sklearn.model_selection import check_cv
+
+        return [(check_cv(value),)]
     if key not in SEVERAL:
         return [(value,)]
     if isinstance(value, Mapping):
@@ -55,6 +59,7 @@ def _plugin(key: str, entry: tuple[Any, ...], settings: Mapping[str, Any], taken
         raise InputError(f"{key} cannot take ({given}). Give a name, a plugin, or {wanted}.")
     from penux_bench.api.objects import estimators, steps
 
+    estimators.refuse_if_frozen(key, thing)
     taken.add(name := name or _name(thing, taken))
     if key == "models":
         return estimators.as_model(name, thing, rest[0] if rest else {})

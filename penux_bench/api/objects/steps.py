@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
-from sklearn.model_selection import LeaveOneGroupOut, LeavePGroupsOut, TimeSeriesSplit
+from sklearn.model_selection import TimeSeriesSplit
 
 from penux_bench.api.objects.estimators import seeded
 from penux_bench.errors import InputError
@@ -72,21 +72,20 @@ def _split(template: Any, by_site: bool, request: SplitRequest) -> Folds:
         with warnings.catch_warnings(action="ignore"):
             folds = list(splitter.split(order[:, None], request.y[order], groups))
         return [(order[train], order[test]) for train, test in folds]
-    except (ValueError, IndexError) as error:
+    except (ValueError, IndexError, TypeError) as error:
         raise InputError(
             f"{type(template).__name__} cannot split the {len(order):,} analysed rows: {error}"
         ) from None
 
 
 def as_splitter(name: str, splitter: Any, settings: Mapping[str, Any]) -> Splitter:
-    """Groups are patients, or sites if it leaves groups out. `time` orders a series."""
-    by_site = isinstance(splitter, LeaveOneGroupOut | LeavePGroupsOut) and bool(
-        settings.get("site")
-    )
+    """Groups are sites where the user names those, and else patients. `time` orders a series."""
+    kind, is_listed = type(splitter).__name__, isinstance(getattr(splitter, "cv", None), list)
+    by_site = "Group" in kind and bool(settings.get("site"))
     in_time = isinstance(splitter, TimeSeriesSplit) and bool(settings.get("time"))
     return Splitter(
         name,
         partial(_split, splitter, by_site),
         needs="site" if by_site else "time" if in_time else None,
-        about=f"scikit-learn's {type(splitter).__name__}",
+        about="Folds that the researcher listed" if is_listed else f"scikit-learn's {kind}",
     )

@@ -14,9 +14,18 @@ from penux_bench.model.pipeline import Fit, Inputs, Pipeline
 from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
-from penux_bench.plugin_api.registry import Registry, lacking_library
+from penux_bench.plugin_api.registry import P, Registry, kind_name, lacking_library
 from penux_bench.plugin_api.steps import Imbalance, Imputer, Selection, Selector
 from penux_bench.results.recipe import Member, Recipe
+
+
+def needed(registry: Registry, kind: type[P], name: str) -> P:
+    if (kind, name) not in registry.entries:
+        raise InputError(
+            f"Refitting needs the {kind_name(kind)} {name!r}. Install its plugin or, in Python, "
+            "pass the object that the run was given in `plugins`."
+        )
+    return registry.get(kind, name)
 
 
 def refit(
@@ -35,14 +44,16 @@ def refit(
     inputs = Inputs(member.feature_set, np.array(member.columns, int), selectors)
     if selectors and chosen is not None:
         inputs = replace(inputs, columns=chosen, selectors=())
-    model = registry.get(Model, member.model)
+    model = needed(registry, Model, member.model)
     if lacking := lacking_library(model.name, model.libraries, model.extra):
         raise InputError(lacking)
-    handler = registry.get(Imbalance, member.imbalance)
+    handler = needed(registry, Imbalance, member.imbalance)
     if since := handler.former_resamples[member.imbalance_version :]:
         handler = replace(handler, resample=since[0])
     pipeline = Pipeline(with_weights(model, weights) if weights else model, handler, inputs)
-    workspace = Workspace(rows, registry.get(Imputer, recipe.imputer), recipe.scaling, recipe.seed)
+    workspace = Workspace(
+        rows, needed(registry, Imputer, recipe.imputer), recipe.scaling, recipe.seed
+    )
     workspace.selections[inputs.name, name] = np.array(member.kept or [], int)
     everyone = np.arange(len(rows))
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.locked.refitting import needed
 from penux_bench.apply.risk.completion import Completion
 from penux_bench.data.cohort import Cohort
 from penux_bench.digests import digest, seed_from
@@ -59,7 +60,7 @@ def percentiles(completion: Completion, X: np.ndarray) -> pd.DataFrame:
 
 def _cache_key(locked: Locked, member: str) -> str:
     recipe, registry = locked.recipe, locked.registry
-    model = registry.entry(registry.get(Model, recipe.members[member].model))
+    model = registry.entry(needed(registry, Model, recipe.members[member].model))
     code = core_fingerprint(), fingerprint(model), locked.changes
     return digest(recipe.salt, recipe.members[member].model_dump(), code)
 

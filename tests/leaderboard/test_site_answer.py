@@ -127,6 +127,7 @@ def test_a_reader_finds_the_answer_changes_the_metric_and_opens_a_cohort(site):
         page.get_by_label("Filter rows").first.fill("<i>")
         page.get_by_role("link", name=TITLES[0]).click()
         assert page.inner_text("h1") == TITLES[0]
+        page.wait_for_load_state()
         show_everything(page)
         assert page.locator(".scatterlayer .trace").count()
         page.go_back()

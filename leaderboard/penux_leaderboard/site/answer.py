@@ -21,10 +21,10 @@ from penux_leaderboard.plots import (
 from penux_leaderboard.site.comparison import REFERENCE, Comparison, Suite
 from penux_leaderboard.site.scores import Measure
 from penux_leaderboard.standings import records
-from penux_leaderboard.wording import count, estimate, in_words, listed, listed_in_full, number
+from penux_leaderboard.wording import Row, count, estimate, in_words, listed, listed_in_full, number
 
 FEW_COHORTS = 6
-LEVEL, BEHIND, SCARCE = "Level with the leader", "Clearly behind", "Few cohorts"
+LEVEL, BEHIND, SCARCE = "Not told apart from the leader", "Clearly behind", "Few cohorts"
 STYLES = {LEVEL: (BLUE, "circle"), BEHIND: (GREY, "square"), SCARCE: (GREY, "circle-open")}
 
 
@@ -50,17 +50,15 @@ def _sentences(suite: Suite, comparison: Comparison) -> Iterator[str]:
         yield f"Only {comparison.leader} has a figure for {on}, so there is nothing to rank."
         return
     leaders = [r["method"] for r in rows if np.isclose(r["mean_rank"], first["mean_rank"])]
-    where = (
-        "" if first["cohorts"] == comparison.cohorts else f" on the {first['cohorts']} it ran on"
-    )
-    yield Markup("<b>{} {}</b> on {} over {}, with a mean rank of {} among {}{}.").format(
+    where = "" if first["cohorts"] == comparison.cohorts else f" (it ran on {first['cohorts']})"
+    yield Markup("<b>{} {}</b> on {} over {}{}, with a mean rank of {} among {}.").format(
         listed(leaders, 4),
         "leads" if len(leaders) == 1 else "lead",
         on,
         cohorts,
+        where,
         number(first["mean_rank"], 1),
         count(len(rows), "method"),
-        where,
     )
     models = [r["method"] for r in rows if r["method"] not in BLENDS and not r["scarce"]]
     if models and models[0] not in leaders:
@@ -70,15 +68,18 @@ def _sentences(suite: Suite, comparison: Comparison) -> Iterator[str]:
         return
     yield from _rivals(comparison)
     if first["paired"]:
-        yield from _reference(suite, comparison)
+        yield from _reference(suite, comparison, first)
     for row in rows:
         if suite.stored and row["method"] not in {*suite.stored, *BLENDS}:
-            change = f", at {in_words(estimate(row, 'difference', '+'))}" * bool(row["paired"])
+            gap = f", and differs from the reference by {_difference(row)}" * bool(row["paired"])
+            rank = number(row["mean_rank"], 1)
             yield Markup("Fitted here, <b>{}</b> has a mean rank of {}{}.").format(
-                row["method"],
-                number(row["mean_rank"], 1),
-                change and f"{change} from the reference",
+                row["method"], rank, gap
             )
+
+
+def _difference(row: Row) -> str:
+    return in_words(estimate(row, "difference", "+"))
 
 
 def _rivals(comparison: Comparison) -> Iterator[str]:
@@ -95,11 +96,11 @@ def _rivals(comparison: Comparison) -> Iterator[str]:
         yield f"Where both ran, {listed_in_full(ahead)} clearly beat {leader} on average."
 
 
-def _reference(suite: Suite, comparison: Comparison) -> Iterator[str]:
+def _reference(suite: Suite, comparison: Comparison, first: Row) -> Iterator[str]:
     better = comparison.against(REFERENCE, 1)
-    yield "{} clearly {} the reference, {}.".format(
-        listed(better, 4) or "No method", "beat" if len(better) > 1 else "beats", suite.reference
-    )
+    beats = f"{listed(better, 4) or 'No method'} clearly beat{'s' * (len(better) < 2)}"
+    gap = f"; {comparison.leader} differs from it by {_difference(first)}" * bool(first["wins"])
+    yield f"{beats} the reference, {suite.reference}{gap}."
 
 
 def groups(comparison: Comparison) -> pd.Series:
@@ -126,7 +127,12 @@ def main_figure(suite: Suite, comparison: Comparison) -> Iterator[Figure]:
         f"{measure.label} against the reference",
         data,
         traces,
-        axes(axis(f"Difference from {suite.reference}"), names_axis(labels), shapes=[upright(0)]),
+        axes(
+            axis(f"Difference from {suite.reference}"),
+            names_axis(labels),
+            shapes=[upright(0)],
+            showlegend=comparison.cohorts > 1,
+        ),
         caption=f"{quantity(measure)}: the mean over cohorts of each method’s paired difference, "
         f"with its 95% interval, in order of mean rank. {better_side(measure)} “Clearly” allows "
         "for having compared every pair, so it asks more than an interval that misses zero. "

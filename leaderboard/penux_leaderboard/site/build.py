@@ -50,9 +50,7 @@ def build_site(
     front.add(front_sections(entries, counting, suite, tables, failures))
     front.add([downloads(tables, published)])
     cohorts = counted(len(counting.counted) or len(entries), "cohort")
-    credits = {about["credit"] for entry in entries if (about := entry.run.manifest["dataset"])}
-    footer = " ".join(f"Data: {credit}" for credit in sorted(filter(None, credits)))
-    page = front.html(title, f"Prediction models on {cohorts}", footer)
+    page = front.html(title, f"Prediction models on {cohorts}")
     files = {
         **table_files("tables", tables),
         METHODS: csv_bytes(suite.methods_table()),

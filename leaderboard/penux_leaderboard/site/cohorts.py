@@ -1,6 +1,7 @@
 """Every run and validation on the site: what it is, whether it counts, and its cautions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 from markupsafe import Markup
@@ -29,7 +30,8 @@ def cautions_of(entry: Entry) -> list[str]:
 
 def _auto(entry: Entry) -> Cell:
     rows = records(entry.tables["leaderboard"])
-    return estimate(next((row for row in rows if row["pipeline"] == AUTO), {}), "auc")
+    cell = estimate(next((row for row in rows if row["pipeline"] == AUTO), {}), "auc")
+    return replace(cell, detail=cell.detail + " (stored)" * (AUTO in entry.stored))
 
 
 def _size(records: int, events: int) -> dict[str, Cell | str]:
@@ -116,6 +118,17 @@ def reasons(counting: Counting) -> Iterator[Block]:
     if counting.reasons:
         said = counting.reasons.items()
         yield Bullets([Markup("{}. {}").format(page_link(entry), why) for entry, why in said])
+
+
+def sources(entries: list[Entry]) -> Iterator[Block]:
+    credits: dict[str, str] = {}
+    for entry in sorted(entries, key=lambda entry: entry.run.is_validation):
+        if (dataset := entry.run.manifest["dataset"]) and dataset["credit"]:
+            credits.setdefault(dataset["credit"], entry.name)
+    if credits:
+        yield Bullets(
+            [Markup("<b>{}.</b> {}").format(name, text) for text, name in credits.items()]
+        )
 
 
 def cohorts_data(entries: list[Entry], counting: Counting) -> pd.DataFrame:

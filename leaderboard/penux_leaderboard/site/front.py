@@ -10,9 +10,11 @@ from penux_leaderboard.site import answer, cohorts, handlers, methods
 from penux_leaderboard.site.comparison import Comparison, Suite
 from penux_leaderboard.site.counting import Counting, budget_in_words
 from penux_leaderboard.site.entries import Entry
-from penux_leaderboard.wording import count, listed
+from penux_leaderboard.wording import count
 
 View = Callable[[Suite, Comparison], Iterable[Block]]
+MOST_CAUTIONS = 2
+"""More than this are folded. Each also stands beside its cohort."""
 RULES = (
     "A method is a model, or auto or ensemble, which choose among and blend a run’s models. In "
     "each outer fold a model uses its pipeline with the best inner AUC, so no test row informs "
@@ -48,9 +50,10 @@ def front_sections(
     nothing = Text(
         "No run here counts as evidence on real patients, so no method is ranked.", "lead"
     )
-    yield Section("", [*(by_metric(opening) or [nothing]), *_warnings(counting, failures)])
+    yield Section("", [*(by_metric(opening) or [nothing]), *_warnings(entries, counting, failures)])
     yield Section("Cohorts", list(cohorts.runs_table(entries, counting)), "Cohorts", 2)
     yield Section("Locked models on other patients", [*cohorts.locked_table(entries)], "Cohorts", 2)
+    yield Section("Data sources", list(cohorts.sources(entries)), "Cohorts", 2)
     if suite.counted:
         yield Section("How do the methods rank?", by_metric(methods.ranking), "Ranking", 1)
         unseen = "On the reserved cohorts, which chose no default"
@@ -65,17 +68,24 @@ def front_sections(
     yield Section("How methods are compared", list(_rules(counting)), "Method", 7)
 
 
-def _warnings(counting: Counting, failures: Mapping[str, str]) -> Iterator[Block]:
+def _warnings(
+    entries: list[Entry], counting: Counting, failures: Mapping[str, str]
+) -> Iterator[Block]:
     for name, reason in failures.items():
         yield Text(Markup("<b>{} failed</b>, and is left out. {}").format(name, reason), "warning")
-    cautioned = [entry for entry in counting.counted if cohorts.cautions_of(entry)]
-    if cautioned:
-        names = listed((entry.name for entry in cautioned), 3)
-        yield Text(f"The ranking includes results with a caution: {names}. See Cohorts.", "warning")
+    cautioned: dict[str, list[str]] = {}
+    for entry in entries:
+        for caution in cohorts.cautions_of(entry):
+            cautioned.setdefault(caution, []).append(entry.name)
+    said = [
+        Text(Markup("<b>{}.</b> {}").format("; ".join(names), caution), "warning")
+        for caution, names in cautioned.items()
+    ]
+    yield from said if len(said) <= MOST_CAUTIONS else [Folded(count(len(said), "caution"), said)]
     if counting.unchecked:
         yield Text(
-            f"The rows of {listed((entry.name for entry in counting.unchecked), 3)} were not at "
-            "hand, so a partial overlap with another cohort would have gone unseen.",
+            f"{count(len(counting.unchecked), 'counted run')} had no private folder to compare, "
+            "so patients partly shared with another cohort would have gone unseen.",
             "note",
         )
     if counting.reasons:
@@ -88,5 +98,8 @@ def _rules(counting: Counting) -> Iterator[Block]:
     yield Bullets([*RULES, *budget])
     standings = [entry.standing for entry in counting.counted if entry.standing]
     if origins := dict.fromkeys(origin for each in standings for origin in each.origins):
-        yield Text("Methods marked as stored were fitted earlier, on the same data and folds:")
+        yield Text(
+            "Methods marked as stored were fitted earlier, on the same data and folds. A stored "
+            "auto or ensemble draws only on the models that were stored with it."
+        )
         yield Bullets(list(origins))

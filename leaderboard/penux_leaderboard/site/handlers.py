@@ -18,7 +18,7 @@ CHANGES = {
     "auc": "Change in AUC",
     "raw_mean_risk": "Mean risk multiplied by",
     "raw_brier": "Change in Brier score",
-    "brier": "Change in Brier score after recalibration",
+    "brier": "Change in final Brier score",
 }
 VERBS = {1: "raised AUC", -1: "lowered AUC", 0: "made no clear difference to AUC"}
 
@@ -60,8 +60,16 @@ def summary(effects: pd.DataFrame) -> str:
     text = f"Against no imbalance handling, {'; '.join(parts)}."
     if (factors := effects["raw_mean_risk"].dropna()).empty:
         return text
-    span = " to ".join(dict.fromkeys(number(end, 1) for end in (factors.min(), factors.max())))
-    return f"{text} Before recalibration, handling multiplied the mean risk by {span}."
+    briers = [_span(effects[name].dropna(), 3, "+") for name in ("raw_brier", "brier")]
+    return (
+        f"{text} Handling multiplied the models’ own mean risk by {_span(factors, 1)}, and changed "
+        f"the Brier score by {briers[0]} ({briers[1]} as finally calibrated)."
+    )
+
+
+def _span(values: pd.Series, digits: int, sign: str = "") -> str:
+    ends = (number(end, digits, sign) for end in (values.min(), values.max()))
+    return " to ".join(dict.fromkeys(ends))
 
 
 def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
@@ -84,7 +92,8 @@ def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
         caption="Each pipeline is paired with the same model with no handler. Changes are averaged "
         "over a cohort’s models, then over cohorts, with 95% intervals. Mean risk and the first "
         "Brier score are of the model’s own probabilities, before recalibration: a factor of 2 "
-        "doubles the risks. A lower Brier score is better.",
+        "doubles the risks. The final one follows the run’s calibration. A lower "
+        "Brier score is better.",
     )
     names = list(effects["handler"])
     yield Figure(

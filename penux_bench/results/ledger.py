@@ -55,9 +55,10 @@ class Ledger:
                 set_aside.append(aside)
             with replacing(path) as file:
                 file.write(content)
-        for name in self.names - files.keys():
+        others = self.names - files.keys()
+        for name in {name for glob in owned for name in others if fnmatchcase(name, glob)}:
             inside = (self.folder / name).resolve().is_relative_to(self.folder.resolve())
-            if inside and any(fnmatchcase(name, glob) for glob in owned) and self.is_ours(name):
+            if inside and self.is_ours(name):
                 (self.folder / name).unlink()
         return set_aside
 

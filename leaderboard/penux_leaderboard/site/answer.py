@@ -62,7 +62,7 @@ def _sentences(suite: Suite, comparison: Comparison) -> Iterator[str]:
     )
     models = [r["method"] for r in rows if r["method"] not in BLENDS and not r["scarce"]]
     if models and models[0] not in leaders:
-        yield Markup("The best single model is <b>{}</b>.").format(models[0])
+        yield Markup("The best-ranked single model is <b>{}</b>.").format(models[0])
     if comparison.cohorts == 1:
         yield "One cohort cannot show that a method is better in general: see that cohort’s page."
         return
@@ -134,8 +134,8 @@ def main_figure(suite: Suite, comparison: Comparison) -> Iterator[Figure]:
             showlegend=comparison.cohorts > 1,
         ),
         caption=f"{quantity(measure)}: the mean over cohorts of each method’s paired difference, "
-        f"with its 95% interval, in order of mean rank. {better_side(measure)} “Clearly” allows "
-        "for having compared every pair, so it asks more than an interval that misses zero. "
+        f"with its 95% interval, in order of mean rank. {better_side(measure)} The verdicts "
+        "test each method against the leader itself, and allow for having compared every pair. "
         "Methods that cannot be told apart may still differ.",
         height=rows_height(len(labels)),
     )

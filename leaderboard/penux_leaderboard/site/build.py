@@ -35,9 +35,10 @@ def build_site(
 ) -> Path:
     """`standing` is given each run with at least its `EVIDENCE` tables. `failures` has the reason
     for each cohort that has no run."""
-    entries, site = read_entries(folders, standing), Path(out).expanduser()
+    registry = registry or discover()
+    entries, site = read_entries(folders, registry, standing), Path(out).expanduser()
     ledger = claim_site(site, [entry.run.path for entry in entries])
-    registry, counting = registry or discover(), count_entries(entries)
+    counting = count_entries(entries)
     suite = Suite(counting.counted)
     tables = site_tables(entries, counting, suite)
     edited = ledger.replace({".nojekyll": b"", PLOTLY: plotly_source().encode()})

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from penux_bench.plugin_api.registry import Registry
+from penux_bench.plugin_api.steps import Dataset
 from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_bench.results.run import Run
 from penux_leaderboard.site.standing import Standing
@@ -96,13 +98,13 @@ def _name(run: Run) -> str:
     if data in (UNNAMED_TABLE, "new cohort"):
         data = run.path.resolve().name
     elif dataset and not run.is_validation:
-        data = dataset.get("title") or dataset["about"] or data
+        data = dataset.get("title") or data
     name = settings["title"] or data
     simulated = run.is_simulated and "simulated" not in name.lower()
     return f"{name} (simulated)" if simulated else name
 
 
-def _slim(folder: str | Path) -> Run:
+def _slim(folder: str | Path, registry: Registry) -> Run:
     """Curves and SHAP values are most of a run, and would make memory grow with the cohorts."""
     run, wanted = Run(folder), (*EVIDENCE, *DESCRIPTIVE)
     if run.manifest["format"] == 1:
@@ -111,13 +113,24 @@ def _slim(folder: str | Path) -> Run:
     else:
         held = (name for name in wanted if name in run.manifest["tables"])
         run.tables = {name: run.read(f"tables/{name}.parquet") for name in held}
+    named = (d for d in registry.all(Dataset) if d.name == run.manifest["settings"]["data"])
+    if (facts := run.manifest["dataset"]) and (dataset := next(named, None)):
+        # An older run did not record these.
+        facts.setdefault("title", dataset.title)
+        facts.setdefault("outcome_name", dataset.outcome_name)
+        facts.setdefault("reserved", dataset.reserved)
     return run
 
 
 def read_entries(
-    folders: Iterable[str | Path], standing: Callable[[Run], Standing | None] | None = None
+    folders: Iterable[str | Path],
+    registry: Registry,
+    standing: Callable[[Run], Standing | None] | None,
 ) -> list[Entry]:
-    runs = [_slim(path) for path in {Path(f).expanduser().resolve(): f for f in folders}.values()]
+    runs = [
+        _slim(path, registry)
+        for path in {Path(f).expanduser().resolve(): f for f in folders}.values()
+    ]
     names = [_name(run) for run in runs]
     entries: list[Entry] = []
     for run, name in zip(runs, names, strict=True):

@@ -43,8 +43,7 @@ def front_sections(
 
     def opening(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         yield Text(answer.verdict(suite, comparison), "lead")
-        if said := handlers.summary(effects):
-            yield Text(said)
+        yield Text(handlers.summary(effects))
         yield from answer.main_figure(suite, comparison)
 
     nothing = Text(

@@ -20,6 +20,7 @@ CHANGES = {
     "raw_brier": "Change in Brier score",
     "brier": "Change in final Brier score",
 }
+NOT_COMPARED = "No model ran both with and without an imbalance handler."
 VERBS = {1: "raised AUC", -1: "lowered AUC", 0: "made no clear difference to AUC"}
 
 
@@ -50,7 +51,7 @@ def handler_effects(suite: Suite) -> pd.DataFrame:
 
 def summary(effects: pd.DataFrame) -> str:
     if effects.empty:
-        return ""
+        return NOT_COMPARED
     named = effects["handler"] + effects["auc"].map(lambda change: f" ({number(change, 3, '+')})")
     parts = [
         f"{listed_in_full(alike)} {verb}"
@@ -74,7 +75,7 @@ def _span(values: pd.Series, digits: int, sign: str = "") -> str:
 
 def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
     if effects.empty:
-        yield Text("No model ran both with and without an imbalance handler. Add --imbalance.")
+        yield Text(f"{NOT_COMPARED} Name none and some others with --imbalance.")
         return
     rows: list[dict[str, Cell | str]] = [
         {"Handler": row["handler"]}

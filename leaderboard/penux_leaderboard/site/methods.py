@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from penux_leaderboard.blocks import Block, Cell, Figure, Table, Text
+from penux_leaderboard.blocks import Block, Cell, Figure, Spec, Table, Text
 from penux_leaderboard.plots import BLUE, GREY, axes, axis, col, guide
 from penux_leaderboard.site.answer import better_side, groups, quantity, verdict
 from penux_leaderboard.site.comparison import REFERENCE, Comparison, Suite
@@ -24,6 +24,12 @@ def _name(suite: Suite, row: Row, cohorts: int) -> Cell:
     return Cell(row["method"], "; ".join(notes))
 
 
+def _wins(row: Row) -> Cell:
+    if row["difference_low"] == row["difference_high"] == 0:
+        return Cell("equal to it", value=0)
+    return Cell(f"{row['wins']} of {row['paired']}", value=row["wins"])
+
+
 def ranking(suite: Suite, comparison: Comparison, title: str = "Methods") -> Iterator[Block]:
     measure, table = comparison.measure, comparison.table.assign(group=groups(comparison))
     means = comparison.values.mean()
@@ -33,7 +39,7 @@ def ranking(suite: Suite, comparison: Comparison, title: str = "Methods") -> Ite
             "Mean rank": figure_cell(row["mean_rank"], 1),
             "Difference from the reference": estimate(row, "difference", "+"),
             "Win rate": Cell(percent(row["win_rate"]), value=np.nan_to_num(row["win_rate"])),
-            "Beat the reference in": Cell(f"{row['wins']} of {row['paired']}", value=row["wins"]),
+            "Beat the reference in": _wins(row),
             f"Mean {measure.label}": figure_cell(means[row["method"]], 3),
             "Verdict": "Leader" if row["method"] == comparison.leader else row["group"],
         }
@@ -72,7 +78,7 @@ def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
     points = {"x": col("seconds"), "y": col("difference"), "text": col("method")}
     points |= {"mode": "markers+text", "cliponaxis": False, "textfont": {"size": 11}}
     ends = [data["seconds"].min() / 2, data["seconds"].max() * 2]
-    best = {"where": {"frontier": True}, "name": "Nothing faster is better"}
+    best: Spec = {"where": {"frontier": True}, "name": "Nothing faster is better"}
     best |= {"mode": "lines+markers+text", "line": {"shape": "hv", "width": 1, "color": BLUE}}
     rest = {"where": {"frontier": False}, "showlegend": False}
     top, bottom = ("top center", "bottom center")[:: comparison.measure.sign]

@@ -78,9 +78,9 @@ class Rows:
         return Rows(self.X[np.random.default_rng(0).permutation(len(self.X))[:PROBES]], self.names)
 
     @cached_property
-    def _index(self) -> tuple[np.ndarray, csr_array]:
+    def _index(self) -> tuple[pd.Index, csr_array]:
         """The distinct values, and for each the rows that hold it, weighted by its rarity."""
-        values = np.unique(self.X[np.isfinite(self.X)])
+        values = pd.Index(pd.unique(self.X[np.isfinite(self.X)]))
         holds = _holdings(self.X, values)
         share = holds.sum(axis=0) / len(self.X)
         weighted = csr_array((holds * np.where(share > COMMONEST_VALUE, 0, -np.log(share))).T)
@@ -124,9 +124,9 @@ class Rows:
         return bool(found.sum() >= LEAST_SHARE * min(len(self.X), len(other.X)))
 
 
-def _holdings(X: np.ndarray, values: np.ndarray) -> csr_array:
+def _holdings(X: np.ndarray, values: pd.Index) -> csr_array:
     """Rows by `values`: 1 where the row has that value in any column."""
-    at = pd.Index(values).get_indexer(X.ravel()).reshape(X.shape)
+    at = values.get_indexer(X.ravel()).reshape(X.shape)
     rows, columns = np.nonzero(at >= 0)
     shape = (len(X), len(values))
     return csr_array((np.ones(len(rows), np.float32), (rows, at[rows, columns])), shape).sign()

@@ -16,7 +16,7 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 180
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -24,7 +24,7 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install --constraint constraints.txt ".[suite]"
       - name: Fit the built-in models, and rank the submitted ones among them
-        run: penux-bench suite clinical --no-explain --out site --title "The clinical suite"
+        run: penux-bench suite clinical --preset quick --no-explain --out site --title "The clinical suite"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

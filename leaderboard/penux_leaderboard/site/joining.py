@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from penux_bench.notes import notify
 from penux_bench.results.predictions import BLENDS
 from penux_bench.results.run import Run
 from penux_leaderboard.site.entries import evidence
@@ -39,6 +40,14 @@ class StandingResults:
     def __init__(self) -> None:
         found = (file for folder in FOLDERS for file in sorted(folder.glob(f"*/{ABOUT}")))
         self._submissions = [Submission(file.parent) for file in found]
+        self._has_hinted = False
+
+    def _hint(self, run: Run) -> None:
+        name = run.manifest["settings"]["data"]
+        made = [s.about["command"] for s in self._submissions if name in s.about["cohorts"]]
+        if made and not self._has_hinted:
+            self._has_hinted = True
+            notify([f"No stored result has this run's settings. Use those of: {'; '.join(made)}"])
 
     def __call__(self, run: Run) -> Standing | None:
         """A model that the run fitted stays the run's own."""
@@ -46,9 +55,10 @@ class StandingResults:
         taken: set[str] = set()
         handlers = set(_pipelines(tables)["imbalance"])
         most_models = _pipelines(tables)["model"].nunique()
-        for submission in self._submissions:
-            if (stored := submission.like(run)) is None:
-                continue
+        matches = [(each, found) for each in self._submissions if (found := each.like(run))]
+        if not matches:
+            self._hint(run)
+        for submission, stored in matches:
             offered, known = _pipelines(stored), _pipelines(tables)["model"]
             # More handlers to choose from would be a larger budget.
             is_fair = offered["imbalance"].isin(handlers)

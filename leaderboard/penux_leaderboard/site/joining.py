@@ -56,7 +56,7 @@ class StandingResults:
         handlers = set(_pipelines(tables)["imbalance"])
         most_models = _pipelines(tables)["model"].nunique()
         matches = [(each, found) for each in self._submissions if (found := each.like(run))]
-        if not matches:
+        if not matches and run.manifest["settings"]["models"]:
             self._hint(run)
         for submission, stored in matches:
             offered, known = _pipelines(stored), _pipelines(tables)["model"]

@@ -67,11 +67,12 @@ def coverage(intervals: pd.DataFrame) -> None:
         show(label, len(rows), *held, too_high, f"{rows['width'].mean():.3f}", alone)
     gaps = table[table["metric"] == "difference"]
     equal = gaps["truth"].abs() < NEARLY_EQUAL
-    wrong_way = gaps["called_different"] & (gaps["truth"] * gaps["value"] < 0)
+    called = gaps["called_different"].astype(bool)
+    wrong_way = called & (gaps["truth"] * gaps["value"] < 0)
     print(
-        f"\nCalled different from the reference: {gaps['called_different'][equal].sum()} of "
+        f"\nCalled different from the reference: {called[equal].sum()} of "
         f"{equal.sum()} models whose true AUC was within {NEARLY_EQUAL} of it, and "
-        f"{gaps['called_different'][~equal].sum()} of the other {(~equal).sum()}. "
+        f"{called[~equal].sum()} of the other {(~equal).sum()}. "
         f"In the wrong direction: {wrong_way.sum()}."
     )
 

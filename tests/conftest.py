@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import penux_bench
+from in_process import InProcess
 from penux_bench.results.description.cohort_tables import description_task
 from penux_bench.results.inline import run_inline
 from penux_bench.results.tables import all_tables, private_tables
@@ -21,6 +22,16 @@ ODD_NAME = "α-HBDH <b>50% & $x_1^2\\"
 def pytest_configure(config):
     # A page is written without a broken section, which must not hide a fault in one of ours.
     config.addinivalue_line("filterwarnings", "error::penux_bench.notes.BrokenSection")
+    config.addinivalue_line("markers", "real_workers: its Python calls start worker processes")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Commands in a subprocess always have real workers."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("real_workers"):
+            patch.setattr("penux_bench.execute.pool.Pool", InProcess)
+        return (yield)
 
 
 @pytest.fixture(scope="session")

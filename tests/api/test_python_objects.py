@@ -36,6 +36,7 @@ from penux_bench.results.inline import run_inline
 from penux_leaderboard.manuscript.fitting import tuning
 from support import cohort
 
+pytestmark = pytest.mark.real_workers
 QUICK = {"preset": "quick", "explain": False, "models": "logistic"}
 PLAIN = cohort(240).drop(columns="patient")
 

@@ -19,6 +19,7 @@ from penux_bench.results.outline import manifest
 from penux_leaderboard.site import joining
 from support import COMMAND, ROOT, cli, cohort, environment, predictions
 
+pytestmark = pytest.mark.real_workers
 QUICK = {"preset": "quick", "explain": False}
 FLAGS = ["--outcome", "severe", "--group", "patient", "--preset", "quick", "--no-explain"]
 NAME = "Zofia Wrobel"

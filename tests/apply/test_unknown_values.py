@@ -6,7 +6,6 @@ import pytest
 from scipy.special import expit, logit
 
 import penux_bench
-from in_process import in_process  # noqa: F401
 from penux_bench.model.imputation import Levels
 from penux_bench.stats.logistic import fit_logistic
 

@@ -7,7 +7,6 @@ from sklearn.metrics import roc_auc_score
 
 import penux_bench
 from cohorts import for_peers, simulated
-from in_process import in_process  # noqa: F401
 from truth_draws import draw
 from truth_ours import Ours, claims_and_risks
 from truth_records import records, true_auc

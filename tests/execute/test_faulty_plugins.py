@@ -13,6 +13,7 @@ import penux_bench
 from penux_bench import Model
 from support import cli, cohort, install, leaderboard, predictions
 
+pytestmark = pytest.mark.real_workers
 FAULTY = """
 import os, signal
 import numpy as np

@@ -10,6 +10,7 @@ import penux_bench
 from penux_bench import Imbalance, Model
 from support import cohort, leaderboard
 
+pytestmark = pytest.mark.real_workers
 SMALL = {"outcome": "severe", "folds": 3, "inner_folds": 2, "repeats": 1, "trials": 1}
 SMALL |= {"explain": False, "fit_timeout": 2, "jobs": 1}
 

@@ -12,6 +12,7 @@ from penux_bench import InputError, Model
 from penux_bench.testing import check_plugin
 from support import cohort, leaderboard, predictions
 
+pytestmark = pytest.mark.real_workers
 SMALL = {"outcome": "severe", "folds": 2, "inner_folds": 2, "repeats": 1, "trials": 1, "jobs": 1}
 SMALL |= {"imbalance": "none", "calibrate": False}
 

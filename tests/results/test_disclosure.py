@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 import penux_bench
-from in_process import in_process  # noqa: F401
 from penux_bench import Model
 from penux_bench.results.disclosure import safe_message
 from support import cohort

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import penux_bench
-from in_process import in_process  # noqa: F401
 from penux_bench import InputError, Run
 from support import cohort, contents
 from tests.apply.locked_samples import command, saved

@@ -19,6 +19,7 @@ from penux_bench.results.inline import run_inline
 from tests.leaderboard.chromium import opened, show_everything
 from tests.plugins.imaging.drawn import cohort, png, saved_again
 
+pytestmark = pytest.mark.real_workers
 COLUMNS = {"outcome": "label", "image": "scan", "mask": "outline", "pixel_size": "mm"}
 QUICK = {"preset": "quick", "folds": 4, "explain": False}
 FLAGS = ["--outcome", "label", "--image", "scan", "--mask", "outline", "--pixel-size", "mm"]

@@ -42,5 +42,5 @@ def test_the_installed_wheel_ranks_the_installed_example(tmp_path):
     quick = "--trials 2 --no-explain --out ward"
     outside(site / "bin/penux-bench", "run", "toy-ward", *own.split(), *quick.split())
     board = pd.read_csv(tmp_path / "ward/leaderboard.csv").set_index("pipeline")
-    assert 0 < board.tjur_low["lda+oversample"] < board.tjur["lda+oversample"]
+    assert max(0, board.tjur_low["lda+oversample"]) < board.tjur["lda+oversample"] < 0.3
     assert "Separation of risks" in (tmp_path / "ward/leaderboard.html").read_text()

@@ -15,6 +15,7 @@ from penux_bench import Extractor, InputError, Model
 from penux_bench.cli import main
 from penux_bench.execute.extraction import with_features
 from penux_bench.execute.stored_results import StoredResults
+from penux_bench.plugin_api import registry
 from penux_bench.results.inline import run_inline
 from tests.leaderboard.chromium import opened, show_everything
 from tests.plugins.imaging.drawn import cohort, png, saved_again
@@ -220,10 +221,10 @@ def test_a_run_on_the_table_lists_no_model_of_images_and_says_how_to_use_them(st
     ],
 )
 def test_asking_without_the_extra_names_it(study, monkeypatch, library, asked, extra):
-    from importlib import metadata
-
-    version = metadata.version
-    monkeypatch.setattr(metadata, "version", lambda n: version("absent" if n == library else n))
+    found = registry.distributions
+    monkeypatch.setattr(
+        registry, "distributions", lambda name: found(name=name) if name != library else []
+    )
     with pytest.raises(InputError, match=f"needs the {extra} extra"):
         penux_bench.check(study, **{"outcome": "label", **asked})
 

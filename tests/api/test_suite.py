@@ -58,6 +58,19 @@ def test_a_cohort_that_fails_is_reported_and_the_others_are_what_run_gives(files
     pd.testing.assert_frame_equal(predictions(within), predictions(tmp_path / "one"))
 
 
+def test_files_datasets_and_experiments_mix_and_no_run_lands_in_the_site(files, tmp_path):
+    cohort(150, seed=7).rename(columns={"severe": "died"}).to_csv(tmp_path / "icu.csv", index=False)
+    stated = 'data = "icu.csv"\noutcome = "died"\ngroup = "patient"\n'
+    (tmp_path / "own.toml").write_text(stated)
+    (tmp_path / "inside.toml").write_text(stated + 'out = "site/run"')
+    sources = files[0], "own.toml", "inside.toml", "post-ercp"
+    done = cli("suite", *sources, *FLAGS, "--models", "logistic", "--out", "site", cwd=tmp_path)
+    assert "inside.toml failed" in done.stdout and done.stdout.count("failed") == 1
+    assert not list((tmp_path / "site").rglob("private"))
+    methods = pd.read_csv(tmp_path / "site/methods.csv")
+    assert methods.method.tolist() == ["logistic"] and methods.cohorts.tolist() == [3]
+
+
 def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
     words = ["suite", *files, *FLAGS, "--models", "logistic,knn,decision_tree", "--trials", "4"]
     options = {"cwd": tmp_path, "env": environment(), "stderr": subprocess.PIPE, "text": True}
@@ -138,7 +151,17 @@ def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeyp
     models, blends = ["knn", "lda", "logistic"], ["auto", "ensemble"]
     pd.testing.assert_frame_equal(joined.loc[models, paired], together.loc[models, paired])
     pd.testing.assert_frame_equal(joined.loc[blends, paired], old.loc[blends, paired])
-    for other in ({"seed": 1}, {"trials": 2}, {"threshold": 0.2}, {"drop": "noise"}):
+    _, wider = ranked(models="lda", imbalance="none,smote,downsample")
+    pd.testing.assert_frame_equal(wider, joined)
+    with pytest.raises(InputError, match="would be lost"):
+        penux_bench.suite("ward-0", plugins=WARDS, store="results/old")
+    for other in (
+        {"imbalance": "smote"},
+        {"seed": 1},
+        {"trials": 2},
+        {"threshold": 0.2},
+        {"drop": "noise"},
+    ):
         run = penux_bench.run("ward-0", plugins=[*WARDS, lda], models="lda", **QUICK | other)
         with pytest.warns(UserWarning, match="No stored result.*--preset quick"):
             assert joining.StandingResults()(run) is None

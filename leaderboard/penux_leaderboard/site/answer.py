@@ -70,7 +70,7 @@ def _sentences(suite: Suite, comparison: Comparison) -> Iterator[str]:
     if first["paired"]:
         yield from _reference(suite, comparison, first)
     for row in rows:
-        if suite.stored and row["method"] not in {*suite.stored, *BLENDS}:
+        if suite.stored and row["method"] not in {*suite.stored, *BLENDS, comparison.leader}:
             gap = f", and differs from the reference by {_difference(row)}" * bool(row["paired"])
             rank = number(row["mean_rank"], 1)
             yield Markup("Fitted here, <b>{}</b> has a mean rank of {}{}.").format(

@@ -71,13 +71,17 @@ def _run_folders(ledger: Ledger) -> set[str]:
     return {"/".join(name.split("/")[:2]) for name in ledger.names if name.startswith("runs/")}
 
 
-def claim_site(site: Path, runs: Iterable[Path]) -> Ledger:
+def refuse_runs_inside(site: Path, runs: Iterable[Path]) -> None:
     for run in runs:
         if run.resolve().is_relative_to(site.resolve()):
             raise InputError(
                 f"{site} holds the run {run}, whose private folder would be published "
                 "with it. Choose another --out."
             )
+
+
+def claim_site(site: Path, runs: Iterable[Path]) -> Ledger:
+    refuse_runs_inside(site, runs)
     ledger = Ledger(site)
     with suppress(OSError, ValueError, TypeError):
         # Version 0.1 listed only names, so its files are taken as unedited.

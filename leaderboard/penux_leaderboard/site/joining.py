@@ -55,7 +55,11 @@ class StandingResults:
         taken: set[str] = set()
         handlers = set(_pipelines(tables)["imbalance"])
         most_models = _pipelines(tables)["model"].nunique()
-        matches = [(each, found) for each in self._submissions if (found := each.like(run))]
+        matches = [
+            (each, found)
+            for each in self._submissions
+            if (found := each.like(run)) and _pipelines(found)["imbalance"].isin(handlers).any()
+        ]
         if not matches and run.manifest["settings"]["models"]:
             self._hint(run)
         for submission, stored in matches:

@@ -56,13 +56,23 @@ def finished(tables: Tables) -> pd.DataFrame:
     return board[board["status"] == "ok"].set_index("pipeline")
 
 
+def contenders(tables: Tables) -> pd.DataFrame:
+    """The pipelines that models choose among. A handler that only some models were offered would
+    be a larger budget, unless it is all that a model has."""
+    offered = tables["leaderboard"].query("kind == 'model'")
+    models = offered.groupby("imbalance")["model"].nunique()
+    board = finished(tables).query("kind == 'model'")
+    is_common = board["imbalance"].map(models) == offered["model"].nunique()
+    return board[is_common | ~is_common.groupby(board["model"]).transform("any")]
+
+
 def chosen_pipelines(tables: Tables) -> pd.DataFrame:
     """For each model and outer fold, its pipeline with the best inner AUC in that fold.
 
     A mean over folds would leak, as one fold's inner rows are the others' test rows. So would the
     leaderboard's order, and equals are therefore taken by name, with no handler first.
     """
-    board = finished(tables).query("kind == 'model'")
+    board = contenders(tables)
     folds = tables["fold_metrics"].join(board[["model", "imbalance"]], "pipeline", how="inner")
     folds = folds.merge(tables["hyperparameters"], "left", ["pipeline", *FOLD])
     order = pd.DataFrame(
@@ -100,7 +110,8 @@ def method_scores(tables: Tables, wanted: list[Measure]) -> pd.DataFrame:
     # One small fold's calibration slope can be anything, and is no part of the pooled slope.
     moves = np.nan_to_num(numbers(chosen) - usual) * [not m.is_two_sided for m in present]
     scores = mean(numbers(board.loc[chosen["pipeline"]]) + moves, chosen, "model")
-    scores["seconds"] = board.groupby("model")["seconds"].sum(min_count=1)
-    blends = board[board["kind"].isin(BLENDS)]
+    scores["seconds"] = contenders(tables).groupby("model")["seconds"].sum(min_count=1)
+    # Over one model, they are only that model again.
+    blends = board[board["kind"].isin(BLENDS) & (len(scores) > 1)]
     blended = pd.DataFrame(numbers(blends), blends.index, names)
     return pd.concat([scores, blended.assign(seconds=scores["seconds"].sum())])

@@ -1,7 +1,7 @@
 """One folder of the standing leaderboard: a suite's aggregate results, and how they were made."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ import pandas as pd
 
 from penux_bench.errors import InputError
 from penux_bench.files import write_json, write_text
+from penux_bench.phrases import listing
 from penux_bench.results.outline import conditions
 from penux_bench.results.run import Run
 from penux_leaderboard.site.entries import EVIDENCE, evidence
@@ -53,10 +54,15 @@ class Submission:
         return f"Made on {self.about['date']} by “{self.about['command']}”, with {versions}."
 
 
-def claim_submission(folder: Path) -> None:
+def claim_submission(folder: Path, cohorts: Collection[str]) -> None:
     is_free = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
     if not is_free and not (folder / ABOUT).is_file():
         raise InputError(f"{folder} exists and holds no stored results. Choose another --store.")
+    if not is_free and (lost := Submission(folder).about["cohorts"].keys() - {*cohorts}):
+        raise InputError(
+            f"{folder} also holds results on {listing(sorted(lost))}, which would be lost. "
+            "Choose another --store."
+        )
 
 
 def write_submission(runs: Iterable[Run], command: str, folder: Path) -> None:
@@ -69,6 +75,7 @@ def write_submission(runs: Iterable[Run], command: str, folder: Path) -> None:
         about["date"] = max(about["date"], run.manifest["date"])
         for name, table in evidence(run.tables).items():
             parts[name].append(table.drop_duplicates().assign(cohort=cohort))
+    claim_submission(folder, about["cohorts"])
     # A folder with no description is not read, so a write that stops leaves nothing half-true.
     (folder / ABOUT).unlink(missing_ok=True)
     for name, tables in parts.items():

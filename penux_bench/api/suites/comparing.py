@@ -1,7 +1,7 @@
 """From a suite's sources to its site."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from penux_bench.api.experiments import check
 from penux_bench.api.objects.plugins import as_plugins
-from penux_bench.api.suites.members import Member, members_of
+from penux_bench.api.suites.members import Member, members_of, settings_for
 from penux_bench.api.suites.running import Runner
 from penux_bench.errors import InputError, RunFailed
 from penux_bench.execute.pool import Pool
@@ -17,11 +17,11 @@ from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.registry import Registry, discover
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.results.folder import writing_to
-from penux_bench.results.outline import LOCAL, RUNS
+from penux_bench.results.outline import LOCAL, RUNS, default_folder
 from penux_bench.results.run import Run
 from penux_bench.settings.experiment import validated
 from penux_leaderboard.commands import shell_command
-from penux_leaderboard.site.build import build_site, claim_site
+from penux_leaderboard.site.build import build_site, claim_site, refuse_runs_inside
 from penux_leaderboard.site.joining import StandingResults
 from penux_leaderboard.site.submission import claim_submission, write_submission
 
@@ -57,7 +57,7 @@ class Places:
 def _shareable(error: Exception) -> str:
     """A message may quote a cell, so the site gets only its kind."""
     refused = isinstance(error, InputError)
-    return "its table or its settings were refused" if refused else "no result could be computed"
+    return "Its table or its settings were refused." if refused else "No result could be computed."
 
 
 def _require_a_result(errors: dict[str, Exception], asked: int) -> None:
@@ -97,13 +97,16 @@ def compare(
         claim_site(places.site, [places.runs or RUNS])
     if places.store:
         command = _command(sources, settings, registry)
-        claim_submission(places.store)
+        claim_submission(places.store, [member.name for member in members])
 
     def plan_of(member: Member) -> Plan:
-        own = {"title": member.title} if member.title else {}
-        return check(member.source, plugins=plugins, **settings | own)
+        plan = check(member.source, plugins=plugins, **settings_for(member, members, settings))
+        usual = default_folder(plan)
+        folder = places.runs / usual.name if places.runs else plan.experiment.out or usual
+        refuse_runs_inside(places.site, [folder.expanduser()])
+        return replace(plan, experiment=plan.experiment.model_copy(update={"out": folder}))
 
-    outcomes = Runner(plan_of, pool, places.runs).all(members)
+    outcomes = Runner(plan_of, pool).all(members)
     folders = {name: found for name, found in outcomes.items() if isinstance(found, Path)}
     errors = {name: found for name, found in outcomes.items() if isinstance(found, Exception)}
     _require_a_result(errors, len(members))

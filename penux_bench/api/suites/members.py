@@ -10,7 +10,8 @@ import pandas as pd
 from penux_bench.errors import InputError
 from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.plugin_api.steps import Dataset
-from penux_bench.settings.experiment import Experiment
+from penux_bench.settings.cohort import CohortSettings
+from penux_bench.settings.experiment import Experiment, read_toml
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,31 @@ class Member:
     name: str
     """It holds no folder's name, since the site lists a cohort that failed."""
     source: Any
-    title: str | None = None
+    title: str | None
+    has_outcome: bool
+    """It is a dataset or an experiment that says what its own columns mean."""
+
+
+def _has_outcome(source: Any, registry: Registry) -> bool:
+    if isinstance(source, Experiment):
+        return "outcome" in source.model_fields_set
+    if not isinstance(source, str | Path):
+        return False
+    if (path := Path(source).expanduser()).suffix.lower() == ".toml":
+        try:
+            stated = read_toml(path)
+        except InputError:
+            # It is reported when its turn comes.
+            return True
+        return "outcome" in stated or (Dataset, str(stated.get("data"))) in registry.entries
+    return not path.is_file() and (Dataset, str(source)) in registry.entries
+
+
+def settings_for(member: Member, members: list[Member], settings: dict[str, Any]) -> dict[str, Any]:
+    """Beside plain tables, settings about columns and files can be meant only for those."""
+    if member.has_outcome and not all(other.has_outcome for other in members):
+        settings = {k: v for k, v in settings.items() if k not in CohortSettings.model_fields}
+    return settings | ({"title": member.title} if member.title else {})
 
 
 def _flattened(sources: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
@@ -52,7 +77,8 @@ def members_of(sources: Iterable[Any], registry: Registry) -> list[Member]:
             base = title or (Path(source).name if is_named else f"cohort {len(found) + 1}")
             taken = {member.name for member in found.values()}
             names = (base if n == 1 else f"{base} ({n})" for n in range(1, len(taken) + 2))
-            member = Member(next(name for name in names if name not in taken), source, title)
+            name = next(name for name in names if name not in taken)
+            member = Member(name, source, title, _has_outcome(source, registry))
             found.setdefault(
                 Path(source).expanduser().resolve() if is_named else id(source), member
             )

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -17,18 +16,17 @@ from penux_bench.execute.dispatch import chosen_workers
 from penux_bench.execute.pool import Pool
 from penux_bench.execute.progress import Overall, Part
 from penux_bench.plan.plan import Plan
-from penux_bench.results.outline import default_folder
 
 # While one cohort is read and another is written up, a third keeps the workers fitting.
 AT_ONCE = 3
 
 
 class Runner:
-    def __init__(self, plan_of: Callable[[Member], Plan], pool: Pool, runs: Path | None) -> None:
-        self._plan_of, self._pool, self._runs = plan_of, pool, runs
+    def __init__(self, plan_of: Callable[[Member], Plan], pool: Pool) -> None:
+        self._plan_of, self._pool = plan_of, pool
         self._console = Console(stderr=True, markup=False, highlight=False)
         # Two sources may turn out to be one experiment, and so share a folder.
-        self._turns: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+        self._turns: defaultdict[Path | None, threading.Lock] = defaultdict(threading.Lock)
 
     def all(self, members: list[Member]) -> dict[str, Path | Exception]:
         """Each cohort's run folder, or what stopped it."""
@@ -56,8 +54,5 @@ class Runner:
 
     def _run(self, member: Member, part: Part) -> Path:
         plan = self._plan_of(member)
-        usual = default_folder(plan)
-        folder = self._runs / usual.name if self._runs else plan.experiment.out or usual
-        plan = replace(plan, experiment=plan.experiment.model_copy(update={"out": folder}))
-        with self._turns[folder], closing(chosen_workers(plan, self._pool)) as workers:
+        with self._turns[plan.experiment.out], closing(chosen_workers(plan, self._pool)) as workers:
             return execute(plan, workers, Console(quiet=True), part).path

@@ -139,6 +139,7 @@ RECIPES = (
             **because(
                 "Names a person or a place", "subject_id fake_first_name fake_last_name clinic_name"
             ),
+            "pan_day": "With `age` it gives the result away, as the source was anonymised",
             "test_id": "The same for nearly everyone",
         },
         development_rows=1500,

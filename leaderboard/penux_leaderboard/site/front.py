@@ -43,8 +43,8 @@ def front_sections(
 
     def opening(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         yield Text(answer.verdict(suite, comparison), "lead")
-        yield Text(handlers.summary(effects))
         yield from answer.main_figure(suite, comparison)
+        yield Text(handlers.summary(effects))
 
     nothing = Text(
         "No run here counts as evidence on real patients, so no method is ranked.", "lead"

@@ -24,8 +24,12 @@ def _name(suite: Suite, row: Row, cohorts: int) -> Cell:
     return Cell(row["method"], "; ".join(notes))
 
 
+def _is_reference(row: Row) -> bool:
+    return bool(row["difference_low"] == row["difference_high"] == 0)
+
+
 def _wins(row: Row) -> Cell:
-    if row["difference_low"] == row["difference_high"] == 0:
+    if _is_reference(row):
         return Cell("equal to it", value=0)
     return Cell(f"{row['wins']} of {row['paired']}", value=row["wins"])
 
@@ -37,7 +41,9 @@ def ranking(suite: Suite, comparison: Comparison, title: str = "Methods") -> Ite
         {
             "Method": _name(suite, row, comparison.cohorts),
             "Mean rank": figure_cell(row["mean_rank"], 1),
-            "Difference from the reference": estimate(row, "difference", "+"),
+            "Difference from the reference": Cell("0", value=0)
+            if _is_reference(row)
+            else estimate(row, "difference", "+"),
             "Win rate": Cell(percent(row["win_rate"]), value=np.nan_to_num(row["win_rate"])),
             "Beat the reference in": _wins(row),
             f"Mean {measure.label}": figure_cell(means[row["method"]], 3),

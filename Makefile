@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
+# The tests start hundreds of processes, and each would compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint install
 
 demo: $(VENV)/.core
 	$(BIN)/penux-bench run post-ercp
 
 test: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .
@@ -23,10 +26,11 @@ install: $(VENV)/.dev
 $(VENV)/.core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --editable .
+	$(BIN)/python -m compileall -q penux_bench plugins leaderboard
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.core
-	$(PIP) --editable ".[dev,app,dask,stats-files,radiomics,imaging,foundation,suite]"
+	$(PIP) --no-compile --editable ".[dev,app,dask,stats-files,radiomics,imaging,foundation,suite]"
 	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium \
 		|| { echo "The page tests need Chromium: install it, e.g. apt-get install chromium."; exit 1; }
 	touch $@

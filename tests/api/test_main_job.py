@@ -13,7 +13,6 @@ import penux_bench
 from penux_bench import Metric, Model
 from support import SHARED, cli, cohort, leaderboard
 
-pytestmark = pytest.mark.real_workers
 CRP = "CRP, [mg/L] <5"
 
 

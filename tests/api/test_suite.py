@@ -19,7 +19,6 @@ from penux_bench.results.outline import manifest
 from penux_leaderboard.site import joining
 from support import COMMAND, ROOT, cli, cohort, environment, predictions
 
-pytestmark = pytest.mark.real_workers
 QUICK = {"preset": "quick", "explain": False}
 FLAGS = ["--outcome", "severe", "--group", "patient", "--preset", "quick", "--no-explain"]
 NAME = "Zofia Wrobel"
@@ -87,6 +86,7 @@ def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
         assert (penux_bench.Run(folder).leaderboard.status == "ok").all()
 
 
+@pytest.mark.real_workers
 def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
     def spy(params, seed):
         from penux_bench.execute import process

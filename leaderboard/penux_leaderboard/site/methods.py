@@ -81,7 +81,7 @@ def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         return
     merit = data["difference"] * comparison.measure.sign
     data = data.assign(frontier=merit >= merit.cummax())
-    points = {"x": col("seconds"), "y": col("difference"), "text": col("method")}
+    points: Spec = {"x": col("seconds"), "y": col("difference"), "text": col("method")}
     points |= {"mode": "markers+text", "cliponaxis": False, "textfont": {"size": 11}}
     ends = [data["seconds"].min() / 2, data["seconds"].max() * 2]
     best: Spec = {"where": {"frontier": True}, "name": "Nothing faster is better"}

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install $(PIP_FLAGS) --quiet --constraint constraints.txt
 
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -30,7 +30,7 @@ $(VENV)/.core: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.core
-	$(PIP) --no-compile --editable ".[dev,app,dask,stats-files,radiomics,imaging,foundation,suite]"
+	$(PIP) --editable ".[dev,app,dask,stats-files,radiomics,imaging,foundation,suite]"
 	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium \
 		|| { echo "The page tests need Chromium: install it, e.g. apt-get install chromium."; exit 1; }
 	touch $@

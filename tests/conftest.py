@@ -1,6 +1,7 @@
 """The R reference values, and the five protocols run once each on small simulated cohorts."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,8 @@ ODD_NAME = "α-HBDH <b>50% & $x_1^2\\"
 
 
 def pytest_configure(config):
+    # The tests fill the cores themselves. One that wants several workers says so with `jobs`.
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
     # A page is written without a broken section, which must not hide a fault in one of ours.
     config.addinivalue_line("filterwarnings", "error::penux_bench.notes.BrokenSection")
     config.addinivalue_line("markers", "real_workers: its Python calls start worker processes")

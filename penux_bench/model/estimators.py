@@ -1,9 +1,14 @@
 """Fit a model plugin's classifier, and read its output for the event class."""
 
+import os
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from penux_bench.data.cohort import Cohort
 from penux_bench.model.named_table import Header, OnTable
@@ -62,9 +67,23 @@ def output(estimator: Any, design: np.ndarray) -> np.ndarray:
     """The probability of the event or, from a model that gives none, its score."""
     if not len(design):
         return np.empty(0)
-    if not gives_probability(estimator):
-        return checked_output(estimator.decision_function(design.copy()), (len(design),))
-    return _risks(estimator.predict_proba(design.copy()), len(design))
+    with _one_thread():
+        if not gives_probability(estimator):
+            return checked_output(estimator.decision_function(design.copy()), (len(design),))
+        return _risks(estimator.predict_proba(design.copy()), len(design))
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    """As in the workers: with more, a search for neighbours settles ties another way."""
+    if os.environ.get("OMP_NUM_THREADS") == "1":
+        return nullcontext()
+    return _openmp(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _openmp(modules: int) -> ThreadpoolController:
+    """Finding the libraries is slow, and only an import can add one."""
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def _risks(both_classes: Any, rows: int) -> np.ndarray:

@@ -21,7 +21,16 @@ def test_the_installed_wheel_ranks_the_installed_example(tmp_path):
 
     homes = outside(sys.executable, "-c", f"for p in {PACKAGES}: print(__import__(p).__file__)")
     assert all(home.startswith(str(site)) for home in homes.splitlines())
-    outside(site / "bin/penux-bench", "run", "post-ercp", "--preset", "quick", "--out", "run")
+    outside(
+        site / "bin/penux-bench",
+        "run",
+        "post-ercp",
+        "--preset",
+        "quick",
+        "--no-explain",
+        "--out",
+        "run",
+    )
     board = pd.read_csv(tmp_path / "run/leaderboard.csv").set_index("pipeline")
     assert board.status["lda+none"] == "ok" and 0.55 < board.auc["lda+none"] < 0.72
     assert "Elmunzer" in (tmp_path / "run/leaderboard.html").read_text()

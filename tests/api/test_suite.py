@@ -66,8 +66,9 @@ def test_files_datasets_and_experiments_mix_and_no_run_lands_in_the_site(files, 
     done = cli("suite", *sources, *FLAGS, "--models", "logistic", "--out", "site", cwd=tmp_path)
     assert "inside.toml failed" in done.stdout and done.stdout.count("failed") == 1
     assert not list((tmp_path / "site").rglob("private"))
-    methods = pd.read_csv(tmp_path / "site/methods.csv")
-    assert methods.method.tolist() == ["logistic"] and methods.cohorts.tolist() == [3]
+    cohorts = pd.read_csv(tmp_path / "site/methods.csv").set_index("method").cohorts
+    # Only post-ercp has stored results, and so more than one model for `auto` to choose from.
+    assert cohorts[["logistic", "xgboost", "auto"]].tolist() == [3, 1, 1]
 
 
 def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):

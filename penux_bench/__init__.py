@@ -24,13 +24,16 @@ if TYPE_CHECKING:
     from penux_bench.plugin_api.extractor import Extractor as Extractor
     from penux_bench.plugin_api.extractor import ImageFiles as ImageFiles
     from penux_bench.plugin_api.extractor import Weights as Weights
+    from penux_bench.plugin_api.formula import Curve as Curve
+    from penux_bench.plugin_api.formula import Formula as Formula
+    from penux_bench.plugin_api.formula import Layer as Layer
+    from penux_bench.plugin_api.formula import Tree as Tree
     from penux_bench.plugin_api.metric import Metric as Metric
     from penux_bench.plugin_api.model import Gains as Gains
     from penux_bench.plugin_api.model import Model as Model
     from penux_bench.plugin_api.model import Path as Path
     from penux_bench.plugin_api.model import Shap as Shap
     from penux_bench.plugin_api.model import Training as Training
-    from penux_bench.plugin_api.model import Tree as Tree
     from penux_bench.plugin_api.page import PageSection as PageSection
     from penux_bench.plugin_api.specs import hookimpl as hookimpl
     from penux_bench.plugin_api.steps import Dataset as Dataset
@@ -52,15 +55,18 @@ if TYPE_CHECKING:
 _HOMES = {
     "Blender": "plugin_api.decisions",
     "Calibrator": "plugin_api.decisions",
+    "Curve": "plugin_api.formula",
     "Dataset": "plugin_api.steps",
     "Examples": "plugin_api.extractor",
     "Experiment": "settings.experiment",
     "Extractor": "plugin_api.extractor",
+    "Formula": "plugin_api.formula",
     "Gains": "plugin_api.model",
     "ImageFiles": "plugin_api.extractor",
     "Imbalance": "plugin_api.steps",
     "Imputer": "plugin_api.steps",
     "InputError": "errors",
+    "Layer": "plugin_api.formula",
     "Metric": "plugin_api.metric",
     "Model": "plugin_api.model",
     "PageSection": "plugin_api.page",
@@ -73,7 +79,7 @@ _HOMES = {
     "Splitter": "plugin_api.steps",
     "ThresholdRule": "plugin_api.decisions",
     "Training": "plugin_api.model",
-    "Tree": "plugin_api.model",
+    "Tree": "plugin_api.formula",
     "Weights": "plugin_api.extractor",
     "auc": "stats.auc",
     "check": "api.experiments",

@@ -13,7 +13,7 @@ WANTED: dict[str, tuple[tuple[type, ...], str]] = {
     "out": FOLDER,
     "runs": FOLDER,
     "store": FOLDER,
-    "pipeline": ((str,), "a pipeline's name, such as 'auto'"),
+    "pipeline": ((str, type(None)), "a pipeline's name, such as 'auto'"),
     "ids": NAMES,
     "accept_shift": NAMES,
     "contributions": ((Integral, type(None)), "a number of predictors"),

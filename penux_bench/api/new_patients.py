@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 def load(
     run: RunLike,
-    pipeline: str = "auto",
+    pipeline: str | None = None,
     *,
     mapping: MappingLike = None,
     accept_shift: str | Iterable[str] = (),
@@ -55,7 +55,7 @@ def predict(
     source: TableLike,
     *,
     out: str | Path | None = None,
-    pipeline: str = "auto",
+    pipeline: str | None = None,
     mapping: MappingLike = None,
     ids: str | Iterable[str] = (),
     contributions: int | None = None,

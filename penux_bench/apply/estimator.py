@@ -39,7 +39,7 @@ class LockedModel(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         folder: str | Path,
-        pipeline: str = "auto",
+        pipeline: str | None = None,
         mapping: MappingLike = None,
         accept_shift: str | Iterable[str] = (),
         plugins: Iterable[object] = (),

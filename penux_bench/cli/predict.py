@@ -18,7 +18,7 @@ accept_shift = click.option(
 @click.argument("folder", metavar="DIR")
 @click.argument("file")
 @click.option("--out", metavar="CSV", help="Default: print the table.")
-@click.option("--pipeline", metavar="NAME", help="A locked pipeline or model. Default: auto.")
+@click.option("--pipeline", metavar="NAME", help="Or a model. Default: the recommended one.")
 @click.option("--mapping", metavar="TOML", help="This file's column names, labels and units.")
 @click.option("--id", "ids", metavar="COL", multiple=True, help="Copy a column over. Repeatable.")
 @click.option(

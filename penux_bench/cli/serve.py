@@ -5,7 +5,7 @@ import click
 
 @click.command()
 @click.argument("folder", metavar="DIR")
-@click.option("--pipeline", default="auto", metavar="NAME", help="Default: auto.")
+@click.option("--pipeline", metavar="NAME", help="Default: the recommended one.")
 @click.option("--port", type=click.IntRange(1, 65535), default=8501, help="Default: 8501.")
 @click.option(
     "--min-predictors",
@@ -15,7 +15,9 @@ import click
     help="How many predictors must be filled in. Default: 5.",
 )
 @click.option("--mapping", metavar="TOML", help="Its [limits] say which values are possible.")
-def serve(folder: str, pipeline: str, port: int, min_predictors: int, mapping: str | None) -> None:
+def serve(
+    folder: str, pipeline: str | None, port: int, min_predictors: int, mapping: str | None
+) -> None:
     """Start a risk calculator for one patient, on this computer only."""
     from penux_leaderboard.app.server import start
 

@@ -1,18 +1,16 @@
 """The stages of a run: select, evaluate, then lock, explain and describe the cohort."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from penux_bench.digests import digest
 from penux_bench.errors import InputError, RunFailed
 from penux_bench.execute.task import Failure, Perform, Task
-from penux_bench.model.decisions import Decider, best_of_each_model
-from penux_bench.model.evaluating import evaluate, lock
+from penux_bench.model.decisions import Candidate, best_of_each_model
+from penux_bench.model.evaluating import evaluate, lock, settle
 from penux_bench.model.explaining import explain, narrow
 from penux_bench.model.judging import Goal, inner_standing
 from penux_bench.model.outputs import (
@@ -23,6 +21,7 @@ from penux_bench.model.outputs import (
     Refits,
     Result,
     Selected,
+    Tuned,
 )
 from penux_bench.model.pipeline import Pipeline, Split
 from penux_bench.model.rules import chosen_rules
@@ -30,15 +29,12 @@ from penux_bench.model.workspace import Workspace
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.metric import AUC
-from penux_bench.plugin_api.model import Params
-from penux_bench.stats.discrimination import area
-from penux_bench.stats.predictions import Predictions
 from penux_bench.stats.ranking import Standing
-from penux_bench.stats.sample import unpack
 
 EXPLAINED_ROWS = 300
 STAGES: dict[str, tuple[Callable[..., Result], type[Result]]] = {
     "evaluate": (evaluate, Evaluated),
+    "settle": (settle, Tuned),
     "lock": (lock, Kept),
     "explain": (explain, Explained),
     "narrow": (narrow, Refits),
@@ -53,8 +49,9 @@ class Fitted:
     selections: dict[str, dict[str, Selected]] = field(default_factory=dict)
     """By `Inputs.name`, then by fit."""
     evaluations: dict[str, list[Evaluated]] = field(default_factory=dict)
-    standings: dict[str, Standing] = field(default_factory=dict)
-    """By `rank_by`, on development rows. They pick the pipelines to lock and explain."""
+    final: dict[str, Tuned] = field(default_factory=dict)
+    """Each pipeline, tuned on all development rows."""
+    candidates: dict[str, Candidate] = field(default_factory=dict)
     locked: dict[str, Kept] = field(default_factory=dict)
     explanations: dict[str, list[Explained]] = field(default_factory=dict)
     narrowed: dict[str, list[Refits]] = field(default_factory=dict)
@@ -62,10 +59,28 @@ class Fitted:
     failures: dict[tuple[str, str], str] = field(default_factory=dict)
     """By pipeline and stage: `evaluate`, `lock` or `explain`; and `cohort`, `describe`."""
 
+    @property
+    def standings(self) -> dict[str, Standing]:
+        """By `rank_by`, on the final inner folds. They pick the pipelines to lock and explain."""
+        return {name: candidate.standing for name, candidate in self.candidates.items()}
+
     def require_a_result(self) -> None:
         if not self.evaluations:
             reasons = "".join(f"\n  {name}: {why}" for (name, _), why in self.failures.items())
             raise RunFailed(f"Every pipeline failed.{reasons}")
+
+
+def candidates(plan: Plan, split: Split, results: Mapping[str, Tuned]) -> dict[str, Candidate]:
+    rules, y = chosen_rules(plan.experiment, plan.registry), plan.cohort.y[split.inner_rows]
+    return {
+        name: Candidate(
+            plan.pipelines[name].model.name,
+            inner_standing(rules, y, result),
+            result.inner_output,
+            result.probability,
+        )
+        for name, result in results.items()
+    }
 
 
 class Stages:
@@ -136,40 +151,26 @@ class Stages:
         )
 
     def _evaluate(self) -> None:
+        """The locked models' settings are chosen as one more fold's are, by the same code."""
         plan, fitted, groups = self.plan, self.fitted, {}
+        outer = plan.splits.outer
         for pipeline in plan.runnable:
             if (pipeline.name, "evaluate") not in fitted.failures:
                 cost = costs.evaluation_seconds(plan, pipeline)
+                stages = ["evaluate"] * len(outer) + ["settle"]
                 groups[pipeline.name, "evaluate"] = [
-                    self._task(pipeline, split, "evaluate", cost, **self.tuning)
-                    for split in plan.splits.outer
+                    self._task(pipeline, split, stage, cost, **self.tuning)
+                    for split, stage in zip(plan.splits.all, stages, strict=False)
                 ]
         for (name, _), results in self._together(groups).items():
-            fitted.evaluations[name] = results
-            fitted.standings[name] = self._standing(name, results)
+            fitted.evaluations[name], fitted.final[name] = results[: len(outer)], results[-1]
+        fitted.candidates = candidates(plan, plan.splits.final, fitted.final)
         merits = [standing.merit for standing in fitted.standings.values()]
         if merits and self.rules.rank_by.name != AUC and not np.isfinite(merits).any():
             raise InputError(
                 f"rank_by cannot be {self.rules.rank_by.name!r}: it fails or is not defined for "
                 "every pipeline's predictions. Choose another metric."
             )
-
-    def _standing(self, name: str, results: list[Evaluated]) -> Standing:
-        cohort, splits, rules = self.plan.cohort, self.plan.splits, self.rules
-        # A hold-out's test rows are no part of development.
-        if splits.is_holdout:
-            return inner_standing(rules, cohort.y[splits.outer[0].inner_rows], results[0])
-        predictions = Predictions()
-        for split, result in zip(splits.outer, results, strict=True):
-            decider, at = Decider(cohort.y[split.inner_rows], rules), split.outer.scored
-            decision = decider.single(name, result.inner_output, result.probability)
-            risk, cut = decision.risk({name: result.output}), decision.threshold
-            predictions.add(name, at, cohort.y[at], risk, cut, repeat=split.repeat, fold=split.fold)
-        sample, predicted = unpack(
-            predictions.table(), pd.Series(cohort.patient), splits.test_share
-        )
-        own = predicted[name]
-        return Standing.of(rules.rank_by, sample, own, area(sample, own.risk).value)
 
     def _explaining(self, pipeline: Pipeline, is_best: bool) -> Groups:
         first = [split for split in self.plan.splits.outer if split.repeat == 0]
@@ -193,10 +194,10 @@ class Stages:
         explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self.description]} if self.description and best else {}
         for name in (name for name in fitted.standings if name in locked):
-            pipeline, only = plan.pipelines[name], _favourite(fitted.evaluations[name])
+            pipeline, params = plan.pipelines[name], fitted.final[name].params
             cost = costs.locking_seconds(plan, pipeline)
             groups[name, "lock"] = [
-                self._task(pipeline, plan.splits.final, "lock", cost, **self.tuning, only=only)
+                self._task(pipeline, plan.splits.final, "lock", cost, params=params)
             ]
             if plan.experiment.explain and name in explained:
                 groups |= self._explaining(pipeline, name == explained[0])
@@ -210,9 +211,3 @@ class Stages:
                     fitted.narrowed[name] = results
                 case "explain":
                     fitted.explanations[name] = results
-
-
-def _favourite(results: list[Evaluated]) -> Params:
-    """The trial that most outer folds chose; between equals, the best on its inner folds."""
-    votes = Counter(digest(result.trial) for result in results)
-    return max(results, key=lambda r: (votes[digest(r.trial)], r.merit)).trial

@@ -8,11 +8,11 @@ from cloudpickle import dumps
 from penux_bench.model.estimators import FittedPipeline, final_params, gives_probability
 from penux_bench.model.judging import Goal
 from penux_bench.model.odds import odds_ratios
-from penux_bench.model.outputs import Evaluated, Kept
-from penux_bench.model.params import restored, stored
+from penux_bench.model.outputs import Evaluated, Kept, Tuned
+from penux_bench.model.params import stored
 from penux_bench.model.pipeline import Fit, Pipeline, Split
 from penux_bench.model.search import Search
-from penux_bench.model.tuning import tune
+from penux_bench.model.tuning import Choice, are_probabilities, tune
 from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.model import Params
 
@@ -20,50 +20,36 @@ CHECKED_ROWS = 200
 CHECKED_IMAGES = 8
 
 
-def _tuned_and_fitted(
-    workspace: Workspace,
-    pipeline: Pipeline,
-    split: Split,
-    search: Search,
-    only: Params | None,
-    goal: Goal | None,
-) -> tuple[Evaluated, FittedPipeline]:
-    only = only and restored(pipeline.model, only)
-    choice = tune(workspace, pipeline, split, search, only, goal)
+def _tuned(choice: Choice, params: Params, probability: bool) -> Tuned:
+    return Tuned(stored(params), float(choice.fold_aucs.mean()), choice.inner_output, probability)
+
+
+def settle(
+    workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, goal: Goal | None = None
+) -> Tuned:
+    """Choose the settings, and fit nothing with them yet."""
+    choice = tune(workspace, pipeline, split, search, goal)
     params = final_params(pipeline.model, choice.params)
-    fitted, epochs = workspace.trained(pipeline, split.outer, params)
-    evaluated = Evaluated(
-        trial=stored(choice.trial),
-        params=stored(params),
-        inner_auc=float(choice.fold_aucs.mean()),
-        inner_output=choice.inner_output,
-        output=workspace.held_out(pipeline, split.outer, fitted),
-        probability=gives_probability(fitted.estimator),
-        epochs=epochs,
-        merit=choice.merit,
-    )
-    return evaluated, fitted
+    probability = workspace.gives_probability(pipeline, split.outer, params)
+    return _tuned(choice, params, probability and are_probabilities(choice.inner_output))
 
 
 def evaluate(
     workspace: Workspace, pipeline: Pipeline, split: Split, search: Search, goal: Goal | None = None
 ) -> Evaluated:
-    return _tuned_and_fitted(workspace, pipeline, split, search, None, goal)[0]
+    choice = tune(workspace, pipeline, split, search, goal)
+    params = final_params(pipeline.model, choice.params)
+    fitted, epochs = workspace.trained(pipeline, split.outer, params)
+    tuned = _tuned(choice, params, gives_probability(fitted.estimator))
+    output = workspace.held_out(pipeline, split.outer, fitted)
+    return Evaluated(**vars(tuned), output=output, epochs=epochs)
 
 
-def lock(
-    workspace: Workspace,
-    pipeline: Pipeline,
-    split: Split,
-    search: Search,
-    only: Params,
-    goal: Goal | None = None,
-) -> Kept:
-    """`only` is the one trial to run."""
-    evaluated, fitted = _tuned_and_fitted(workspace, pipeline, split, search, only, goal)
+def lock(workspace: Workspace, pipeline: Pipeline, split: Split, params: Params) -> Kept:
+    fitted = workspace.fitted(pipeline, split.outer, params)
     checked = split.outer.train[: CHECKED_IMAGES if pipeline.model.images else CHECKED_ROWS]
     kept = Kept(
-        **vars(evaluated),
+        params=params,
         pickle=np.frombuffer(dumps(fitted), np.uint8),
         check=fitted.output(workspace.cohort.take(checked)),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from penux_bench.digests import digest
 from penux_bench.model.calibration import Link
 from penux_bench.model.decisions import Decider
-from penux_bench.model.outputs import Evaluated
+from penux_bench.model.outputs import Tuned
 from penux_bench.model.rules import Rules
 from penux_bench.plugin_api.fingerprint import fingerprint
 from penux_bench.plugin_api.metric import AUC, Metric
@@ -37,7 +37,7 @@ def inner_merit(
     return metric.merit(np.nan if value is None else value)
 
 
-def inner_standing(rules: Rules, y: np.ndarray, result: Evaluated) -> Standing:
+def inner_standing(rules: Rules, y: np.ndarray, result: Tuned) -> Standing:
     """By `rank_by`. It reads nothing of the test rows."""
     if rules.rank_by.name == AUC:
         return Standing(result.inner_auc, result.inner_auc)

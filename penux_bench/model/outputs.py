@@ -26,24 +26,26 @@ class Selected(Result):
 
 
 @dataclass(frozen=True)
-class Evaluated(Result):
-    trial: Params
+class Tuned(Result):
     params: Params
-    """As fitted: with the value on the path, and after any `refit`."""
+    """To be fitted: with the value on the path, and after any `refit`."""
     inner_auc: float
     inner_output: np.ndarray
     """In the order of `Split.inner_rows`."""
-    output: np.ndarray
     probability: bool
-    epochs: list[dict[str, Any]]
-    merit: float = field(default=np.nan, kw_only=True)
-    """On the inner folds, by the metric that it was tuned by. Higher is better."""
 
 
 @dataclass(frozen=True)
-class Kept(Evaluated):
+class Evaluated(Tuned):
+    output: np.ndarray
+    epochs: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Kept(Result):
     """A final fit, with what can be read from it."""
 
+    params: Params
     pickle: np.ndarray
     check: np.ndarray
     """Its output on the first training rows."""

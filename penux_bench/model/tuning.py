@@ -34,7 +34,7 @@ class Choice:
     """By the metric that it was tuned by. Higher is better."""
 
 
-def _are_probabilities(outputs: np.ndarray) -> bool:
+def are_probabilities(outputs: np.ndarray) -> bool:
     return bool(outputs.min() >= 0 and outputs.max() <= 1)
 
 
@@ -83,7 +83,7 @@ class Race:
 
     def _log_losses(self, y: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """Zeros where the outputs are not risks at the natural prevalence."""
-        if not (self.pipeline.imbalance.is_plain and _are_probabilities(outputs)):
+        if not (self.pipeline.imbalance.is_plain and are_probabilities(outputs)):
             return np.zeros(len(outputs))
         return -np.log(np.where(y == 1, outputs, 1 - outputs) + 1e-6).mean(axis=1)
 
@@ -104,7 +104,7 @@ class PooledRace(Race):
 
     def _merits(self, folds: list[Fold], steps: slice = slice(None)) -> np.ndarray:
         y, outputs = (np.hstack(parts) for parts in zip(*folds, strict=True))
-        probability = _are_probabilities(outputs)
+        probability = are_probabilities(outputs)
         return np.array([self.goal.merit(y, output, probability) for output in outputs[steps]])
 
     def score(self, trial: Params) -> float:
@@ -132,16 +132,12 @@ def tune(
     pipeline: Pipeline,
     split: Split,
     search: Search,
-    only: Params | None,
     goal: Goal | None = None,
 ) -> Choice:
     """With no `goal`, by AUC."""
     course = workspace, pipeline, split, search.prune
     race = PooledRace(*course, goal) if goal else Race(*course)
-    if only is None:
-        search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
-    else:
-        race.score(only)
+    search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
     assert race.best is not None
     if goal and not np.isfinite(race.best.merit):
         name = goal.rules.tune_by.name

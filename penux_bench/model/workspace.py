@@ -7,7 +7,13 @@ import numpy as np
 from penux_bench.data.cohort import Cohort
 from penux_bench.digests import seed_from
 from penux_bench.model.cache import Cache
-from penux_bench.model.estimators import FittedPipeline, fit_estimator, output, path_outputs
+from penux_bench.model.estimators import (
+    FittedPipeline,
+    fit_estimator,
+    gives_probability,
+    output,
+    path_outputs,
+)
 from penux_bench.model.image_models import Epochs, train_on_images
 from penux_bench.model.imputation import Imputation
 from penux_bench.model.named_table import AsRecorded, Header
@@ -159,6 +165,12 @@ class Workspace:
             )
 
         return self._outputs.get((pipeline.name, fit.name, repr(sorted(params.items()))), predict)
+
+    def gives_probability(self, pipeline: Pipeline, fit: Fit, params: Params) -> bool:
+        """Known without fitting."""
+        if pipeline.model.images or not self.prepared(pipeline, fit).training.X.shape[1]:
+            return True
+        return gives_probability(pipeline.model.build(dict(params), self._seed))
 
     def trained(
         self, pipeline: Pipeline, fit: Fit, params: Params

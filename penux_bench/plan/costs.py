@@ -36,7 +36,7 @@ def evaluation_seconds(plan: Plan, pipeline: Pipeline) -> float:
 
 
 def locking_seconds(plan: Plan, pipeline: Pipeline) -> float:
-    return fit_seconds(plan, pipeline) * (len(plan.splits.final.inner) + REFIT)
+    return fit_seconds(plan, pipeline) * REFIT
 
 
 def explanation_seconds(plan: Plan, pipeline: Pipeline) -> float:
@@ -54,11 +54,11 @@ def selection_seconds(plan: Plan, inputs: Inputs) -> float:
 
 
 def most_fits(plan: Plan) -> int:
-    return len(plan.splits.outer) * sum(inner_fits(plan, p) + 1 for p in plan.runnable)
+    return len(plan.splits.all) * sum(inner_fits(plan, p) + 1 for p in plan.runnable)
 
 
 def total_seconds(plan: Plan) -> float:
-    folds = len(plan.splits.outer)
+    folds = len(plan.splits.all)
     explained = sum(split.repeat == 0 for split in plan.splits.outer) * plan.experiment.explain
     one_each = {pipeline.model.name: pipeline for pipeline in plan.runnable}.values()
     selections = {p.inputs.name: selection_seconds(plan, p.inputs) for p in plan.runnable}

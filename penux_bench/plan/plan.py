@@ -71,6 +71,11 @@ class Plan:
         plain.sort(key=lambda p: bool(self.extractors_of(p)))
         return plain[0].name if plain else None
 
+    @property
+    def recommended(self) -> str:
+        """Fixed before any fit, so its figure owes nothing to being picked."""
+        return "ensemble" if len({p.model.name for p in self.runnable}) > 1 else "auto"
+
     def extractors_of(self, pipeline: Pipeline) -> list[str]:
         if not self.extractors:
             return []

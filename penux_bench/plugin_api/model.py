@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import numpy as np
 
 from penux_bench.errors import InputError
+from penux_bench.plugin_api.formula import Formula, Tree
 
 if TYPE_CHECKING:
     from optuna.distributions import BaseDistribution
@@ -19,7 +20,7 @@ Scaling = Literal["standard", "robust", "zero-one", "symmetric", "none"]
 T = TypeVar("T")
 # Shortcuts work on the prepared matrix, and a path is scored without `build`.
 _EXCLUSIVE = {
-    "takes_table": ("path", "shap", "trees", "gains", "images"),
+    "takes_table": ("path", "shap", "trees", "formula", "gains", "images"),
     "takes_groups": ("images",),
     "checkpoint": ("path",),
 }
@@ -60,19 +61,6 @@ class Shap:
 
     values: Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
     scale: Literal["log-odds", "probability", "score"]
-
-
-@dataclass(frozen=True)
-class Tree:
-    """One entry for each node, the root first. A row goes left if `X[column] <= threshold`."""
-
-    left: np.ndarray
-    """The node's left child, or -1 at a leaf."""
-    right: np.ndarray
-    column: np.ndarray
-    threshold: np.ndarray
-    value: np.ndarray
-    """What a leaf adds to the model's log-odds, probability or score."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +122,10 @@ class Model:
     shap: Shap | None = None
     trees: Callable[[Any], list[Tree]] | None = None
     """`trees(fitted)`, for a model that is a constant plus a sum of trees."""
+    formula: Callable[[Any], Formula] | None = None
+    """`formula(fitted)`, for a model that can be exported."""
+    holds_patients: bool = False
+    """The fitted model keeps training rows, so it cannot be exported."""
     gains: Gains | None = None
     images: str | None = None
     """For a model that trains on images, the extractor that reads them. What `build` gives has

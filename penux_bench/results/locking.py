@@ -130,6 +130,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         seed=settings.seed,
         fit=fit,
         reference=plan.reference,
+        recommended=plan.recommended,
         members=members,
         decisions=decisions,
         scores=_scores(plan),

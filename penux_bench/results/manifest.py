@@ -114,6 +114,8 @@ class Manifest(TypedDict):
     dataset: DatasetFacts | None
     plan: Outline
     identity: dict[str, Any]
+    recommended: str
+    """The leaderboard row to quote, which new patients get unless another is named."""
     tables: NotRequired[list[str]]
     """Listed once it has finished."""
 
@@ -132,6 +134,7 @@ def new_manifest(
     dataset: DatasetFacts | None,
     plan: Outline,
     identity: Identity,
+    recommended: str,
 ) -> Manifest:
     """What runs and validations share. The folder marks it as finished."""
     return Manifest(
@@ -144,4 +147,5 @@ def new_manifest(
         dataset=dataset,
         plan=plan,
         identity=identity._asdict(),
+        recommended=recommended,
     )

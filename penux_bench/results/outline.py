@@ -16,7 +16,7 @@ from penux_bench.results.model_facts import described, model_facts
 
 RUNS = Path("penux-runs")
 # Where and how fast a run goes changes no result, and could give away a path or a host.
-LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights"}
+LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights", "dictionary"}
 # A run may grow along these and stay the same experiment.
 AXES = ("models", "imbalance", "selectors", "extractors")
 NOT_IDENTITY = {*LOCAL, *AXES, "data", "title", "explain", "subgroups", "scores", "preset"}
@@ -128,6 +128,7 @@ def manifest(plan: Plan, seconds: float | None = None) -> Manifest:
         else None,
         outline(plan),
         identity(plan),
+        plan.recommended,
     )
     return {
         **shared,

@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from penux_bench.execute.stages import Fitted
-from penux_bench.model.decisions import Candidate, Decider, Decision
-from penux_bench.model.judging import inner_standing
+from penux_bench.execute.stages import Fitted, candidates
+from penux_bench.model.decisions import Decider, Decision
 from penux_bench.model.outputs import Evaluated
 from penux_bench.model.pipeline import Split
 from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
 from penux_bench.stats.auc import auc
 from penux_bench.stats.predictions import Predictions
-from penux_bench.stats.ranking import Standing
 
 BLENDS = ("auto", "ensemble")
 
@@ -38,11 +36,6 @@ def decider_for(plan: Plan, split: Split) -> Decider:
     return Decider(plan.cohort.y[split.inner_rows], chosen_rules(plan.experiment, plan.registry))
 
 
-def _candidate(plan: Plan, name: str, result: Evaluated, standing: Standing) -> Candidate:
-    model = plan.pipelines[name].model.name
-    return Candidate(model, standing, result.inner_output, result.probability)
-
-
 def fill_and_sign(plan: Plan, split: Split, column: str) -> tuple[float, int]:
     """An existing score's stand-in for a gap and its direction, from the training rows."""
     values = plan.cohort.scores[column].iloc[split.outer.train]
@@ -56,7 +49,7 @@ def _clinical_score(plan: Plan, split: Split, column: str) -> Evaluated:
     fill, sign = fill_and_sign(plan, split, column)
     values = sign * plan.cohort.scores[column].fillna(fill).to_numpy(float)
     inner, test = values[split.inner_rows], values[split.outer.scored]
-    return Evaluated({}, {}, np.nan, inner, test, probability=False, epochs=[])
+    return Evaluated({}, np.nan, inner, probability=False, output=test, epochs=[])
 
 
 def combine(plan: Plan, fitted: Fitted) -> Combined:
@@ -64,12 +57,7 @@ def combine(plan: Plan, fitted: Fitted) -> Combined:
     for index, split in enumerate(plan.splits.outer):
         results = {name: folds[index] for name, folds in fitted.evaluations.items()}
         decider = decider_for(plan, split)
-        decisions = decider.all(
-            {
-                n: _candidate(plan, n, r, inner_standing(decider.rules, decider.y, r))
-                for n, r in results.items()
-            }
-        )
+        decisions = decider.all(candidates(plan, split, results))
         for column in cohort.scores:
             name = score_name(column)
             results[name] = _clinical_score(plan, split, column)
@@ -89,7 +77,7 @@ def combine(plan: Plan, fitted: Fitted) -> Combined:
             risk = decision.risk({member: r.inner_output for member, r in members.items()})
             inner.add(name, *known, risk, cut, **place)
         every_decision.append(decisions)
-    final = {n: _candidate(plan, n, r, fitted.standings[n]) for n, r in fitted.locked.items()}
+    final = {name: fitted.candidates[name] for name in fitted.locked}
     locked = decider_for(plan, plan.splits.final).all(final) if final else {}
     inner_table = inner.table().drop(columns=["threshold", "raw_risk"])
     return Combined(

@@ -97,6 +97,7 @@ class Recipe(BaseModel):
     fit: str
     """The name from which the final fit drew its seeds."""
     reference: str | None
+    recommended: str = "auto"
     members: dict[str, Member]
     decisions: dict[str, Decision]
     """By leaderboard row: the members, their calibrators and the threshold."""

@@ -41,6 +41,7 @@ def _read_manifest(path: Path) -> Manifest:
         raise InputError(f"The run in {path} has not finished. Repeat its command to resume it.")
     if manifest["format"] == 1:
         manifest = format_1.manifest(manifest, path)
+    manifest.setdefault("recommended", "auto")
     if "decisions" not in manifest["plan"]:
         manifest["plan"]["decisions"] = former_decisions(manifest["settings"])
     return manifest
@@ -60,6 +61,10 @@ class Run:
     def is_simulated(self) -> bool:
         dataset = self.manifest["dataset"]
         return bool(dataset and dataset["simulated"])
+
+    @property
+    def recommended(self) -> str:
+        return self.manifest["recommended"]
 
     @property
     def decisions(self) -> DecisionFacts:

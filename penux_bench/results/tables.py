@@ -7,7 +7,8 @@ import pandas as pd
 
 from penux_bench.execute.stages import Fitted
 from penux_bench.model.decisions import Decision
-from penux_bench.model.outputs import Columns
+from penux_bench.model.outputs import Columns, Tuned
+from penux_bench.model.pipeline import Split
 from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
 from penux_bench.plan.spaces import space_rows
@@ -76,9 +77,9 @@ def _frames(tables: dict[str, Columns]) -> dict[str, pd.DataFrame]:
 def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
     rows = []
     for name, results in fitted.evaluations.items():
-        pairs = list(zip(plan.splits.outer, results, strict=True))
-        if name in fitted.locked and not plan.splits.is_holdout:
-            pairs.append((plan.splits.final, fitted.locked[name]))
+        pairs: list[tuple[Split, Tuned]] = list(zip(plan.splits.outer, results, strict=True))
+        if not plan.splits.is_holdout:
+            pairs.append((plan.splits.final, fitted.final[name]))
         rows += [
             (name, split.repeat, split.fold, result.inner_auc, json.dumps(result.params))
             for split, result in pairs

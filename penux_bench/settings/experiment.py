@@ -66,6 +66,7 @@ class Experiment(CohortSettings):
     data: str | None = None
     dataset_options: dict[str, Any] = {}
     title: str | None = None
+    dictionary: Path | None = None
 
     preset: Literal["quick", "standard", "publish"] = "standard"
     models: Names = ()
@@ -76,6 +77,7 @@ class Experiment(CohortSettings):
     extractor_options: dict[str, dict[str, Any]] = {}
     weights: Path | None = None
     feature_sets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], Texts] = {}
+    max_predictors: int | None = Field(None, ge=1)
     imputer: str = "median"
     scaling: Literal["standard", "robust", "zero-one", "symmetric", "none"] | None = None
 
@@ -91,10 +93,11 @@ class Experiment(CohortSettings):
     prune: bool = True
     spaces: dict[str, dict[str, Value | Choices | Range]] = {}
 
-    threshold: str = "youden"
+    threshold: str = "prevalence"
     calibrate: bool = True
     calibrator: str = "logistic"
     blender: str = "votes"
+    reference: str | None = None
     rank_by: str = "auc"
     tune_by: str = "auc"
     explain: bool = True

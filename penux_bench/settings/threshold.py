@@ -28,7 +28,7 @@ class Threshold(NamedTuple):
         values = tuple(map(_number, rest))
         if NAME.fullmatch(rule) and all(map(isfinite, values)):
             return cls(rule, values)
-        raise ValueError("use youden, a target such as sensitivity:0.98, or a risk such as 0.2")
+        raise ValueError("use a rule such as youden or sensitivity:0.98, or a risk such as 0.2")
 
     def __str__(self) -> str:
         if self.rule == FIXED and len(self.values) == 1:

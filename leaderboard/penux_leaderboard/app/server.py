@@ -32,7 +32,7 @@ OPTIONS = {
 
 class Served(BaseModel):
     folder: Path
-    pipeline: str
+    pipeline: str | None
     fewest: int
     mapping: Path | None
 
@@ -46,7 +46,7 @@ def opened(settings: str) -> Predictor:
     return Predictor(locked, locked.named(served.pipeline), Mapping(limits=limits))
 
 
-def start(folder: str, pipeline: str, port: int, fewest: int, mapping: str | None) -> None:
+def start(folder: str, pipeline: str | None, port: int, fewest: int, mapping: str | None) -> None:
     if find_spec("streamlit") is None:
         raise InputError('The calculator needs an extra: pip install ".[app]" in the checkout.')
     given = {"folder": folder, "pipeline": pipeline, "fewest": fewest, "mapping": mapping}

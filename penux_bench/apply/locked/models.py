@@ -92,8 +92,8 @@ class Locked:
 
     @cached_property
     def failures(self) -> dict[str, str]:
-        """Why a model can be neither loaded nor rebuilt. Without `auto` there is no going on."""
-        self.used(["auto"])
+        """Why a model can be neither loaded nor rebuilt. The recommended one must load."""
+        self.used([self.recipe.recommended])
         failures = {}
         for name in self.recipe.decisions:
             try:
@@ -107,9 +107,10 @@ class Locked:
         """The leaderboard rows that can predict. Asking loads every model."""
         return [name for name in self.recipe.decisions if name not in self.failures]
 
-    def named(self, name: str) -> str:
-        """A model's name stands for its best pipeline."""
+    def named(self, name: str | None) -> str:
+        """A model's name stands for its best pipeline, and none for the recommended one."""
         recipe = self.recipe
+        name = recipe.recommended if name is None else name
         # The last one wins. Older recipes do not mark a reference that is not its model's best.
         order = sorted(
             recipe.members, key=lambda n: (recipe.members[n].best_of_model, n != recipe.reference)

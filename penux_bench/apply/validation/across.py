@@ -49,7 +49,11 @@ def leave_one_out(evaluation: Evaluation, rows: Cohort, parts: dict[str, np.ndar
     Development is never the one left out, because the settings were tuned on it.
     """
     locked = evaluation.locked
-    names = [name for name in ("auto", locked.recipe.reference or "") if name in locked.names]
+    names = [
+        name
+        for name in (locked.recipe.recommended, locked.recipe.reference or "")
+        if name in locked.names
+    ]
     for cohort, inside in parts.items():
         others = rows.take(~np.isin(rows.patient, rows.patient[inside]))
         training = Cohort.joined([locked.with_scans(locked.members(names)), others])

@@ -134,7 +134,7 @@ def read_cohort(
     roles = {"site": read_labels(table.columns[site]).texts(MISSING)} if site else {}
     outcome = choices.outcome or recipe.outcome
     scores, subgroups, more = read_companions(table, recipe, mapping, outcome)
-    notes += [*new.notes, *Completion(locked, "auto").notes(rows), *more]
+    notes += [*new.notes, *Completion(locked, locked.recipe.recommended).notes(rows), *more]
     rows = replace(every_row, roles=roles, scores=scores, subgroups=subgroups).take(kept)
     return Admitted(name, rows, counts, new.unseen, notes)
 

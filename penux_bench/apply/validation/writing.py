@@ -53,7 +53,9 @@ def validated(
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)
         stop_at_unit_change(locked, rows.take(inside), used, choices.accept_shift, name)
-        if doubt := _inversion(locked.development.y, rows.y[inside], risks["auto"][inside]):
+        if doubt := _inversion(
+            locked.development.y, rows.y[inside], risks[run.recommended][inside]
+        ):
             problem = f"The outcome of {name} seems inverted: {doubt}."
             if not choices.positive:
                 raise InputError(
@@ -83,6 +85,7 @@ def validated(
         # To the page, a new cohort is one more hold-out of the run's plan.
         {**run.manifest["plan"], "holdout": True},
         identity,
+        run.recommended,
     )
     manifest["validation"] = _facts(run, locked, [*warned, *remarks])
     # Rows were numbered through all the files; users look them up in each one.

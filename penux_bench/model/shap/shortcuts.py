@@ -13,7 +13,8 @@ from scipy.special import binom, logit
 from penux_bench.model.estimators import gives_probability, output
 from penux_bench.model.shap.sklearn_trees import sklearn_trees
 from penux_bench.model.shap.trees import DEEPEST, groves
-from penux_bench.plugin_api.model import Model, Shap, Tree
+from penux_bench.plugin_api.formula import Tree
+from penux_bench.plugin_api.model import Model, Shap
 
 PROBED_ROWS = 40
 PROBED_COLUMNS = 5

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from penux_bench.plugin_api.model import Tree
+from penux_bench.plugin_api.formula import Tree
 
 
 def sklearn_trees(estimator: Any) -> list[Tree]:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import binom
 
-from penux_bench.plugin_api.model import Tree
+from penux_bench.plugin_api.formula import Tree
 
 NODES_AT_ONCE = 4000
 ROWS_AT_ONCE = 2000

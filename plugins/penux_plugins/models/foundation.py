@@ -36,6 +36,7 @@ MODELS = [
         other_parameters=("norm_methods", "outlier_threshold", "softmax_temperature"),
         takes_table=True,
         only_when_named=True,
+        holds_patients=True,
         sampled_shap=False,
         checkpoint=checkpoint,
         libraries=("tabicl", "torch"),

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from penux_bench.plugin_api.filling import Filling
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -89,7 +91,9 @@ class Imputer:
     indicators: bool = False
     """Add a 0/1 column for each column that has gaps in the training rows."""
     complete_cases: bool = False
-    """Leave rows with a gap out of the cohort."""
+    """Leave rows with a gap out of the cohort or, beside other imputers, out of training."""
+    filling: Callable[[Any], Filling] | None = None
+    """`filling(fitted)`, for an imputer that can be exported."""
     about: str = ""
 
 

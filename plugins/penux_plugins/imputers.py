@@ -1,10 +1,13 @@
 """Ways to fill the gaps in numeric columns."""
 
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
 
 from penux_bench import Imputer, hookimpl
+from penux_bench.plugin_api.filling import Filling
+from penux_plugins.chained import INPUTS, ROUNDS, chained
 
 NEIGHBOURS = 5
 MOST_DONORS = 5000
@@ -44,6 +47,22 @@ class Neighbours:
         return np.where(np.isnan(X), filled, X)
 
 
+class Iterative:
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def fit(self, X: np.ndarray) -> Self:
+        self.filling_ = chained(X, Median().fit(X).medians_, self.seed)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return self.filling_.transform(X)
+
+
+def medians_of(fitted: Median) -> Filling:
+    return Filling(fitted.medians_)
+
+
 def median(seed: int) -> Median:
     return Median()
 
@@ -52,11 +71,26 @@ def median(seed: int) -> Median:
 def register_imputers() -> list[Imputer]:
     return [
         Imputer(
-            "median", median, indicators=True, about="The training median, with a missing indicator"
+            "median",
+            median,
+            indicators=True,
+            filling=medians_of,
+            about="The training median, with a missing indicator",
         ),
         Imputer("knn", Neighbours, about=f"The mean of the {NEIGHBOURS} nearest training rows"),
+        Imputer(
+            "iterative",
+            Iterative,
+            filling=attrgetter("filling_"),
+            about=f"{ROUNDS} rounds of chained ridge regressions, each on up to {INPUTS} related "
+            "numeric predictors and never on the outcome",
+        ),
         # The median serves only later, when a locked model meets a row with a gap.
         Imputer(
-            "complete_cases", median, complete_cases=True, about="Rows with a gap are left out"
+            "complete_cases",
+            median,
+            complete_cases=True,
+            filling=medians_of,
+            about="Rows with a gap are left out",
         ),
     ]

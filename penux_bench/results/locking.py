@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,10 +21,13 @@ from penux_bench.results.predictions import decider_for, fill_and_sign, score_na
 from penux_bench.results.recipe import (
     FOLDER,
     RECIPE,
+    RESERVE,
     ROWS,
     Imaging,
     Member,
     Recipe,
+    Reserve,
+    Reserved,
     Score,
     stored_rows,
 )
@@ -46,6 +50,7 @@ def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str,
         with replacing(path) as file:
             file.write(weights.content.data)
     write_parquet(stored_rows(development), folder.path / ROWS)
+    write_text(_reserve(plan, fitted).model_dump_json(), folder.path / RESERVE)
     write_text(recipe.model_dump_json(), folder.path / RECIPE)
     for path in set((folder.path / FOLDER).glob("[0-9a-f]" * 64 + ".*")) - kept:
         path.unlink()
@@ -90,29 +95,53 @@ def _scores(plan: Plan) -> dict[str, Score]:
     return scores
 
 
+def _member(plan: Plan, fitted: Fitted, name: str, **state: Any) -> Member:
+    pipeline, fit = plan.pipelines[name], plan.splits.final.outer.name
+    inputs = pipeline.inputs
+    return Member(
+        model=pipeline.model.name,
+        imbalance=pipeline.imbalance.name,
+        imbalance_version=len(pipeline.imbalance.former_resamples),
+        scaling=pipeline.model.scaling,
+        selectors=[selector.name for selector in inputs.selectors],
+        feature_set=inputs.feature_set,
+        columns=inputs.columns.tolist(),
+        kept=fitted.selections[inputs.name][fit].kept.tolist() if inputs.selectors else None,
+        params=fitted.final[name].params,
+        images=pipeline.model.images,
+        checkpoint=pipeline.checkpoint.digest if pipeline.checkpoint else None,
+        **state,
+    )
+
+
+def _reserve(plan: Plan, fitted: Fitted) -> Reserve:
+    decisions = decider_for(plan, plan.splits.final).all(fitted.candidates)
+    pipelines = {
+        name: Reserved(
+            member=_member(plan, fitted, name, best_of_model=False, on_demand=True),
+            decision=decisions[name],
+        )
+        for name in fitted.candidates
+        if name not in fitted.locked
+    }
+    return Reserve(pipelines=pipelines)
+
+
 def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recipe:
     audit, settings, fit = plan.cohort.audit, plan.experiment, plan.splits.final.outer.name
     models = {name: plan.pipelines[name].model.name for name in fitted.locked}
     best = best_of_each_model({name: fitted.standings[name] for name in models}, models)
-    members = {}
-    for name, result in fitted.locked.items():
-        pipeline = plan.pipelines[name]
-        inputs = pipeline.inputs
-        members[name] = Member(
-            model=pipeline.model.name,
-            imbalance=pipeline.imbalance.name,
-            imbalance_version=len(pipeline.imbalance.former_resamples),
-            selectors=[selector.name for selector in inputs.selectors],
-            feature_set=inputs.feature_set,
-            columns=inputs.columns.tolist(),
-            kept=fitted.selections[inputs.name][fit].kept.tolist() if inputs.selectors else None,
-            params=result.params,
+    members = {
+        name: _member(
+            plan,
+            fitted,
+            name,
             pickle=hashlib.sha256(result.pickle.data).hexdigest(),
             check=result.check.tolist(),
-            images=pipeline.model.images,
-            checkpoint=pipeline.checkpoint.digest if pipeline.checkpoint else None,
             best_of_model=name in best,
         )
+        for name, result in fitted.locked.items()
+    }
     values = {
         fold(value) for value in (*plan.cohort.study.event_values, *plan.cohort.study.other_values)
     }

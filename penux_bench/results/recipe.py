@@ -15,6 +15,8 @@ from penux_bench.plugin_api.registry import Registry
 
 FOLDER = "private/locked"
 RECIPE = f"{FOLDER}/recipe.json"
+RESERVE = f"{FOLDER}/reserve.json"
+"""Apart from the recipe, since it is several times as long and seldom read."""
 ROWS = f"{FOLDER}/development.parquet"
 SCRAMBLED = f"{FOLDER}/scrambled.parquet"
 """In place of `ROWS`, for a model that was pickled."""
@@ -29,6 +31,10 @@ class Member(BaseModel):
     imbalance: str
     imbalance_version: int = 0
     """How many former resamples the handler had when this was locked."""
+    imputer: str | None = None
+    """None for the recipe's own."""
+    scaling: Scaling | None = None
+    """Its model's own when it was locked, which may since have changed."""
     selectors: list[str]
     feature_set: str | None
     columns: list[int]
@@ -36,9 +42,9 @@ class Member(BaseModel):
     kept: list[int] | None
     """The columns of the imputed table that its selectors kept."""
     params: dict[str, Any]
-    pickle: str
-    """The SHA-256 of the fitted pipeline, which also names its file."""
-    check: list[float]
+    pickle: str = ""
+    """The SHA-256 of the fitted pipeline, which also names its file. Empty if there is none."""
+    check: list[float] = []
     """Its output on the first development rows, to test a later copy against."""
     images: str | None = None
     """For a model of images, the extractor that reads them."""
@@ -46,6 +52,23 @@ class Member(BaseModel):
     """The SHA-256 of the model's pretrained weights, which also names their file."""
     best_of_model: bool = True
     """False if it is locked only as the reference, or as the best of its feature set."""
+    on_demand: bool = False
+    """The run tuned it, but left it to be fitted when it is asked for."""
+
+
+class Reserved(BaseModel):
+    """A pipeline that finished, and that the run did not lock."""
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    member: Member
+    decision: Decision
+
+
+class Reserve(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    pipelines: dict[str, Reserved]
 
 
 class Imaging(BaseModel):
@@ -122,6 +145,9 @@ class Recipe(BaseModel):
         images = [self.imaging.image, self.imaging.mask] if self.imaging else []
         names = [*(column.name for column in self.columns), *self.numeric_inputs, *images]
         return [name for name in dict.fromkeys(names) if name]
+
+    def imputer_of(self, member: Member) -> str:
+        return member.imputer or self.imputer
 
     def attach_calibrators(self, registry: Registry) -> None:
         """A stored recipe has only their names and values."""

@@ -19,6 +19,8 @@ from penux_bench.model.preparation import Preparation
 
 IMAGE_KEY, PIXEL_SIZE = "(image)", "(pixel size)"
 ONLY_CALIBRATOR = "logistic"
+# Members did not name their scaling. These models' own has changed since.
+FORMER_SCALINGS = {"logistic": "standard"}
 MOVED = {
     "penux_bench.fitting": "penux_bench.model",
     "penux_bench.hooks": "penux_bench.plugin_api",
@@ -80,7 +82,12 @@ def current_recipe(stored: dict[str, Any], rows: pd.DataFrame) -> dict[str, Any]
         name: score | {"decision": current_decision(score["decision"])}
         for name, score in stored.get("scores", {}).items()
     }
-    return _without_image_columns(stored | {"decisions": decisions, "scores": scores}, rows)
+    members = {
+        name: {"scaling": FORMER_SCALINGS.get(member["model"])} | member
+        for name, member in stored["members"].items()
+    }
+    current = {"decisions": decisions, "scores": scores, "members": members}
+    return _without_image_columns(stored | current, rows)
 
 
 def _without_image_columns(stored: dict[str, Any], rows: pd.DataFrame) -> dict[str, Any]:

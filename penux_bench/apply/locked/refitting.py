@@ -51,9 +51,8 @@ def refit(
     if since := handler.former_resamples[member.imbalance_version :]:
         handler = replace(handler, resample=since[0])
     pipeline = Pipeline(with_weights(model, weights) if weights else model, handler, inputs)
-    workspace = Workspace(
-        rows, needed(registry, Imputer, recipe.imputer), recipe.scaling, recipe.seed
-    )
+    imputer = needed(registry, Imputer, recipe.imputer_of(member))
+    workspace = Workspace(rows, imputer, recipe.scaling or member.scaling, recipe.seed)
     workspace.selections[inputs.name, name] = np.array(member.kept or [], int)
     everyone = np.arange(len(rows))
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):

@@ -55,6 +55,7 @@ def fit_keywords(estimator: Any, training: Training) -> dict[str, np.ndarray]:
         name, estimator = estimator.steps[-1]
         step += f"{name}__"
     given = {"sample_weight": training.weights, "groups": training.groups}
+    given["sources"] = training.sources
     return {step + name: values.copy() for name, values in given.items() if values is not None}
 
 

@@ -92,7 +92,7 @@ class Workspace:
 
     def _steps(self, pipeline: Pipeline, fit: Fit) -> Preparation:
         inputs, model = pipeline.inputs, pipeline.model
-        scaling = "none" if model.takes_table else self.scaling or model.scaling
+        scaling = "none" if model.takes_table else model.scaling_under(self.scaling)
         imputed = self.imputed(inputs, fit)
         steps = Preparation.learn(imputed.imputation, imputed.train, scaling)
         if inputs.selectors:
@@ -114,6 +114,8 @@ class Workspace:
         if pipeline.model.takes_groups:
             groups = self.cohort.patient[fit.train][Traced.back_to(*real, table, y).origin]
         training = weighed(steps.encode(table), y, pipeline.imbalance, groups)
+        if pipeline.model.takes_sources:
+            training = replace(training, sources=steps.source)
         return Prepared(steps, training, steps.encode(steps.scale(imputed.scored)))
 
     def _as_table(self, pipeline: Pipeline, fit: Fit, seed: int) -> Prepared:
@@ -142,8 +144,8 @@ class Workspace:
             prepared.scored.setflags(write=False)
             return prepared
 
-        scaling = self.scaling or model.scaling
-        shape = scaling, model.most_columns, model.takes_table, model.takes_groups
+        takes = model.takes_table, model.takes_groups, model.takes_sources
+        shape = model.scaling_under(self.scaling), model.most_columns, takes
         return self._prepared.get((pipeline.inputs.name, shape, handler.name, fit.name), prepare)
 
     def real_design(self, pipeline: Pipeline, fit: Fit, places: np.ndarray) -> np.ndarray:

@@ -22,6 +22,7 @@ T = TypeVar("T")
 _EXCLUSIVE = {
     "takes_table": ("path", "shap", "trees", "formula", "gains", "images"),
     "takes_groups": ("images",),
+    "takes_sources": ("takes_table", "images"),
     "checkpoint": ("path",),
 }
 
@@ -35,6 +36,8 @@ class Training:
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
     """Each row's patient, for a model that `takes_groups`."""
+    sources: np.ndarray | None = None
+    """Each column's predictor, for a model that `takes_sources`."""
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -95,6 +98,9 @@ class Model:
     """That DataFrame has the user's own dtypes, in place of floats and categoricals."""
     takes_groups: bool = False
     """`fit` gets `groups`, a code for each row's patient, to split its rows by."""
+    takes_sources: bool = False
+    """`fit` gets `sources`, a code for the predictor behind each column: a category's levels share
+    one, as do a number and its missing indicator. The run's `scaling` does not apply."""
     only_when_named: bool = False
     """No preset includes it."""
     sampled_shap: bool = True
@@ -148,3 +154,7 @@ class Model:
             for other in others:
                 if getattr(self, one) and getattr(self, other):
                     raise InputError(f"{self.name} cannot have both {one} and {other}. Drop one.")
+
+    def scaling_under(self, asked: Scaling | None) -> Scaling:
+        """Its scaling in a run that asks for one."""
+        return self.scaling if self.takes_sources else asked or self.scaling

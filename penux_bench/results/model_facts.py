@@ -18,7 +18,7 @@ def model_facts(plan: Plan, model: Model) -> ModelFacts:
     search, sees_numbers = plan.search, model.with_table or not (model.images or model.takes_table)
     return {
         "title": model.about,
-        "scaling": (plan.experiment.scaling or model.scaling) if sees_numbers else None,
+        "scaling": model.scaling_under(plan.experiment.scaling) if sees_numbers else None,
         "sampler": search.proposer(model),
         "trials": search.count(model),
         "trials_before_tpe": RANDOM_TRIALS,

@@ -7,8 +7,18 @@ import click
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=Path)
-def report(folder: Path) -> None:
+@click.option(
+    "--dictionary",
+    metavar="FILE",
+    type=Path,
+    help="Give the run these labels, units, level names and possible ranges from now on.",
+)
+def report(folder: Path, dictionary: Path | None) -> None:
     """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted."""
     from penux_bench.api import pages
+    from penux_bench.results.rewording import reword
+    from penux_bench.results.run import opened
 
+    if dictionary:
+        reword(opened(folder), dictionary)
     click.echo(f"Page: {pages.report(folder).page}")

@@ -16,6 +16,7 @@ from penux_bench.data.audit.returning import join_returning
 from penux_bench.data.audit.unnamed_keys import check_unnamed_keys
 from penux_bench.data.census import Census
 from penux_bench.data.cohort import Cohort, Column, Dtype, Study
+from penux_bench.data.dictionary.of_cohort import dictionaries
 from penux_bench.data.files.reading import read_table
 from penux_bench.data.images import with_images
 from penux_bench.data.outcome import Outcome, code_other_outcome, code_outcome
@@ -100,6 +101,7 @@ def load_cohort(
     )
     if len(outcome.other_values) > 1:
         row_notes.insert(0, f"Counted as no event: {listing(others, 20)}.")
+    reports = column_reports(declared, choice)
     audit = Audit(
         outcome=declared.outcome,
         event=" or ".join(events),
@@ -112,8 +114,9 @@ def load_cohort(
         copied_rows=copies,
         predictors=len(columns),
         flow=flow,
-        columns=column_reports(declared, choice),
+        columns=reports,
         notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice), *leak_notes],
+        dictionaries=dictionaries(source, settings, declared, reports, rows, census.patient[rows]),
     )
     index = pd.RangeIndex(len(rows))
     thirds = {each: cut_into_thirds(declared, each, rows) for each in declared.subgroups}

@@ -8,18 +8,16 @@ import numpy as np
 
 from penux_bench.data.cells.labels import Labels, read_labels
 from penux_bench.data.cells.limits import MOST_OUTCOME_VALUES
-from penux_bench.data.cells.spelling import NOT_MEASURED, fold
+from penux_bench.data.cells.spelling import NO, NOT_MEASURED, YES, fold, value_key
 from penux_bench.data.cells.table import Table
 from penux_bench.errors import InputError
 from penux_bench.phrases import counted, listing
 
 MOST_PRESUMED_SHARE = 0.6
 
-_YES = {"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "是", "有"}
-_NO = {"0", "no", "n", "false", "f", "nein", "non", "否", "无"}
-_EVENT_WORDS = _YES | {"positive", "pos", "+", "present", "event", "case", "阳性", "死亡", "重症"}
+_EVENT_WORDS = YES | {"positive", "pos", "+", "present", "event", "case", "阳性", "死亡", "重症"}
 _EVENT_WORDS |= {"dead", "died", "death", "deceased", "expired", "malignant", "severe"}
-_OTHER_WORDS = _NO | {"negative", "neg", "-", "-1", "absent", "none", "control", "阴性", "存活"}
+_OTHER_WORDS = NO | {"negative", "neg", "-", "-1", "absent", "none", "control", "阴性", "存活"}
 _OTHER_WORDS |= {"alive", "survived", "survivor", "benign", "mild", "轻症"}
 _NEGATION = r"(?:non|not|no|without|非|无)[ _-]?"
 _GOOD_NEWS = re.compile(r"surviv|alive|respon|health|normal|recover|cure|success|remission")
@@ -46,20 +44,20 @@ def code_outcome(
     With `other_values`, an earlier cohort's coding is applied: a value in neither list is an
     error, and one that does not occur is not.
     """
-    declared = {_key(value) for value in (*event_values, *(other_values or ()))}
+    declared = {value_key(value) for value in (*event_values, *(other_values or ()))}
     gaps = {*(NOT_MEASURED - {"none", "-"}), *missing_codes} - declared
     labels = read_labels(table.columns[name], gaps)
     if other_values is not None:
-        if unknown := [label for label in labels.names if _key(label) not in declared]:
+        if unknown := [label for label in labels.names if value_key(label) not in declared]:
             raise InputError(
                 f"The outcome {name!r} holds {listing(unknown)}, but the model was developed on "
                 f"{listing([*event_values, *other_values])}. Name the event with --positive."
             )
-        events = {_key(value) for value in event_values}
+        events = {value_key(value) for value in event_values}
     else:
         _check_count(name, labels)
         events = _named(name, labels, event_values) if event_values else _presumed(name, labels)
-    is_event = [_key(label) in events for label in labels.names]
+    is_event = [value_key(label) in events for label in labels.names]
     return Outcome(
         labels.floats([float(event) for event in is_event]),
         [label for label, event in zip(labels.names, is_event, strict=True) if event],
@@ -78,11 +76,6 @@ def code_other_outcome(table: Table, name: str, missing_codes: Collection[str]) 
     return labels.floats([float(label == event) for label in labels.names])
 
 
-def _key(label: str) -> str:
-    """A spreadsheet may turn True into 1 and back."""
-    return {"true": "1", "false": "0"}.get(fold(label), fold(label))
-
-
 def _values(labels: Labels) -> str:
     pairs = list(zip(labels.names, labels.counts.tolist(), strict=True))
     shown = ", ".join(f"{name[:40]!r} ({counted(count, 'row')})" for name, count in pairs[:10])
@@ -99,11 +92,11 @@ def _check_count(name: str, labels: Labels) -> None:
 
 
 def _named(name: str, labels: Labels, event_values: Sequence[str]) -> set[str]:
-    known = {_key(label) for label in labels.names}
+    known = {value_key(label) for label in labels.names}
     events = {
-        _key(part)
+        value_key(part)
         for value in event_values
-        for part in ([value] if _key(value) in known else value.split(","))
+        for part in ([value] if value_key(value) in known else value.split(","))
     }
     if absent := events - known:
         raise InputError(
@@ -128,7 +121,7 @@ def _presumed(name: str, labels: Labels) -> set[str]:
             f"{holds} {event!r} would be the event in {share:.0%} of rows, so the coding may be "
             "inverted. Say which value is the event with --positive."
         )
-    return {_key(event)}
+    return {value_key(event)}
 
 
 def _obvious_event(labels: list[str]) -> str | None:

@@ -1,6 +1,6 @@
 """Work out what SOURCE is: a table, a dataset plugin or an experiment file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -30,7 +30,7 @@ def resolve(
         settings = source.model_dump(exclude_unset=True)
     elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml":
         settings, folder = read_toml(Path(source)), Path(source).parent
-        for key in ("out", "weights"):
+        for key in ("out", "weights", "dictionary"):
             if isinstance(settings.get(key), str):
                 settings[key] = folder / Path(settings[key]).expanduser()
     elif "data" in given:
@@ -47,7 +47,14 @@ def resolve(
     defaults = found.dataset.settings if found.dataset else {}
     if settings.get("outcome", defaults.get("outcome")) != defaults.get("outcome"):
         defaults = {key: value for key, value in defaults.items() if key != "positive"}
-    return found, validated({**defaults, **settings, "data": found.name})
+    experiment = validated({**defaults, **settings, "data": found.name})
+    if found.dataset:
+        own = validated({**found.dataset.settings})
+        if (own.outcome, own.positive) != (experiment.outcome, experiment.positive):
+            # Its words would name another event than the one predicted.
+            other = replace(found.dataset, outcome_name="", outcome_definition="")
+            found = replace(found, dataset=other)
+    return found, experiment
 
 
 def _find(data: object, folder: Path, registry: Registry, options: dict[str, Any]) -> Source:

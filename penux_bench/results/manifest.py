@@ -102,6 +102,8 @@ class ValidationFacts(TypedDict):
     """The pipelines behind `auto` and `ensemble`."""
     notes: list[dict[str, str]]
     """Each is a `Note`'s `code` and `text`."""
+    dictionary: NotRequired[dict[str, Any]]
+    """The run's, as it was stored."""
 
 
 class Manifest(TypedDict):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow.parquet as pq
 
+from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.errors import InputError
 from penux_bench.results import format_1, row_labels
 from penux_bench.results.former_decisions import BY_AUC, former_decisions
@@ -65,6 +66,18 @@ class Run:
     @property
     def recommended(self) -> str:
         return self.manifest["recommended"]
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        """The reader's words for the columns in use. It is safe to share, and may be empty."""
+        dataset = self.manifest["dataset"]
+        known_as = dataset.get("outcome_name", "") if dataset else ""
+        if about := self.manifest.get("validation"):
+            found = Dictionary(**about.get("dictionary", {}))
+            events = about["event"].split(" or ")
+            return found if found.event else found.with_event(about["outcome"], events, known_as)
+        audit = self.manifest["audit"]
+        return Dictionary.of(audit).with_event(audit["outcome"], audit["event_values"], known_as)
 
     @property
     def decisions(self) -> DecisionFacts:

@@ -1,6 +1,7 @@
 """The settings that say how to read a cohort. `Experiment` adds the rest."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -73,6 +74,8 @@ class CohortSettings(BaseModel):
     categorical: Texts = ()
     missing: Annotated[tuple[tuple[str, str], ...], BeforeValidator(_as_pairs)] = ()
     """Codes that stand for a gap, each with the column or glob that it applies to."""
+
+    dictionary: Path | None = None
 
     sheet: Name = None
     header_row: Annotated[int, Field(ge=1)] | None = None

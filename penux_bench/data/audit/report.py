@@ -1,6 +1,6 @@
 """The record of how a table became a cohort. It holds counts and column names, and no cell."""
 
-from typing import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from penux_bench.data.audit.predictors import Choice
 from penux_bench.data.cells.missing_codes import suspected_code_notes
@@ -29,6 +29,14 @@ class ColumnReport(TypedDict):
     """Why it was left out, or how its cells were read; often empty."""
 
 
+class Dictionaries(TypedDict, total=False):
+    """Each is a stored `Dictionary`, of the columns in use and with no rare level's name."""
+
+    within: dict[str, Any]
+    """The labels inside the cohort's own file."""
+    given: dict[str, Any]
+
+
 class Audit(TypedDict):
     outcome: str
     event: str
@@ -43,6 +51,7 @@ class Audit(TypedDict):
     flow: list[Step]
     columns: list[ColumnReport]
     notes: list[str]
+    dictionaries: NotRequired[Dictionaries]
 
 
 def column_reports(declared: Declared, choice: Choice) -> list[ColumnReport]:

@@ -18,6 +18,9 @@ NOT_MEASURED = (
 )
 """Gaps among numbers, but possibly real levels among categories."""
 
+YES = {"1", "yes", "y", "true", "t", "ja", "oui", "si", "sí", "是", "有"}
+NO = {"0", "no", "n", "false", "f", "nein", "non", "否", "无"}
+
 _PLAIN = str.maketrans("−‘’“”", "-''\"\"", "\u200b\ufeff\x00")
 _CODE = re.compile(r"-?\d{1,4}(\.\d)?")
 _NUMBER = re.compile(r"([+-]?)0*(\d+?)(?:[.,](\d*?)0*)?")
@@ -35,6 +38,11 @@ def fold(text: str) -> str:
         sign, whole, fraction = number.groups()
         return f"{sign.strip('+')}{whole}{f'.{fraction}' if fraction else ''}"
     return key
+
+
+def value_key(label: str) -> str:
+    """Like `fold`, for a coded value: a spreadsheet may turn True into 1 and back."""
+    return {"true": "1", "false": "0"}.get(key := fold(label), key)
 
 
 def is_unmeasured(text: str) -> bool:

@@ -2,6 +2,8 @@
 
 import datetime
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +54,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
     return pd.read_parquet(path, dtype_backend="numpy_nullable")
 
 
-def read_statistics_file(path: Path, suffix: str, encoding: str | None) -> pd.DataFrame:
+def statistics_reader(path: Path, suffix: str, encoding: str | None) -> Callable[..., Any]:
     try:
         import pyreadstat
     except ImportError:
@@ -63,9 +65,14 @@ def read_statistics_file(path: Path, suffix: str, encoding: str | None) -> pd.Da
     read = getattr(pyreadstat, STATISTICS_READERS[suffix])
     # A portable file carries its own table of characters.
     options = {"encoding": encoding} if encoding and suffix != ".por" else {}
-    _, about = read(str(path), metadataonly=True, **options)
+    return partial(read, str(path), **options)
+
+
+def read_statistics_file(path: Path, suffix: str, encoding: str | None) -> pd.DataFrame:
+    read = statistics_reader(path, suffix, encoding)
+    _, about = read(metadataonly=True)
     check_shape(about.number_rows or 0, about.number_columns)
-    frame, about = read(str(path), row_limit=MOST_ROWS + 1, **options)
+    frame, about = read(row_limit=MOST_ROWS + 1)
     for name, labels in about.variable_value_labels.items():
         frame[name] = _labelled(frame[name], labels)
     return frame

@@ -17,7 +17,7 @@ from penux_bench.data.dictionary.entries import Dictionary, Entry
 from penux_bench.data.dictionary.levels import EXAMPLE, parse_levels
 from penux_bench.data.files import frames
 from penux_bench.data.files.formats import WORKBOOKS, format_of
-from penux_bench.data.files.layout import Row
+from penux_bench.data.files.layout import TOP_ROWS, Row
 from penux_bench.errors import InputError, describe, suggestion
 from penux_bench.files import FORMULA
 from penux_bench.notes import notify
@@ -80,14 +80,18 @@ def _text(cell: str) -> str:
 
 
 def _rows(path: Path) -> tuple[list[Row], str]:
-    from penux_bench.data.files.delimited import read_text, split_rows
+    from penux_bench.data.files.delimited import SEPARATORS, read_text, split_rows
     from penux_bench.data.files.workbook import sheet_rows
 
     check_bytes(path.stat().st_size)
     if format_of(path) in WORKBOOKS:
         headings = (*HEADINGS.values(), *redcap.HEADINGS.values())
         return list(sheet_rows(path, None, [name for names in headings for name in names])[0]), ""
-    rows, separator = split_rows(read_text(path, None)[0])
+    text = read_text(path, None)[0].removeprefix("\ufeff")
+    # Lists of levels are full of separators, so only the header can say which is the file's.
+    lines = text.replace('"', "").splitlines()[:TOP_ROWS]
+    marks = (mark for line in lines for mark in SEPARATORS if _headings(line.split(mark)))
+    rows, separator = split_rows(text, next(marks, None))
     return list(rows), separator
 
 
@@ -97,14 +101,22 @@ def _places(cells: list[str], headings: Headings) -> dict[str, int]:
     return {field: places[0] for field, places in found.items() if places}
 
 
+def _headings(cells: list[str]) -> Headings | None:
+    """Whose header this row is, if it is one."""
+    for headings in (redcap.HEADINGS, HEADINGS):
+        if "column" in (places := _places(cells, headings)) and len(places) > 1:
+            return headings
+    return None
+
+
 def _records(rows: list[Row]) -> tuple[dict[int, dict[str, str]], Headings]:
     """By row number, the cells under each of our headings."""
     for at, (_, header) in enumerate(rows):
-        for headings in (redcap.HEADINGS, HEADINGS):
-            if "column" in (places := _places(header, headings)) and len(places) > 1:
-                if headings is HEADINGS:
-                    _check_headings(header, places)
-                return dict(_below(header, rows[at + 1 :], places, headings)), headings
+        if headings := _headings(header):
+            places = _places(header, headings)
+            if headings is HEADINGS:
+                _check_headings(header, places)
+            return dict(_below(header, rows[at + 1 :], places, headings)), headings
     raise InputError(
         f"it needs a header row with 'column' and any of {listing(list(HEADINGS)[1:])}, or must "
         "be REDCap's data dictionary. `check --draft-dictionary FILE` writes one to fill in."

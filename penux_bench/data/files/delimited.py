@@ -15,7 +15,7 @@ from penux_bench.data.files.layout import TOP_ROWS, Row
 from penux_bench.errors import InputError
 
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
-_SEPARATORS = "\t;|,"
+SEPARATORS = "\t;|,"
 """In order of preference, since a comma is also a decimal mark."""
 _SAMPLE_CHARACTERS = 2_000_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[^\S\r\n]*(?=[\r\n])')
@@ -41,14 +41,14 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     return str(match), [] if match.encoding.startswith("utf") else [note]
 
 
-def split_rows(text: str) -> tuple[Iterator[Row], str]:
+def split_rows(text: str, separator: str | None = None) -> tuple[Iterator[Row], str]:
     """The numbered rows, and the separator."""
     text = text.removeprefix("\ufeff")
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
-    else:
+    elif separator is None:
         sample = text[:_SAMPLE_CHARACTERS]
-        separator = max(_SEPARATORS, key=lambda candidate: _agreeing_rows(sample, candidate))
+        separator = max(SEPARATORS, key=lambda candidate: _agreeing_rows(sample, candidate))
     # Counting is far quicker than parsing. Half the lines may be blank.
     check_counts(rows=text.count("\n") // 2, cells=text.count(separator))
     return _numbered(text, separator), separator

@@ -1,4 +1,4 @@
-"""How lists and counts read in a message."""
+"""How lists, counts and names read in a message."""
 
 from collections.abc import Iterable
 
@@ -12,6 +12,13 @@ def listing(names: Iterable[str], most: int = 6) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_unused(name: str, taken: Iterable[str], ending: str) -> str:
+    """`name`, or else it with a number in `ending`, such as " ({})". Case makes no difference."""
+    used = {other.casefold() for other in taken}
+    options = (name + ending.format(n) * (n > 1) for n in range(1, len(used) + 2))
+    return next(option for option in options if option.casefold() not in used)
 
 
 def printable(text: str) -> str:

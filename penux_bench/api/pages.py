@@ -1,11 +1,12 @@
 """Everything that is drawn from a folder's stored tables."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
+from penux_bench.api.arguments import require_types
+from penux_bench.api.several import one_by_one
 from penux_bench.errors import InputError
 from penux_bench.notes import notify
 from penux_bench.plugin_api.registry import Registry, discover
@@ -13,6 +14,8 @@ from penux_bench.results.folder import Folder, writing_to
 from penux_bench.results.ledger import Ledger
 from penux_bench.results.manifest import FORMAT, Manifest
 from penux_bench.results.run import Run, RunLike, opened
+
+SITE, TITLE = "penux-site", "Methods compared across cohorts"
 
 
 def _draw(run: Run, registry: Registry) -> None:
@@ -55,8 +58,8 @@ def report(run: RunLike, *, plugins: Iterable[object] = ()) -> Run:
 
 def publish(
     *runs: RunLike | Iterable[RunLike],
-    out: str | Path = "penux-site",
-    title: str = "Methods compared across cohorts",
+    out: str | Path = SITE,
+    title: str = TITLE,
     plugins: Iterable[object] = (),
 ) -> Path:
     """Turn runs and validations into a static site, and give its front page.
@@ -65,18 +68,10 @@ def publish(
     """
     from penux_leaderboard.site.build import build_site
 
-    folders = [opened(run).path for given in runs for run in _each(given)]
+    require_types(out=out, title=title)
+    folders = [opened(run).path for given in runs for run in one_by_one(given)]
     if not folders:
         raise InputError("Give at least one run or validation to publish: publish(run, out=SITE).")
-    if not isinstance(out, str | os.PathLike) or not os.fspath(out):
-        raise InputError(f"out must name the site's folder, such as 'penux-site', not {out!r}.")
-    if not isinstance(title, str):
-        raise InputError(f"title must be text, not a {type(title).__name__}.")
-    with writing_to(Path(out)):
-        return build_site(folders, out, title, registry=_registry(plugins))
-
-
-def _each(given: RunLike | Iterable[RunLike]) -> Iterable[object]:
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes | pd.DataFrame):
-        return given
-    return [given]
+    site = Path(out or SITE)
+    with writing_to(site):
+        return build_site(folders, site, title or TITLE, registry=_registry(plugins))

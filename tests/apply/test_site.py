@@ -22,10 +22,11 @@ def site(locked_run, tmp_path_factory):
 
 
 def test_a_reader_can_walk_the_site(site, locked_run):
-    auto = locked_run.leaderboard.set_index("pipeline").loc["auto"]
+    blend = locked_run.leaderboard.set_index("pipeline").loc[locked_run.recommended]
     with opened(site / "index.html") as page:
         show_everything(page)
-        assert f"{auto['auc']:.3f}" in page.inner_text("main")
+        listed = page.get_by_role("row").filter(has_text="-fold").first.inner_text()
+        assert f"{blend['auc']:.3f}" in listed and "ensemble" in listed
         assert "One cohort cannot show" in page.inner_text("main")
         row = page.get_by_role("row").filter(has_text="later").first.inner_text()
         assert "later" in row and "run" in row and "Severe = yes" in row

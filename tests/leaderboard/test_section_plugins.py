@@ -137,7 +137,7 @@ def test_mistakes_say_what_to_do(run, tmp_path):
         (lambda: publish(out=site), "at least one run"),
         (lambda: publish([], out=site), "at least one run"),
         (lambda: publish([run, 3], out=site), "Give a run's folder"),
-        (lambda: publish(run, out=None), "name the site's folder"),
+        (lambda: publish(run, out=3), "out must be a path"),
         (lambda: publish(run, out=site, title=3), "title must be text"),
         (lambda: publish(run, out=tmp_path / "file" / "site"), "Choose another --out"),
     ]

@@ -128,10 +128,12 @@ def main_figure(suite: Suite, comparison: Comparison) -> Iterator[Figure]:
         data,
         traces,
         axes(
-            axis(f"Difference from {suite.reference}"),
+            # On a phone, the foot of the figure is off the screen.
+            axis(f"Difference from {suite.reference}", side="top"),
             names_axis(labels),
             shapes=[upright(0)],
             showlegend=comparison.cohorts > 1,
+            legend={"y": 0, "yanchor": "bottom"},
         ),
         caption=f"{quantity(measure)}: the mean over cohorts of each method’s paired difference, "
         f"with its 95% interval, in order of mean rank. {better_side(measure)} The verdicts "

@@ -1,7 +1,6 @@
 """Every run and validation on the site: what it is, whether it counts, and its cautions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 from markupsafe import Markup
@@ -12,7 +11,7 @@ from penux_leaderboard.cautions import cautions
 from penux_leaderboard.site.counting import Counting
 from penux_leaderboard.site.entries import Entry
 from penux_leaderboard.site.methods import Rows, marked
-from penux_leaderboard.standings import AUTO, records
+from penux_leaderboard.standings import records
 from penux_leaderboard.wording import design, estimate, figure_cell, link, percent
 
 
@@ -28,10 +27,12 @@ def cautions_of(entry: Entry) -> list[str]:
     return [*found, *cautions(entry.run)]
 
 
-def _auto(entry: Entry) -> Cell:
-    rows = records(entry.tables["leaderboard"])
-    cell = estimate(next((row for row in rows if row["pipeline"] == AUTO), {}), "auc")
-    return replace(cell, detail=cell.detail + " (stored)" * (AUTO in entry.stored))
+def _recommended(entry: Entry) -> dict[str, Cell | str]:
+    rows, name = records(entry.tables["leaderboard"]), entry.run.recommended
+    return {
+        "AUC": estimate(next((row for row in rows if row["pipeline"] == name), {}), "auc"),
+        "Recommended model": Cell(name, "stored" * (name in entry.stored)),
+    }
 
 
 def _size(records: int, events: int) -> dict[str, Cell | str]:
@@ -46,7 +47,8 @@ def runs_table(entries: list[Entry], counting: Counting) -> Iterator[Block]:
             continue
         counts = Cell("Yes", "reserved" * entry.is_reserved)
         rows.append(
-            {"Cohort": Cell(page_link(entry), entry.outcome), "AUC of auto": _auto(entry)}
+            {"Cohort": Cell(page_link(entry), entry.outcome)}
+            | _recommended(entry)
             | _size(entry.size, entry.tables["overview"]["events"].iloc[0])
             | {
                 "Counts": Cell("No", counting.reasons[entry])
@@ -65,8 +67,8 @@ def runs_table(entries: list[Entry], counting: Counting) -> Iterator[Block]:
             rows,
             sortable=True,
             searchable=len(rows) > 1,
-            caption="auto is the honest figure for the best model: it was chosen without seeing "
-            "the patients on whom it was tested. Under each AUC is its 95% interval.",
+            caption="The AUC is that of each run’s recommended model, which was made without "
+            "seeing the patients on whom it was tested. Under it is its 95% interval.",
         )
 
 
@@ -91,7 +93,8 @@ def locked_table(entries: list[Entry]) -> Iterator[Block]:
     """Validations and hold-outs."""
     rows: Rows = []
     for entry in entries:
-        tested = [r for r in records(entry.run.tables.get("validation")) if r["pipeline"] == AUTO]
+        model = entry.run.recommended
+        tested = [r for r in records(entry.run.tables.get("validation")) if r["pipeline"] == model]
         is_validation = entry.run.is_validation
         # Development comes first. A validation's own page has its sites.
         for row in tested[1:2] if is_validation else tested[1:]:
@@ -100,8 +103,9 @@ def locked_table(entries: list[Entry]) -> Iterator[Block]:
             rows.append(
                 {
                     "Tested on": Cell(link(name, f"{entry.folder}/index.html"), kind),
-                    "AUC of auto": estimate(row, "auc"),
+                    "AUC": estimate(row, "auc"),
                     "In development": estimate(tested[0], "auc"),
+                    "Recommended model": model,
                     "Validates the models of": Cell(
                         _developed_on(entry, entries) if is_validation else page_link(entry),
                         entry.outcome,
@@ -158,9 +162,10 @@ def pipeline_matrix(entries: list[Entry]) -> Table:
             cells.setdefault(row["pipeline"], {})[entry.name] = (
                 cell if row["status"] == "ok" else row["status"]
             )
+    recommended = {entry.run.recommended for entry in entries}
     rows = [
         {"Pipeline": name} | {e.name: cells[name].get(e.name, "not run") for e in entries}
-        for name in sorted(cells, key=lambda name: (name != AUTO, name))
+        for name in sorted(cells, key=lambda name: (name not in recommended, name))
     ]
     return Table(
         rows,

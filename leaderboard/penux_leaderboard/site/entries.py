@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from penux_bench.phrases import first_unused
 from penux_bench.plugin_api.registry import Registry
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.results.manifest import UNNAMED_TABLE
@@ -86,10 +87,10 @@ class Entry:
         return plain or f"{about['outcome']} = {about['event']}"
 
 
-def _unique(name: str, taken: Iterable[str], joint: str) -> str:
-    used = {other.casefold() for other in taken}
-    options = (name if n == 1 else f"{name}{joint}{n}" for n in range(1, len(used) + 2))
-    return next(option for option in options if option.casefold() not in used)
+def slug_of(folder: Path, taken: Iterable[str]) -> str:
+    """A folder's name, fit for an address."""
+    plain = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:60]
+    return first_unused(plain or "run", taken, "-{}")
 
 
 def _name(run: Run) -> str:
@@ -136,9 +137,8 @@ def read_entries(
     for run, name in zip(runs, names, strict=True):
         folder = run.path.resolve().name
         shown = f"{name}: {folder}" if names.count(name) > 1 else name
-        slug = re.sub(r"[^a-z0-9]+", "-", folder.lower()).strip("-")[:60] or "run"
         # The matrix's first column has this heading.
-        shown = _unique(shown, ["pipeline", *(entry.name for entry in entries)], " ")
-        slug = _unique(slug, (entry.slug for entry in entries), "-")
+        shown = first_unused(shown, ["pipeline", *(entry.name for entry in entries)], " {}")
+        slug = slug_of(run.path, (entry.slug for entry in entries))
         entries.append(Entry(shown, slug, run, standing(run) if standing else None))
     return entries

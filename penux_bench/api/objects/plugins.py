@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from penux_bench.errors import InputError
+from penux_bench.phrases import first_unused
 from penux_bench.plugin_api.specs import Plugin
 from penux_bench.settings.experiment import PRESETS
 
@@ -25,9 +26,7 @@ def _name(thing: Any, taken: set[str]) -> str:
 
     kind = type(final_step(thing)).__name__.strip("_")
     base = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])", "_", kind).lower()
-    base = re.sub(r"[^a-z0-9_]", "", base) or "own"
-    names = (base if n == 1 else f"{base}_{n}" for n in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
+    return first_unused(re.sub(r"[^a-z0-9_]", "", base) or "own", taken, "_{}")
 
 
 def _entries(key: str, value: Any) -> list[tuple[Any, ...]]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from penux_bench.api.several import one_by_one
 from penux_bench.errors import InputError
+from penux_bench.phrases import first_unused
 from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.settings.cohort import CohortSettings
@@ -50,12 +50,8 @@ def _flattened(sources: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
     for source in sources:
         if isinstance(source, Mapping):
             yield from ((str(title), each) for title, each in source.items())
-        elif isinstance(source, Iterable) and not isinstance(
-            source, str | pd.DataFrame | Experiment
-        ):
-            yield from ((None, each) for each in source)
         else:
-            yield None, source
+            yield from ((None, each) for each in one_by_one(source))
 
 
 def _expanded(source: Any, registry: Registry) -> list[Any]:
@@ -75,9 +71,7 @@ def members_of(sources: Iterable[Any], registry: Registry) -> list[Member]:
         for source in _expanded(given, registry):
             is_named = isinstance(source, str | Path)
             base = title or (Path(source).name if is_named else f"cohort {len(found) + 1}")
-            taken = {member.name for member in found.values()}
-            names = (base if n == 1 else f"{base} ({n})" for n in range(1, len(taken) + 2))
-            name = next(name for name in names if name not in taken)
+            name = first_unused(base, (member.name for member in found.values()), " ({})")
             member = Member(name, source, title, _has_outcome(source, registry))
             found.setdefault(
                 Path(source).expanduser().resolve() if is_named else id(source), member

@@ -1,7 +1,7 @@
 """The stages of a run: select, evaluate, then lock, explain and describe the cohort."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,13 +23,13 @@ from penux_bench.model.outputs import (
     Selected,
     Tuned,
 )
-from penux_bench.model.pipeline import Pipeline, Split
+from penux_bench.model.pipeline import Inputs, Pipeline, Split
 from penux_bench.model.rules import chosen_rules
 from penux_bench.model.workspace import Workspace
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.metric import AUC
-from penux_bench.stats.ranking import Standing
+from penux_bench.stats.ranking import Standing, best_first
 
 EXPLAINED_ROWS = 300
 STAGES: dict[str, tuple[Callable[..., Result], type[Result]]] = {
@@ -64,6 +64,9 @@ class Fitted:
         """By `rank_by`, on the final inner folds. They pick the pipelines to lock and explain."""
         return {name: candidate.standing for name, candidate in self.candidates.items()}
 
+    def selected(self, inputs: Inputs, split: Split) -> Selected | None:
+        return self.selections.get(inputs.name, {}).get(split.outer.name)
+
     def require_a_result(self) -> None:
         if not self.evaluations:
             reasons = "".join(f"\n  {name}: {why}" for (name, _), why in self.failures.items())
@@ -81,6 +84,22 @@ def candidates(plan: Plan, split: Split, results: Mapping[str, Tuned]) -> dict[s
         )
         for name, result in results.items()
     }
+
+
+def blendable(
+    plan: Plan, fitted: Fitted, split: Split, standings: Mapping[str, Standing]
+) -> dict[str, Standing]:
+    """Best first, each pipeline that keeps a blend within the limit on predictors."""
+    if not (most := plan.experiment.max_predictors):
+        return dict(standings)
+    read: set[int] = set()
+    within = set()
+    for name in best_first(standings):
+        inputs = plan.pipelines[name].inputs
+        if len(wider := read.union(inputs.read(fitted.selected(inputs, split)).tolist())) <= most:
+            read = wider
+            within.add(name)
+    return {name: standing for name, standing in standings.items() if name in within}
 
 
 class Stages:
@@ -112,7 +131,7 @@ class Stages:
 
     def _select(self) -> None:
         plan, fits = self.plan, self.plan.splits.fits
-        users = {p.inputs.name: p for p in plan.runnable if p.inputs.selectors}
+        users = {p.inputs.name: p for p in plan.runnable if p.inputs.are_chosen}
         groups = {}
         for name, pipeline in users.items():
             inputs = pipeline.inputs
@@ -147,7 +166,7 @@ class Stages:
             cost,
             pipeline.name,
             index,
-            {(pipeline.inputs.name, fit): selections[fit].kept for fit in fits},
+            {(pipeline.inputs.name, fit): replace(selections[fit], tables=[]) for fit in fits},
         )
 
     def _evaluate(self) -> None:
@@ -190,7 +209,10 @@ class Stages:
         models = {n: p.model.name for n, p in plan.pipelines.items()}
         sets = {n: p.inputs.feature_set or "" for n, p in plan.pipelines.items()}
         best = best_of_each_model(fitted.standings, models)
-        locked = {*best, *best_of_each_model(fitted.standings, sets), plan.reference}
+        blended = blendable(plan, fitted, plan.splits.final, fitted.standings)
+        locked = {*best, *best_of_each_model(fitted.standings, sets)}
+        # The default reference gives the odds ratios, whatever the others are compared with.
+        locked |= {*best_of_each_model(blended, models), plan.reference, plan.default_reference}
         explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self.description]} if self.description and best else {}
         for name in (name for name in fitted.standings if name in locked):

@@ -5,9 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from penux_bench.data.cohort import Cohort
 from penux_bench.plugin_api.steps import Imputer
 
 MOST_LEVELS = 50
+
+
+def rows_to_learn_from(
+    cohort: Cohort, rows: np.ndarray, columns: np.ndarray, imputer: Imputer
+) -> np.ndarray:
+    """Beside other imputers, complete cases thin the training rows alone, so that every pipeline
+    is still scored on the same patients."""
+    if not imputer.complete_cases:
+        return rows
+    recorded = np.intersect1d(columns, cohort.derived_by(None))
+    return rows[~np.isnan(cohort.X[np.ix_(rows, recorded)]).any(axis=1)]
 
 
 @dataclass(frozen=True)

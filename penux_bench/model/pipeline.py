@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from penux_bench.model.checkpoints import with_weights
+from penux_bench.model.outputs import Selected
 from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
-from penux_bench.plugin_api.steps import Imbalance, Selector
+from penux_bench.plugin_api.steps import Imbalance, Imputer, Selector
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,22 @@ class Inputs:
     feature_set: str | None
     columns: np.ndarray
     selectors: tuple[Selector, ...] = ()
+    imputer: Imputer | None = None
+    """None for the run's first."""
+    most: int | None = None
+    """The limit on predictors, if there are more columns than that."""
+
+    @property
+    def are_chosen(self) -> bool:
+        """Each training set makes its own choice among the columns."""
+        return bool(self.selectors or self.most)
+
+    def read(self, selected: Selected | None) -> np.ndarray:
+        """The columns that a model reads after that choice, if only to fill gaps in others."""
+        if selected is None or not self.most:
+            return self.columns
+        # Even a model of nothing needs a column, to tell a patient from an empty row.
+        return selected.chosen if len(selected.chosen) else self.columns[:1]
 
     @property
     def selector(self) -> str:
@@ -24,9 +41,9 @@ class Inputs:
 
     @property
     def name(self) -> str:
-        return (f"+{self.selector}" if self.selectors else "") + (
-            f"@{self.feature_set}" if self.feature_set else ""
-        )
+        selector = f"+{self.selector}" if self.selectors else ""
+        feature_set = f"@{self.feature_set}" if self.feature_set else ""
+        return selector + feature_set + (f"~{self.imputer.name}" if self.imputer else "")
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,11 @@ class Pipeline:
     @property
     def name(self) -> str:
         return f"{self.model.name}+{self.imbalance.name}{self.inputs.name}"
+
+    @property
+    def seed_name(self) -> str:
+        """Without the imputer, so that chance has no part in a difference between imputers."""
+        return replace(self, inputs=replace(self.inputs, imputer=None)).name
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from penux_bench.plan.plan import Plan
 # Dropped trials and shared fits leave about this share of the inner fits to be made.
 SHARE_FITTED = 0.4
 REFIT = 3
+FORWARD_STEP = 3
 EXPLANATION = 12
 OVERHEAD_SECONDS = 3
 MOST_DESCRIBED = 120
 
 
 def fit_seconds(plan: Plan, pipeline: Pipeline) -> float:
-    model, columns = pipeline.model, len(pipeline.inputs.columns)
+    model, columns = pipeline.model, pipeline.inputs.most or len(pipeline.inputs.columns)
     if model.images:
         return model.cost / 1000 * 0.6 * len(plan.cohort.y) / 1000
     cells = 0.6 * len(plan.cohort.y) * min(columns, model.most_columns or columns)
@@ -50,7 +51,8 @@ def description_seconds(plan: Plan) -> float:
 def selection_seconds(plan: Plan, inputs: Inputs) -> float:
     """For one training set."""
     cells = 0.6 * len(plan.cohort.y) * len(inputs.columns)
-    return sum(selector.cost for selector in inputs.selectors) / 1000 * (0.5 + cells / 100_000)
+    cost = sum(selector.cost for selector in inputs.selectors) + FORWARD_STEP * (inputs.most or 0)
+    return cost / 1000 * (0.5 + cells / 100_000)
 
 
 def most_fits(plan: Plan) -> int:

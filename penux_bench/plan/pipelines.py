@@ -7,13 +7,15 @@ import numpy as np
 
 from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError, suggestion
+from penux_bench.model.imputation import rows_to_learn_from
 from penux_bench.model.pipeline import Inputs, Pipeline
 from penux_bench.model.search import MOST_GRID_POINTS, grid_size
 from penux_bench.plan.extractors import default_sets
 from penux_bench.plan.spaces import sized, with_space
+from penux_bench.plan.splits import FEWEST_IN_FOLD, Splits, has_both
 from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.registry import Registry, lacking_library
-from penux_bench.plugin_api.steps import Imbalance, Selector
+from penux_bench.plugin_api.steps import Imbalance, Imputer, Selector
 from penux_bench.settings.experiment import PRESETS, Experiment
 
 
@@ -24,24 +26,43 @@ def list_pipelines(
     handlers = [registry.get(Imbalance, name) for name in experiment.imbalance] or [
         handler for handler in registry.all(Imbalance) if everything or handler.is_plain
     ]
+    imputers = [None, *(registry.get(Imputer, name) for name in experiment.imputers[1:])]
     inputs = [
         Inputs(feature_set, columns, _chain(chain, experiment, registry))
         for feature_set, columns in _feature_sets(cohort, experiment).items()
         for chain in experiment.selectors or ["none"]
     ]
-    models = [sized(m, len(cohort.y), experiment.spaces.get(m.name, {})) for m in models]
+    rows, most = len(cohort.y), experiment.max_predictors
+    models = [sized(m, rows, most, experiment.spaces.get(m.name, {})) for m in models]
     pipelines = [
-        Pipeline(model, handler, each)
+        Pipeline(model, handler, _limited(replace(each, imputer=imputer), most))
         for model in models
         for handler in handlers
         if model.images or handler.resample or not handler.rows
         for each in ([_image_inputs(cohort, model, experiment)] if model.images else inputs)
+        for imputer in imputers
     ]
+    first = registry.get(Imputer, experiment.imputers[0])
+    pipelines = [pipeline for pipeline in pipelines if not _repeats_the_first(pipeline, first)]
     for name in set(experiment.imbalance) - {p.imbalance.name for p in pipelines} if inputs else ():
         raise InputError(f"{name} suits only models that train on images, and --models names none.")
     if not pipelines:
         raise InputError("No column is left to predict from. See --keep and --extractors.")
     return pipelines
+
+
+def _limited(inputs: Inputs, most: int | None) -> Inputs:
+    return replace(inputs, most=most) if most and len(inputs.columns) > most else inputs
+
+
+def _repeats_the_first(pipeline: Pipeline, first: Imputer) -> bool:
+    """Another imputer would change only the name of a pipeline that fills no gap."""
+    model, inputs = pipeline.model, pipeline.inputs
+    if inputs.imputer is None:
+        return False
+    thins = first.complete_cases or inputs.imputer.complete_cases
+    fills = not model.takes_table or inputs.selectors or pipeline.imbalance.resample
+    return not (len(inputs.columns) and (thins or fills))
 
 
 def _image_inputs(cohort: Cohort, model: Model, experiment: Experiment) -> Inputs:
@@ -52,8 +73,9 @@ def _image_inputs(cohort: Cohort, model: Model, experiment: Experiment) -> Input
     return Inputs(label, columns)
 
 
-def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
-    model = pipeline.model
+def skip_reason(pipeline: Pipeline, cohort: Cohort, splits: Splits, first: Imputer) -> str | None:
+    """`first` is the run's first imputer."""
+    model, training_rows = pipeline.model, len(splits.final.outer.train)
     if lacking := lacking_library(model.name, model.libraries, model.extra):
         return lacking
     if pipeline.imbalance.weigh and not model.takes_weights:
@@ -66,6 +88,11 @@ def skip_reason(pipeline: Pipeline, training_rows: int) -> str | None:
         return (
             f"{model.name} takes at most {model.most_rows:,} training rows, not {training_rows:,}"
         )
+    imputer = pipeline.inputs.imputer or first
+    for fit in splits.fits.values() if imputer.complete_cases else ():
+        rows = rows_to_learn_from(cohort, fit.train, pipeline.inputs.columns, imputer)
+        if len(rows) < len(fit.train) and not has_both(cohort, rows, FEWEST_IN_FOLD):
+            return "a training set has too few rows with no gap"
     return None
 
 

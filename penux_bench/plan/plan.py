@@ -1,7 +1,7 @@
 """The plan: everything that a run will do, settled before any fit."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ from penux_bench.plan.extractors import (
 from penux_bench.plan.holdouts import load_parts
 from penux_bench.plan.job import Job
 from penux_bench.plan.pipelines import list_models, list_pipelines, skip_reason
+from penux_bench.plan.reference import named_reference, plainest, with_reference_score
 from penux_bench.plan.splits import Splits, make_splits
 from penux_bench.plugin_api.extractor import Extractor, Weights
 from penux_bench.plugin_api.fingerprint import core_fingerprint, fingerprint, versions_of
@@ -42,7 +43,7 @@ class Plan:
     cohort: Cohort
     registry: Registry
     splitter: Splitter
-    imputer: Imputer
+    imputers: tuple[Imputer, ...]
     splits: Splits
     pipelines: dict[str, Pipeline]
     skipped: dict[str, str]
@@ -50,6 +51,8 @@ class Plan:
     holdouts: dict[str, Cohort]
     """The named hold-outs. They are no part of `cohort`."""
     extractors: dict[str, Extractor]
+    reference: str | None = None
+    """The pipeline or clinical score that the others are compared with."""
     checkpoints: dict[str, Weights] = field(default_factory=dict)
     """By extractor. Like the derived columns and the scans, they are filled in by the run."""
 
@@ -64,12 +67,13 @@ class Plan:
         return [pipeline for name, pipeline in self.pipelines.items() if name not in self.skipped]
 
     @property
-    def reference(self) -> str | None:
-        plain = [p for p in self.runnable if p.model.reference and p.imbalance.is_plain]
-        plain.sort(key=lambda p: (len(p.inputs.selectors), -len(p.inputs.columns)))
-        # With images, the question is what they add to the table.
-        plain.sort(key=lambda p: bool(self.extractors_of(p)))
-        return plain[0].name if plain else None
+    def imputer(self) -> Imputer:
+        """The main one, which the names of pipelines leave out."""
+        return self.imputers[0]
+
+    @property
+    def default_reference(self) -> str | None:
+        return plainest([p for p in self.runnable if p.model.reference], self.cohort)
 
     @property
     def recommended(self) -> str:
@@ -100,7 +104,7 @@ class Plan:
     @property
     def packages(self) -> list[str]:
         """The installed distributions whose plugins the workers will run."""
-        used: list[Plugin] = [self.imputer, *self.extractors.values()]
+        used: list[Plugin] = [*self.imputers, *self.extractors.values()]
         for pipeline in self.runnable:
             used += [pipeline.model, pipeline.imbalance, *pipeline.inputs.selectors]
         if self.experiment.tune_by != AUC:
@@ -157,7 +161,8 @@ class Plan:
         selectors = [(self._plugin_key(s), dict(s.options)) for s in inputs.selectors]
         columns = (self.cohort.columns[at] for at in inputs.columns if self.extractors)
         derived = [self.extractor_key(name) for name in extractors_behind(columns)]
-        return digest(self._shared_key, inputs.name, inputs.columns, selectors, derived)
+        steps = selectors, derived, inputs.most, inputs.imputer and self._plugin_key(inputs.imputer)
+        return digest(self._shared_key, inputs.name, inputs.columns, steps)
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -169,6 +174,7 @@ class Plan:
                 self._plugin_key(pipeline.imbalance),
                 self.experiment.spaces.get(pipeline.model.name),
                 self.search,
+                self.experiment.max_predictors,
                 pipeline.model.images and self.extractor_key(pipeline.model.images),
                 pipeline.checkpoint and pipeline.checkpoint.digest,
                 versions_of(pipeline.model.libraries),
@@ -183,14 +189,14 @@ def make_plan(source: SourceLike, settings: dict[str, Any], plugins: Iterable[ob
     registry = discover([*plugins, *objects])
     found, experiment = resolve(source, settings, registry)
     chosen_rules(experiment, registry)
-    imputer = registry.get(Imputer, experiment.imputer)
+    imputers = tuple(registry.get(Imputer, name) for name in experiment.imputers)
     default_splitter = "column" if experiment.folds_from else "stratified"
     splitter = registry.get(Splitter, experiment.splitter or default_splitter)
     models = list_models(experiment, registry)
     extractors, giving = choose_extractors(experiment, registry, models)
-    cohort, holdouts = load_parts(
-        found, experiment, imputer.complete_cases, registry.all(Extractor)
-    )
+    experiment = with_reference_score(experiment, found, models)
+    complete_cases = all(imputer.complete_cases for imputer in imputers)
+    cohort, holdouts = load_parts(found, experiment, complete_cases, registry.all(Extractor))
     if experiment.image:
         check_images(
             [i for c in (cohort, *holdouts.values()) for i in c.images], extractors.values()
@@ -200,23 +206,27 @@ def make_plan(source: SourceLike, settings: dict[str, Any], plugins: Iterable[ob
         holdouts = {name: with_columns(part, added) for name, part in holdouts.items()}
     splits = make_splits(cohort, splitter, experiment)
     pipelines = {p.name: p for p in list_pipelines(cohort, models, experiment, registry)}
-    reasons = {name: skip_reason(p, len(splits.final.outer.train)) for name, p in pipelines.items()}
+    reasons = {name: skip_reason(p, cohort, splits, imputers[0]) for name, p in pipelines.items()}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     if len(skipped) == len(pipelines):
         raise InputError(f"No pipeline can run: {'; '.join(dict.fromkeys(skipped.values()))}.")
-    return Plan(
+    plan = Plan(
         experiment,
         found,
         cohort,
         registry,
         splitter,
-        imputer,
+        imputers,
         splits,
         pipelines,
         skipped,
         holdouts,
         extractors,
     )
+    if experiment.reference is None:
+        return replace(plan, reference=plan.default_reference)
+    named = named_reference(experiment.reference, pipelines.values(), skipped, cohort)
+    return replace(plan, reference=named)
 
 
 def _names_for_objects(settings: dict[str, Any]) -> tuple[dict[str, Any], list[Plugin]]:

@@ -15,6 +15,9 @@ from penux_bench.errors import InputError, suggestion
 from penux_bench.plugin_api.model import Model
 from penux_bench.settings.experiment import Range
 
+OWN_LIMIT = "most_predictors"
+"""The parameter by which a model limits its own predictors. The run's limit takes its place."""
+
 
 def _distribution(span: Range) -> BaseDistribution:
     if (
@@ -37,9 +40,11 @@ def _refuse_unknown(model: Model, name: str) -> None:
         )
 
 
-def sized(model: Model, rows: int, stated: dict[str, Any]) -> Model:
-    """With the defaults for a cohort of this size, where the experiment states none."""
+def sized(model: Model, rows: int, most: int | None, stated: dict[str, Any]) -> Model:
+    """With the defaults for this many rows and predictors, where the experiment states none."""
     found = model.for_rows(rows) if model.for_rows else {}
+    if most and OWN_LIMIT in model.defaults:
+        found = {**found, OWN_LIMIT: most}
     unstated = {name: value for name, value in found.items() if name not in stated}
     return replace(model, defaults={**model.defaults, **unstated})
 

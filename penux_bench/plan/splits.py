@@ -61,7 +61,7 @@ def make_splits(cohort: Cohort, splitter: Splitter, experiment: Experiment) -> S
         return Splits(tuple(outer), outer[0])
     everyone = np.arange(len(cohort.y))
     inner = tuple(split.outer for split in outer if split.repeat == 0)
-    if not is_partition or len(inner) < 2 or not all(_has_both(cohort, f.scored) for f in inner):
+    if not is_partition or len(inner) < 2 or not all(has_both(cohort, f.scored) for f in inner):
         inner = _dealt_inner(cohort, everyone, "final", experiment)
     return Splits(tuple(outer), Split(-1, -1, Fit("final", everyone, everyone[:0]), inner))
 
@@ -84,7 +84,7 @@ def _patients_by_class(cohort: Cohort, rows: np.ndarray) -> tuple[int, int]:
     return distinct(patient[y == 1]), distinct(patient[y == 0])
 
 
-def _has_both(cohort: Cohort, rows: np.ndarray, fewest: int = 1) -> bool:
+def has_both(cohort: Cohort, rows: np.ndarray, fewest: int = 1) -> bool:
     return min(_patients_by_class(cohort, rows)) >= fewest
 
 
@@ -95,7 +95,7 @@ def _dealt_inner(
     labels = deal(cohort.y[rows], cohort.patient[rows], count, seed_from(experiment.seed, name))
     fits = tuple(Fit(f"{name}/{k}", rows[labels != k], rows[labels == k]) for k in range(count))
     if not all(
-        _has_both(cohort, f.scored) and _has_both(cohort, f.train, FEWEST_IN_FOLD) for f in fits
+        has_both(cohort, f.scored) and has_both(cohort, f.train, FEWEST_IN_FOLD) for f in fits
     ):
         events, others = _patients_by_class(cohort, rows)
         raise InputError(
@@ -125,7 +125,7 @@ class _Repeat:
     def splits(self) -> list[Split]:
         folds = [int(fold) for fold in np.unique(self.folds.labels) if fold >= 0]
         outer = {fold: self.without(fold) for fold in folds}
-        if not any(_has_both(self.cohort, fit.scored) for fit in outer.values()):
+        if not any(has_both(self.cohort, fit.scored) for fit in outer.values()):
             raise InputError(
                 "No test fold has both an event and a non-event, so AUC cannot be computed. "
                 f"The cohort has {self.cohort.y.sum()} events in {len(self.cohort.y)} rows."
@@ -156,8 +156,8 @@ class _Repeat:
             inner = tuple(pairs[min(fold, other), max(fold, other)] for other in others)
             splits.append(Split(self.number, fold, outer[fold], inner))
         usable = all(
-            _has_both(self.cohort, fit.scored[split.visible(fit)])
-            and _has_both(self.cohort, fit.train, FEWEST_IN_FOLD)
+            has_both(self.cohort, fit.scored[split.visible(fit)])
+            and has_both(self.cohort, fit.train, FEWEST_IN_FOLD)
             for split in splits
             for fit in split.inner
         )

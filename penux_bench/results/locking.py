@@ -16,8 +16,9 @@ from penux_bench.execute.stages import Fitted
 from penux_bench.files import replacing, write_parquet, write_text
 from penux_bench.model.decisions import Decision, best_of_each_model
 from penux_bench.plan.plan import Plan
+from penux_bench.plan.reference import score_name
 from penux_bench.results.folder import Folder
-from penux_bench.results.predictions import decider_for, fill_and_sign, score_name
+from penux_bench.results.predictions import decider_for, fill_and_sign
 from penux_bench.results.recipe import (
     FOLDER,
     RECIPE,
@@ -96,17 +97,18 @@ def _scores(plan: Plan) -> dict[str, Score]:
 
 
 def _member(plan: Plan, fitted: Fitted, name: str, **state: Any) -> Member:
-    pipeline, fit = plan.pipelines[name], plan.splits.final.outer.name
-    inputs = pipeline.inputs
+    pipeline = plan.pipelines[name]
+    inputs, selected = pipeline.inputs, fitted.selected(pipeline.inputs, plan.splits.final)
     return Member(
         model=pipeline.model.name,
         imbalance=pipeline.imbalance.name,
         imbalance_version=len(pipeline.imbalance.former_resamples),
+        imputer=inputs.imputer.name if inputs.imputer else None,
         scaling=pipeline.model.scaling,
         selectors=[selector.name for selector in inputs.selectors],
         feature_set=inputs.feature_set,
-        columns=inputs.columns.tolist(),
-        kept=fitted.selections[inputs.name][fit].kept.tolist() if inputs.selectors else None,
+        columns=inputs.read(selected).tolist(),
+        kept=selected.kept.tolist() if selected and inputs.selectors else None,
         params=fitted.final[name].params,
         images=pipeline.model.images,
         checkpoint=pipeline.checkpoint.digest if pipeline.checkpoint else None,

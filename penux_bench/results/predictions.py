@@ -1,17 +1,19 @@
 """Combine the workers' outputs into the table of predictions that every figure comes from."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from penux_bench.execute.stages import Fitted, candidates
-from penux_bench.model.decisions import Decider, Decision
+from penux_bench.execute.stages import Fitted, blendable, candidates
+from penux_bench.model.decisions import Candidate, Decider, Decision
 from penux_bench.model.outputs import Evaluated
 from penux_bench.model.pipeline import Split
 from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
+from penux_bench.plan.reference import score_name
 from penux_bench.stats.auc import auc
 from penux_bench.stats.predictions import Predictions
 
@@ -26,10 +28,6 @@ class Combined:
     decisions: list[dict[str, Decision]]
     """For each outer split, by leaderboard row."""
     locked: dict[str, Decision]
-
-
-def score_name(column: str) -> str:
-    return f"score:{column}"
 
 
 def decider_for(plan: Plan, split: Split) -> Decider:
@@ -52,12 +50,25 @@ def _clinical_score(plan: Plan, split: Split, column: str) -> Evaluated:
     return Evaluated({}, np.nan, inner, probability=False, output=test, epochs=[])
 
 
+def _decisions(
+    plan: Plan, fitted: Fitted, split: Split, offered: dict[str, Candidate], usable: Collection[str]
+) -> dict[str, Decision]:
+    """For the `usable` pipelines and their blends."""
+    decider = decider_for(plan, split)
+    decisions = decider.all({name: offered[name] for name in usable})
+    within = blendable(plan, fitted, split, {name: c.standing for name, c in offered.items()})
+    if len(within) < len(offered):
+        members = {name: offered[name] for name in usable if name in within}
+        decisions["ensemble"] = decider.all(members)["ensemble"] if members else decisions["auto"]
+    return decisions
+
+
 def combine(plan: Plan, fitted: Fitted) -> Combined:
     outer, inner, every_decision, cohort = Predictions(), Predictions(), [], plan.cohort
     for index, split in enumerate(plan.splits.outer):
         results = {name: folds[index] for name, folds in fitted.evaluations.items()}
         decider = decider_for(plan, split)
-        decisions = decider.all(candidates(plan, split, results))
+        decisions = _decisions(plan, fitted, split, candidates(plan, split, results), results)
         for column in cohort.scores:
             name = score_name(column)
             results[name] = _clinical_score(plan, split, column)
@@ -77,8 +88,8 @@ def combine(plan: Plan, fitted: Fitted) -> Combined:
             risk = decision.risk({member: r.inner_output for member, r in members.items()})
             inner.add(name, *known, risk, cut, **place)
         every_decision.append(decisions)
-    final = {name: fitted.candidates[name] for name in fitted.locked}
-    locked = decider_for(plan, plan.splits.final).all(final) if final else {}
+    final, usable = plan.splits.final, fitted.locked
+    locked = _decisions(plan, fitted, final, fitted.candidates, usable) if usable else {}
     inner_table = inner.table().drop(columns=["threshold", "raw_risk"])
     return Combined(
         outer.table(), inner_table, pipeline_table(plan, fitted), every_decision, locked
@@ -97,6 +108,7 @@ def pipeline_table(plan: Plan, fitted: Fitted) -> pd.DataFrame:
                 "imbalance": pipeline.imbalance.name,
                 "selector": pipeline.inputs.selector,
                 "features": pipeline.inputs.feature_set or "",
+                "imputer": (pipeline.inputs.imputer or plan.imputer).name,
                 "kind": "model",
                 "status": "ok" if results else "failed" if failure else "skipped",
                 "reason": failure or plan.skipped.get(name, ""),
@@ -104,7 +116,7 @@ def pipeline_table(plan: Plan, fitted: Fitted) -> pd.DataFrame:
             }
         )
     kinds = {name: name for name in BLENDS} | {score_name(c): "score" for c in plan.cohort.scores}
-    blank = dict.fromkeys(("imbalance", "selector", "features", "reason"), "")
+    blank = dict.fromkeys(("imbalance", "selector", "features", "imputer", "reason"), "")
     rows += [
         {"pipeline": name, "model": name, "kind": kind, "status": "ok", **blank}
         for name, kind in (kinds.items() if fitted.evaluations else ())

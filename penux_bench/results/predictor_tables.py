@@ -98,6 +98,7 @@ def selection_tables(plan: Plan, fitted: Fitted) -> dict[str, pd.DataFrame]:
     parts["selectors"] = [pd.DataFrame(list(options.items()), columns=["selector", "options"])]
     for key, fits in fitted.selections.items():
         labels = {"selector": inputs[key].selector, "features": inputs[key].feature_set or ""}
+        labels["imputer"] = (inputs[key].imputer or plan.imputer).name
         final, splits = fits[plan.splits.final.outer.name], plan.splits
         # One hold-out has one training set, so its inner folds show how steady the choice is.
         counted = splits.final.inner if splits.is_holdout else [s.outer for s in splits.outer]

@@ -38,7 +38,7 @@ class Member(BaseModel):
     selectors: list[str]
     feature_set: str | None
     columns: list[int]
-    """The predictors that it was offered."""
+    """The predictors that it was offered or, under a limit on their number, those chosen."""
     kept: list[int] | None
     """The columns of the imputed table that its selectors kept."""
     params: dict[str, Any]

@@ -113,11 +113,22 @@ class Experiment(CohortSettings):
     def _known_threshold(cls, value: Any) -> str:
         return str(Threshold.parse(str(value)))
 
+    @field_validator("imputer", mode="before")
+    @classmethod
+    def _joined_imputers(cls, value: Any) -> Any:
+        """They stay one text, so that a run with one imputer is the experiment that it was."""
+        names = _as_names(value)
+        return ",".join(map(str, names)) if isinstance(names, tuple) else value
+
     @model_validator(mode="after")
     def _one_source_of_folds(self) -> Self:
         if self.folds_from and self.splitter not in (None, "column"):
             raise ValueError(f"--folds-from and --splitter {self.splitter} both set the folds")
         return self
+
+    @property
+    def imputers(self) -> list[str]:
+        return self.imputer.split(",")
 
     @property
     def alert(self) -> Threshold:

@@ -17,7 +17,7 @@ KINDS = {
     "imputer": ("transform", "a scikit-learn imputer"),
     "splitter": ("split", "a scikit-learn splitter; for a number of folds, use folds"),
 }
-SEVERAL = ("models", "imbalance", "selectors")
+SEVERAL = ("models", "imbalance", "selectors", "imputer")
 
 
 def _name(thing: Any, taken: set[str]) -> str:

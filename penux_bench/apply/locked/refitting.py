@@ -10,6 +10,7 @@ from penux_bench.data.cohort import Cohort
 from penux_bench.errors import InputError
 from penux_bench.model.checkpoints import with_weights
 from penux_bench.model.estimators import FittedPipeline
+from penux_bench.model.outputs import Selected
 from penux_bench.model.pipeline import Fit, Inputs, Pipeline
 from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.extractor import Weights
@@ -53,7 +54,8 @@ def refit(
     pipeline = Pipeline(with_weights(model, weights) if weights else model, handler, inputs)
     imputer = needed(registry, Imputer, recipe.imputer_of(member))
     workspace = Workspace(rows, imputer, recipe.scaling or member.scaling, recipe.seed)
-    workspace.selections[inputs.name, name] = np.array(member.kept or [], int)
+    kept = np.array(member.kept or [], int)
+    workspace.selections[inputs.name, name] = Selected(kept, inputs.columns, [])
     everyone = np.arange(len(rows))
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         return workspace.fitted(pipeline, Fit(name, everyone, everyone[:0]), member.params)

@@ -3,9 +3,14 @@
 from penux_bench.results.decision_facts import MetricFacts, PluginFacts
 from penux_bench.results.run import Run
 from penux_bench.settings.threshold import FIXED
+from penux_bench.stats.comparisons import HOLM, MAX_T
 from penux_leaderboard.wording import percent
 
 INNER = "inner out-of-fold predictions"
+CORRECTIONS = {
+    MAX_T: "the step-down max-T method, which uses the correlation between pipelines",
+    HOLM: "Holm’s method",
+}
 
 
 def _own_words(plugin: PluginFacts) -> str:
@@ -51,6 +56,23 @@ def blending(run: Run) -> str:
         f"The ensemble was a weighted mean of several models' {averaged}, with shares set on "
         f"{INNER} by the blender {_own_words(blender)}"
     )
+
+
+def multiplicity(run: Run) -> str:
+    """How the paired differences in AUC allowed for their number."""
+    if (table := run.tables.get("comparisons")) is None:
+        return ""
+    planned = table[table["prespecified"] & (table["against"] == "reference")]
+    said = [
+        f"The test of {name} against {baseline} was prespecified, and needed no correction."
+        for name, baseline in planned[["pipeline", "baseline"]].to_numpy()
+    ]
+    said += [
+        f"{'The other' if said else 'The'} tests were corrected for their number by {words}."
+        for name, words in CORRECTIONS.items()
+        if (table["correction"] == name).any()
+    ]
+    return " ".join(said) or "There was one test, which needed no correction."
 
 
 def direction(metric: MetricFacts) -> str:

@@ -25,6 +25,7 @@ from penux_bench.phrases import listing
 from penux_bench.results.description.baseline import NOT_RECORDED
 from penux_bench.results.disclosure import shareable_manifest, shareable_tables
 from penux_bench.results.ledger import Ledger
+from penux_bench.stats.comparisons import HOLM
 from penux_bench.stats.small_groups import (
     SMALLEST_CELL,
     SMALLEST_GROUP,
@@ -199,6 +200,9 @@ def tables(stored: Tables, path: Path) -> Tables:
             rows = np.array([is_safe(row) for row in table.to_dict("records")], bool)
             safe[name] = table[rows].reset_index(drop=True)
 
+    if (compared := safe.get("comparisons")) is not None:
+        then = {"p_adjusted": compared["p_holm"], "correction": HOLM, "prespecified": False}
+        safe["comparisons"] = compared.assign(**then)
     if count.repeats:
         # Whose the excluded rows were was not stored.
         safe.pop("excluded", None)

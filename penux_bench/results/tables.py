@@ -45,6 +45,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
         predictors=sum(len(c.levels) - 1 if c.levels else 1 for c in cohort.table_columns),
         seed=plan.experiment.seed,
         rank_by=rules.rank_by,
+        recommended=plan.recommended,
     )
 
 

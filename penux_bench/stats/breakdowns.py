@@ -8,9 +8,10 @@ import pandas as pd
 
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.auc import auc
-from penux_bench.stats.comparisons import difference
-from penux_bench.stats.discrimination import Area, area
+from penux_bench.stats.contrasts import twins
+from penux_bench.stats.discrimination import Area, area, difference
 from penux_bench.stats.estimates import fold_scores, guarded, metric_columns, pooled_score
+from penux_bench.stats.intervals import UNDEFINED, Estimate
 from penux_bench.stats.sample import Predicted, Sample, distinct
 from penux_bench.stats.small_groups import SMALLEST_GROUP, Cells, merged_name
 from penux_bench.stats.variance import is_exploratory
@@ -81,23 +82,21 @@ def handler_table(
     pipelines: pd.DataFrame,
     areas: Mapping[str, Area],
 ) -> pd.DataFrame:
-    fitted = pipelines[(pipelines["kind"] == "model") & pipelines["pipeline"].isin(list(areas))]
-    records = fitted.to_dict("records")
-    recipes = [(str(r["model"]), str(r["selector"]), str(r["features"])) for r in records]
-    plain = {
-        recipe: record["pipeline"]
-        for recipe, record in zip(recipes, records, strict=True)
-        if record["imbalance"] == NO_HANDLER
-    }
+    """`pipelines` are ranked models."""
+    by_handler = twins(pipelines, "imbalance")
+    plain = by_handler.get(NO_HANDLER, {})
+    baselines = {name: plain.get(key) for each in by_handler.values() for key, name in each.items()}
     rows = []
-    for recipe, record in zip(recipes, records, strict=True):
-        name, baseline = record["pipeline"], plain.get(recipe)
+    for record in pipelines.to_dict("records"):
+        name, baseline = record["pipeline"], baselines.get(record["pipeline"])
         one = predicted[name]
         row = {key: record[key] for key in ("pipeline", "model", "imbalance")}
         row |= {"baseline": baseline, "auc": areas[name].value}
-        row |= dict.fromkeys(("difference", "difference_low", "difference_high"), np.nan)
+        found = UNDEFINED
         if baseline and baseline != name:
-            row |= difference(areas[name], areas[baseline])
+            gap = difference(areas[name], areas[baseline])
+            found = Estimate(gap.value, *gap.limits())
+        row |= found.columns("difference")
         row |= {"prevalence": sample.y.mean(), "mean_risk": one.risk.mean()}
         row["raw_mean_risk"] = one.raw_risk.mean()
         raw = replace(one, risk=one.raw_risk)

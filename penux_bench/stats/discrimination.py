@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from penux_bench.stats.auc import beaten
-from penux_bench.stats.intervals import UNDEFINED, Estimate, Spread, Z, around, wilson
+from penux_bench.stats.intervals import UNDEFINED, Estimate, Gap, Spread, around
+from penux_bench.stats.multiplicity import gap_variances
 from penux_bench.stats.sample import Sample, distinct
-from penux_bench.stats.variance import bessel, full_overlap, total_spread
+from penux_bench.stats.variance import bessel, never_zero, scatter, total_spread
 
 
 @dataclass(frozen=True)
 class Area:
-    """An AUC, or a difference of two, broken into what each fold and each patient adds."""
+    """An AUC, broken into what each fold and each patient adds."""
 
     sample: Sample
     by_fold: np.ndarray
@@ -22,39 +24,59 @@ class Area:
     by_patient: np.ndarray
     """Two rows: each patient's influence in each repeat, through events and through the rest."""
 
-    def __sub__(self, other: Area) -> Area:
-        return Area(self.sample, self.by_fold - other.by_fold, self.by_patient - other.by_patient)
-
     @property
     def value(self) -> float:
         return float(self.by_fold.mean()) if len(self.by_fold) else np.nan
 
-    def patient_variance(self) -> float:
-        if min(self.sample.class_patients) < 2:
-            return 0.0
-        as_event, as_other = self.by_patient
-        overall, events, others = map(bessel, (self.sample.patients, *self.sample.class_patients))
-        shared = overall / np.sqrt(events * others) * (as_event * as_other).sum()
-        variance = float(np.square(self.by_patient).sum() + 2 * shared)
-        return max(variance, 0.0) * len(self.sample.repeats)
-
-    def _spread(self, overlap: float) -> Spread:
-        return total_spread(self.sample, Spread(self.patient_variance()), overlap, self.by_fold)
-
     def estimate(self) -> Estimate:
         if not len(self.by_fold):
             return UNDEFINED
-        # Overlap doubles the variance of a model that fits noise, and spares a stable one.
-        spread = self._spread(1 + 4 * self.value * (1 - self.value))
+        own, overlap = Spread(max(patient_covariance([self]).item(), 0.0)), overlap_at(self.value)
+        spread = total_spread(self.sample, own, overlap, scatter(self.by_fold))
         # No AUC varies more than a proportion of the smaller class does.
         return around(self.value, spread, (0, 1), min(self.sample.class_patients))
 
-    def difference_spread(self) -> Spread:
-        """Never zero: two models that agree on every patient seen may differ on the next."""
-        spread = self._spread(full_overlap(self.sample))
-        if spread.vanishes:
-            return Spread((wilson(0, min(self.sample.class_patients)).high / Z) ** 2)
-        return spread
+
+def overlap_at(auc: float) -> float:
+    """Overlap between folds doubles the variance of a model that fits noise, and spares a stable
+    one."""
+    return 1 + 4 * auc * (1 - auc)
+
+
+def patient_covariance(areas: Sequence[Area]) -> np.ndarray:
+    sample = areas[0].sample
+    if min(sample.class_patients) < 2:
+        return np.zeros((len(areas), len(areas)))
+    as_event, as_other = np.stack([one.by_patient for one in areas], axis=1)
+    overall, events, others = map(bessel, (sample.patients, *sample.class_patients))
+    shared = overall / np.sqrt(events * others) * (as_event @ as_other.T)
+    return (as_event @ as_event.T + as_other @ as_other.T + shared + shared.T) * len(sample.repeats)
+
+
+def gaps(areas: Sequence[Area], first: np.ndarray, second: np.ndarray) -> list[Gap]:
+    """The area at each place in `first`, minus that in `second`."""
+    sample, by_fold = areas[0].sample, np.array([one.by_fold for one in areas])
+    values, df = by_fold.mean(axis=1), by_fold.shape[1] - 1
+    parts = (
+        values[first] - values[second],
+        gap_variances(patient_covariance(areas), first, second),
+        (values[first] + values[second]) / 2,
+        (by_fold[first] - by_fold[second]).var(axis=1) * bessel(df + 1),
+    )
+    found, fewest = [], min(sample.class_patients)
+    for value, own, auc, by_folds in np.transpose(parts).tolist():
+        spread = total_spread(sample, Spread(own), overlap_at(auc), Spread(by_folds, df))
+        found.append(Gap(value, never_zero(spread, fewest)))
+    return found
+
+
+def difference(first: Area, second: Area) -> Gap:
+    return gaps([first, second], np.array([0]), np.array([1]))[0]
+
+
+def mean_area(areas: Sequence[Area]) -> Area:
+    by_fold, by_patient = [one.by_fold for one in areas], [one.by_patient for one in areas]
+    return Area(areas[0].sample, np.mean(by_fold, axis=0), np.mean(by_patient, axis=0))
 
 
 def area(sample: Sample, risk: np.ndarray, *, pooled: bool = False) -> Area:

@@ -10,12 +10,7 @@ from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.intervals import UNDEFINED, Estimate, Spread, around
 from penux_bench.stats.proportions import alert_share
 from penux_bench.stats.sample import Predicted, Sample
-from penux_bench.stats.variance import (
-    clustered_variance,
-    full_overlap,
-    influence_by_fold,
-    total_spread,
-)
+from penux_bench.stats.variance import full_overlap, mean_spread, scatter, total_spread
 
 T = TypeVar("T")
 JACKKNIFE_GROUPS = 20
@@ -33,11 +28,7 @@ def _from_rows(metric: Metric, sample: Sample, values: np.ndarray) -> Estimate:
     value = float(values.mean())
     if not np.isfinite(value):
         return UNDEFINED
-    influence = (values - value) / len(values)
-    between_patients = Spread(clustered_variance(sample, influence, sample.patients))
-    by_fold = influence_by_fold(sample, influence)
-    spread = total_spread(sample, between_patients, full_overlap(sample), by_fold)
-    return _interval(metric, sample, value, spread)
+    return _interval(metric, sample, value, mean_spread(sample, values, full_overlap(sample)))
 
 
 def _score_part(
@@ -72,7 +63,7 @@ def _jackknife(metric: Metric, sample: Sample, predicted: Predicted, seed: int) 
     y, risk = sample.y[sample.repeats[0]], predicted.risk[sample.repeats[0]]
     by_threshold = _scores(metric.score, [(y, risk, risk >= t) for t in predicted.locked(sample)])
     by_fold = fold_scores(metric, sample, predicted)
-    defined = (values[np.isfinite(values)] for values in (by_fold, by_threshold))
+    defined = (scatter(values[np.isfinite(values)]) for values in (by_fold, by_threshold))
     spread = total_spread(sample, between_patients, full_overlap(sample), *defined)
     return _interval(metric, sample, value, spread)
 

@@ -3,10 +3,11 @@
 The quantiles come from scipy.special, which loads much faster than scipy.stats or statsmodels.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, expit, logit, ndtri, stdtrit
+from scipy.special import betaincinv, expit, logit, ndtri, stdtr, stdtrit
 
 ALPHA = 0.05
 Z = float(ndtri(1 - ALPHA / 2))
@@ -36,6 +37,26 @@ class Spread(NamedTuple):
     @property
     def vanishes(self) -> bool:
         return not self.variance > 1e-24
+
+
+class Gap(NamedTuple):
+    """A paired difference."""
+
+    value: float
+    spread: Spread
+
+    def limits(self, alpha: float = ALPHA, bound: float = 1.0) -> tuple[float, float]:
+        margin = self.spread.margin(alpha)
+        return max(self.value - margin, -bound), min(self.value + margin, bound)
+
+    def columns(self, bound: float = 1.0) -> dict[str, float]:
+        low, high = self.limits(bound=bound)
+        return {"difference": self.value, "low": low, "high": high, "p": p_values([self])[0]}
+
+
+def p_values(gaps: Sequence[Gap]) -> np.ndarray:
+    value, variance, df = np.array([(gap.value, *gap.spread) for gap in gaps]).T
+    return 2 * stdtr(df, -np.abs(value) / np.sqrt(variance))
 
 
 def wilson(share: float, n: float) -> Estimate:

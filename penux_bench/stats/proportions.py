@@ -8,7 +8,7 @@ from penux_bench.plugin_api.metric import Counts
 from penux_bench.stats.auc import alerts_at
 from penux_bench.stats.intervals import UNDEFINED, Estimate, Spread, Z, clopper_pearson, wilson
 from penux_bench.stats.sample import Predicted, Sample
-from penux_bench.stats.variance import clustered_variance, influence_by_fold, total_spread
+from penux_bench.stats.variance import NONE, clustered_variance, fold_scatter, scatter, total_spread
 
 # The event and the alert in each cell of a confusion table: TP, FP, FN, TN.
 CELLS = np.array([True, False, True, False]), np.array([True, True, False, False])
@@ -31,7 +31,7 @@ class Share(NamedTuple):
 
 
 def share_of(
-    sample: Sample, hits: np.ndarray, trials: np.ndarray, by_threshold: np.ndarray | None = None
+    sample: Sample, hits: np.ndarray, trials: np.ndarray, between_cuts: Spread = NONE
 ) -> Share:
     count = np.count_nonzero(trials)
     if not count:
@@ -47,8 +47,8 @@ def share_of(
         # Nothing shows how alike a patient's rows are, so each patient counts once (Kish).
         return Share(value, min(size, count**2 / np.square(per_patient).sum()), sample.frozen)
     # Refitting moves a share mostly through the threshold, which has its own term.
-    overlap, by_fold = 1 + sample.test_share, influence_by_fold(sample, influence)
-    spread = total_spread(sample, between_patients, overlap, by_fold, by_threshold)
+    overlap, by_fold = 1 + sample.test_share, fold_scatter(sample, influence)
+    spread = total_spread(sample, between_patients, overlap, by_fold, between_cuts)
     return Share(value, min(size, value * (1 - value) * (Z / spread.margin()) ** 2), sample.frozen)
 
 
@@ -66,7 +66,7 @@ def _at_thresholds(
 def alert_share(counts: Counts, sample: Sample, predicted: Predicted) -> Share:
     """A share at the locked thresholds, allowing for how much they differ between folds."""
     by_threshold = _at_thresholds(counts, sample, predicted.risk, predicted.locked(sample))
-    share = share_of(sample, *counts(sample.event, predicted.alert), by_threshold)
+    share = share_of(sample, *counts(sample.event, predicted.alert), scatter(by_threshold))
     if not predicted.extremes:
         return share
     possible = _at_thresholds(counts, sample, predicted.risk, np.array(predicted.extremes))

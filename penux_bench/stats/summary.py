@@ -9,6 +9,7 @@ from penux_bench.plugin_api.metric import AUC, Metric
 from penux_bench.stats.alerts import class_table, confusion_table, target_table
 from penux_bench.stats.breakdowns import fold_table, handler_table, subgroup_table
 from penux_bench.stats.comparisons import compare
+from penux_bench.stats.contrasts import group_table, input_table, risk_table
 from penux_bench.stats.curves import curve_tables
 from penux_bench.stats.discrimination import Area, area
 from penux_bench.stats.leaderboard import leaderboard_table
@@ -79,32 +80,39 @@ def summarise(
     seed: int,
     rank_by: Metric | None = None,
     person: pd.Series | None = None,
+    recommended: str | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Aggregate tables only: nothing in them belongs to one patient.
 
     With no `rank_by`, rows are ranked by AUC. Paired comparisons are of AUC either way.
     `person` is whom the disclosure rule counts, if that is not `patient`. Both are indexed by row.
+    `recommended` against `reference` is the one comparison that was fixed beforehand.
     """
     sample, predicted = unpack(predictions, patient, test_share)
     ranked = _ranked(sample, predicted, list(pipelines["pipeline"]), rank_by)
     # AUC has its own route, whichever plugin describes it.
     others = [metric for metric in metrics if metric.name != AUC]
-    comparisons = compare(ranked, reference)
+    comparisons = compare(ranked, reference, recommended)
     board = leaderboard_table(sample, predicted, others, pipelines, ranked, comparisons, seed)
     predicted = {name: predicted[name] for name in board["pipeline"] if name in predicted}
     featured = {name: predicted[name] for name in _featured(board, reference) if name in predicted}
     people = sample.patient if person is None else person.loc[sample.row].to_numpy()
     confusion = confusion_table(sample, predicted)
+    models = pipelines[(pipelines["kind"] == "model") & pipelines["pipeline"].isin(list(ranked))]
+    groups = subgroup_table(sample, featured, others, subgroups, people, seed)
     return {
         "leaderboard": board,
         "overview": _overview(sample, ranked, reference),
         "metrics": _labels(metrics),
         "comparisons": comparisons,
+        "risk_comparisons": risk_table(sample, predicted, ranked, reference),
+        "input_comparisons": input_table(models, ranked),
+        "subgroup_comparisons": group_table(groups),
         "confusion": confusion,
         "classes": class_table(confusion),
         "target_sensitivity": target_table(sample, predicted, target_sensitivity),
         "fold_metrics": fold_table(sample, predicted, others),
-        "subgroups": subgroup_table(sample, featured, others, subgroups, people, seed),
-        "handlers": handler_table(sample, predicted, others, pipelines, ranked),
+        "subgroups": groups,
+        "handlers": handler_table(sample, predicted, others, models, ranked),
         "riley": riley_table(sample, predictors),
     } | curve_tables(sample, predicted, people)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from penux_bench.stats.intervals import Spread
+from penux_bench.stats.intervals import Spread, Z, wilson
 from penux_bench.stats.sample import Sample
 
 # The intervals are checked by simulation from this many events upwards.
 FEWEST_EVENTS = 25
+NONE = Spread(0.0)
 
 
 def is_exploratory(sample: Sample) -> bool:
@@ -33,6 +34,11 @@ def bessel(count: int) -> float:
     return count / max(count - 1, 1)
 
 
+def welch_df(sample: Sample) -> float:
+    """The degrees of freedom of a variance to which each class brings its own part."""
+    return _satterthwaite(*(Spread(1 / n, max(n - 1, 1)) for n in sample.class_patients)).df
+
+
 def clustered_variance(sample: Sample, influence: np.ndarray, patients: int) -> float:
     """The variance of a sum of centred terms, when only different patients are independent.
 
@@ -42,31 +48,47 @@ def clustered_variance(sample: Sample, influence: np.ndarray, patients: int) -> 
     return float(np.square(totals).sum()) * bessel(patients) * len(sample.repeats)
 
 
+def scatter(values: np.ndarray) -> Spread:
+    """The variance among a few values, such as one for each fold."""
+    return Spread(float(values.var(ddof=1)), len(values) - 1) if len(values) > 1 else NONE
+
+
 def total_spread(
     sample: Sample,
     between_patients: Spread,
     overlap: float,
-    by_fold: np.ndarray,
-    by_threshold: np.ndarray | None = None,
+    between_folds: Spread,
+    between_cuts: Spread = NONE,
 ) -> Spread:
     """Add what refitting the model contributes to what the choice of test patients does.
 
     `overlap` is the factor by which sharing training rows between folds widens the variance.
-    `by_threshold` is the metric on all rows, at each fold's threshold.
+    `between_cuts` comes from the final model's own threshold, and so never averages out.
     """
     if sample.frozen:
         return between_patients
     shared = Spread(overlap * between_patients.variance, between_patients.df)
-    refitting = Spread(0.0)
-    if len(by_fold) > 1:
+    refitting = between_cuts
+    if between_folds.variance:
         # Folds that differ by more than chance, as sites do, get the corrected t on the excess.
-        folds = len(by_fold) / len(sample.repeats)
-        excess = max(float(by_fold.var(ddof=1)) - folds * shared.variance, 0.0)
-        refitting = Spread(excess * (1 / folds + sample.test_share), len(by_fold) - 1)
-    if by_threshold is not None and len(by_threshold) > 1:
-        # The final model draws a threshold of its own, so this part never averages out.
-        refitting = max(refitting, Spread(float(by_threshold.var(ddof=1)), len(by_threshold) - 1))
+        folds = (between_folds.df + 1) / len(sample.repeats)
+        excess = (between_folds.variance - folds * shared.variance) * (
+            1 / folds + sample.test_share
+        )
+        refitting = max(refitting, Spread(excess, between_folds.df))
     return _satterthwaite(shared, refitting)
+
+
+def mean_spread(sample: Sample, values: np.ndarray, overlap: float) -> Spread:
+    """Of the mean of one value for each entry."""
+    influence = (values - values.mean()) / len(values)
+    between_patients = Spread(clustered_variance(sample, influence, sample.patients))
+    return total_spread(sample, between_patients, overlap, fold_scatter(sample, influence))
+
+
+def never_zero(spread: Spread, patients: int) -> Spread:
+    """Two models that agree on every patient seen may differ on the next."""
+    return Spread((wilson(0, patients).high / Z) ** 2) if spread.vanishes else spread
 
 
 def _satterthwaite(*parts: Spread) -> Spread:
@@ -75,6 +97,6 @@ def _satterthwaite(*parts: Spread) -> Spread:
     return Spread(total, 1 / doubt if doubt else np.inf)
 
 
-def influence_by_fold(sample: Sample, influence: np.ndarray) -> np.ndarray:
-    """How far each fold is from a pooled estimate, with small folds counting for less."""
-    return np.bincount(sample.split, influence) * len(sample.splits)
+def fold_scatter(sample: Sample, influence: np.ndarray) -> Spread:
+    """How far the folds are from a pooled estimate, with small folds counting for less."""
+    return scatter(np.bincount(sample.split, influence) * len(sample.splits))

@@ -8,8 +8,8 @@ from sklearn import metrics as sk
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from penux_bench.stats.comparisons import holm
 from penux_bench.stats.intervals import Z, clopper_pearson, wilson
+from penux_bench.stats.multiplicity import holm
 from penux_bench.stats.sample_size import certified_sensitivity, events_to_certify, riley_rows
 from penux_plugins.metrics import register_metrics
 

@@ -7,6 +7,9 @@ from pytest import approx
 from scipy.special import expit, logit
 
 from penux_bench import InputError, Metric
+from penux_bench.stats.comparisons import compare
+from penux_bench.stats.discrimination import area
+from penux_bench.stats.sample import Sample
 from penux_plugins.metrics import register_metrics
 
 MODELS = ["p_weak", "p_good", "p_tied"]
@@ -153,25 +156,26 @@ def test_a_metric_cannot_take_another_columns_name(tables_of, scores):
 
 def test_ties_with_the_leader(tables_of, scores):
     noise = np.random.default_rng(0).normal(size=400)
-    scores = scores.assign(twin=expit(logit(scores["p_good"]) + 0.3 * noise), coin=expit(noise))
+    scores = scores.assign(twin=expit(logit(scores["p_good"]) + 0.05 * noise), coin=expit(noise))
     tables = tables_of(scores, ["coin", "p_good", "twin"], **FOLDED)
     tied = tables["leaderboard"].set_index("pipeline")["tied_with_leader"]
     assert tied.to_dict() == {"p_good": True, "twin": True, "coin": False}
     found = tables["comparisons"].set_index(["against", "pipeline"])
     forward, backward = found.loc["reference", tied.index[0]], found.loc["leader", "coin"]
     assert (forward["verdict"], backward["verdict"]) == ("better", "worse")
-    assert forward["p_holm"] == backward["p_holm"]
+    assert forward["p_adjusted"] == backward["p_adjusted"]
     assert (found["joint_low"] < found["low"]).all()
 
 
-def test_the_luckiest_of_many_equals_is_rarely_called_better(tables_of):
-    rng, names, false_alarms = np.random.default_rng(0), [f"m{k}" for k in range(10)], 0
-    y = (np.arange(300) < 60).astype(int)
-    for _ in range(60):
-        table = pd.DataFrame(expit(rng.normal(size=(300, 10)) + y[:, None]), columns=names)
-        board = tables_of(table.assign(y=y), names, metrics=[], reference=None)["leaderboard"]
-        false_alarms += not board["tied_with_leader"].all()
-    assert false_alarms <= 5
+def test_the_luckiest_of_many_equals_is_rarely_called_better():
+    rng, rows, false_alarms = np.random.default_rng(0), np.arange(300), 0
+    y = (rows < 60).astype(int)
+    sample = Sample(rows, 0 * rows, 0 * rows, y, rows, test_share=0, frozen=True)
+    for _ in range(250):
+        areas = [area(sample, risk + y) for risk in rng.normal(size=(300, 10)).T]
+        ranked = {f"m{at}": one for at, one in enumerate(sorted(areas, key=lambda a: -a.value))}
+        false_alarms += (compare(ranked, None)["verdict"] != "tied").any()
+    assert 0.02 <= false_alarms / 250 <= 0.06
 
 
 def test_subgroups_match_their_own_rows(tables_of, scores):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
+from penux_leaderboard.decisions import multiplicity
 from penux_leaderboard.plots import (
     BLUE,
     GREEN,
@@ -52,8 +53,8 @@ def sections(run: Run) -> Iterator[Section]:
         return
     about = Text(
         "Every pipeline was tested on the same patients, so a paired difference in AUC is more "
-        "precise than two overlapping intervals suggest. The verdict uses Holm’s correction for "
-        "the number of comparisons, so an interval can miss zero and still be a tie."
+        f"precise than two overlapping intervals suggest. {multiplicity(run)} So an interval can "
+        "miss zero and still be a tie."
     )
     yield Section("Are the differences real?", [about, Picker(options, "Compared with")], TAB, 110)
 
@@ -111,12 +112,12 @@ def _differences(table: pd.DataFrame) -> list[Block]:
                 interval(row["joint_low"], row["joint_high"], 3, "+"), value=row["joint_low"]
             ),
             "P": p_value(row["p"]),
-            "P after Holm": p_value(row["p_holm"]),
-            "Verdict": row["verdict"],
+            "Corrected P": p_value(row["p_adjusted"]),
+            "Verdict": Cell(row["verdict"], "prespecified" if row["prespecified"] else ""),
         }
         for row in records(table)
     ]
-    joint = "The joint intervals are wide enough to hold for all the comparisons at once."
+    joint = "The joint intervals are wide enough to hold for all the corrected comparisons at once."
     return [
         Figure(
             "Paired differences with 95% intervals",

@@ -47,7 +47,7 @@ class Evaluation:
         self.decisions = recipe.decisions | {n: recipe.scores[n].decision for n in scores}
         board = tables["leaderboard"]
         described = ["pipeline", "model", "imbalance", "selector", "features", "kind", "seconds"]
-        known = board.loc[board["pipeline"].isin(list(self.decisions)), described]
+        known = board[board["pipeline"].isin(list(self.decisions))].filter([*described, "imputer"])
         reasons = [locked.failures.get(name, "") for name in known["pipeline"]]
         statuses = ["failed" if reason else "ok" for reason in reasons]
         self.pipelines = known.assign(status=statuses, reason=reasons)
@@ -76,6 +76,7 @@ class Evaluation:
             predictors=0,
             seed=self.locked.recipe.seed,
             rank_by=metrics.get(self.locked.recipe.rank_by),
+            recommended=self.locked.recipe.recommended,
         )
 
     def add(

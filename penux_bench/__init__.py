@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from penux_bench.plugin_api.extractor import Extractor as Extractor
     from penux_bench.plugin_api.extractor import ImageFiles as ImageFiles
     from penux_bench.plugin_api.extractor import Weights as Weights
+    from penux_bench.plugin_api.filling import Filling as Filling
     from penux_bench.plugin_api.formula import Curve as Curve
     from penux_bench.plugin_api.formula import Formula as Formula
     from penux_bench.plugin_api.formula import Layer as Layer
@@ -60,6 +61,7 @@ _HOMES = {
     "Examples": "plugin_api.extractor",
     "Experiment": "settings.experiment",
     "Extractor": "plugin_api.extractor",
+    "Filling": "plugin_api.filling",
     "Formula": "plugin_api.formula",
     "Gains": "plugin_api.model",
     "ImageFiles": "plugin_api.extractor",

@@ -2,47 +2,38 @@
 
 import hashlib
 import json
-import platform
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.locked.former import current_recipe, unpickled
-from penux_bench.apply.locked.refitting import refit
+from penux_bench.apply.locked.on_demand import add_from_reserve, first_fit
+from penux_bench.apply.locked.refitting import needed, refit
 from penux_bench.apply.locked.scans import LockedImages
+from penux_bench.apply.locked.versions import changes_since
 from penux_bench.data.cohort import Cohort
-from penux_bench.errors import InputError, describe, suggestion
+from penux_bench.data.dictionary.entries import Dictionary
+from penux_bench.errors import InputError, describe
 from penux_bench.model.checkpoints import lend, stored_checkpoint
 from penux_bench.model.estimators import FittedPipeline, output
+from penux_bench.model.plain.checked import NoFormula
+from penux_bench.model.plain.converting import plain_model
+from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.notes import notify
-from penux_bench.phrases import listing
 from penux_bench.plugin_api.extractor import Weights
+from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.registry import Registry, discover
+from penux_bench.plugin_api.steps import Imputer
 from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, read_rows
 from penux_bench.results.run import Run
 
-# These have no part in a fitted model.
-BYSTANDERS = {"charset-normalizer", "click", "filelock", "jinja2", "plotly", "pluggy", "rich"}
-BYSTANDERS |= {"optuna", "pyarrow", "pydantic", "python-calamine", "shap", "statsmodels"}
 SAME_OUTPUT = 1e-4
-
-
-def _changes(versions: Mapping[str, str]) -> list[str]:
-    changes = []
-    for name, then in versions.items():
-        if name == "python":
-            then, now = (v.rpartition(".")[0] for v in (then, platform.python_version()))
-        else:
-            now = next((found.version for found in metadata.distributions(name=name)), "none")
-        if name not in BYSTANDERS and then != now:
-            changes.append(f"{name} was {then} and is now {now}")
-    return changes
 
 
 class Locked:
@@ -54,7 +45,11 @@ class Locked:
     ) -> None:
         """`versions` are those of the libraries that made the run."""
         self.path, self.registry = path, registry or discover()
-        self.changes = _changes(versions or {})
+        self.changes = changes_since(versions or {})
+        self.dictionary = Dictionary()
+        self._plain: dict[str, PlainModel] = {}
+        self._gap_rules: dict[tuple[int, ...], GapRule] = {}
+        self._levels: dict[int, np.ndarray | None] = {}
         self.notes: list[str] = []
         """One for each model that had to be rebuilt."""
         self._fitted: dict[str, FittedPipeline] = {}
@@ -78,7 +73,9 @@ class Locked:
     def of(cls, run: Run, plugins: Iterable[object] = ()) -> "Locked":
         if "validation" in run.manifest:
             raise InputError(f"{run.path} is a validation. Give the folder of its run instead.")
-        return cls(run.path, run.manifest["versions"], discover(plugins))
+        locked = cls(run.path, run.manifest["versions"], discover(plugins))
+        locked.dictionary = run.dictionary
+        return locked
 
     @property
     def patients(self) -> Cohort:
@@ -118,11 +115,8 @@ class Locked:
         known = {recipe.members[full].model: full for full in order}
         known |= {full: full for full in recipe.decisions}
         if name not in known:
-            raise InputError(
-                f"No locked pipeline is called {name!r}.{suggestion(name, known)} A run locks the "
-                f"best pipeline of each model and feature set: {listing(recipe.decisions, 30)}."
-            )
-        return known[name]
+            add_from_reserve(self.path, recipe, self.registry, name, known)
+        return known.get(name, name)
 
     def members(self, names: Iterable[str]) -> list[str]:
         return list({m: None for name in names for m in self.recipe.decisions[name].members})
@@ -135,6 +129,13 @@ class Locked:
         """The columns that reach these models."""
         sources = (self.fitted(member).preparation.source for member in self.members(names))
         return sorted({int(at) for source in sources for at in source})
+
+    def read(self, names: list[str]) -> list[int]:
+        """The columns that can move these models' risks: those used, and any that fill gaps."""
+        try:
+            return sorted({at for m in self.members(names) for at in self.plain(m).inputs})
+        except NoFormula:
+            return self.used(names)
 
     def trains_on_images(self, name: str) -> bool:
         return any(self.recipe.members[member].images for member in self.members([name]))
@@ -162,20 +163,50 @@ class Locked:
     def categorical(self) -> np.ndarray:
         return self.development.categorical
 
+    def levels(self, at: int) -> np.ndarray | None:
+        """The labels that development had, if the column has labels. Two numbers alone are."""
+        if at not in self._levels:
+            column, values = self.recipe.columns[at], self.development.X[:, at]
+            seen = np.unique(values[~np.isnan(values)])
+            labelled = column.levels or (len(seen) == 2 and not column.derived_by)
+            self._levels[at] = seen if labelled else None
+        return self._levels[at]
+
+    def gap_rule(self, columns: list[int]) -> GapRule:
+        if (key := tuple(columns)) not in self._gap_rules:
+            self._gap_rules[key] = GapRule.learn(np.isnan(self.development.X[:, columns]))
+        return self._gap_rules[key]
+
+    def plain(self, member: str) -> PlainModel:
+        """Raises `NoFormula`, with the reason, for a member that has none."""
+        if member not in self._plain:
+            stored = self.recipe.members[member]
+            model = needed(self.registry, Model, stored.model)
+            imputer = needed(self.registry, Imputer, self.recipe.imputer_of(stored))
+            fitted = self.fitted(member)
+            self._plain[member] = plain_model(fitted, model, imputer, self.development.X)
+        return self._plain[member]
+
     def fitted(self, member: str) -> FittedPipeline:
         if member not in self._fitted:
             if digest := self.recipe.members[member].checkpoint:
                 file = self.path / FOLDER / f"{digest}.weights"
                 self._checkpoints[member] = lend(stored_checkpoint(file, digest))
-            self._fitted[member] = self._stored(member) or self._rebuilt(member)
+            if self.recipe.members[member].pickle:
+                self._fitted[member] = self._stored(member) or self._rebuilt(member)
+            else:
+                rows, weights = self.with_scans([member]), self._checkpoints.get(member)
+                self._fitted[member] = first_fit(
+                    self.recipe, member, self.registry, rows, weights, self.changes
+                )
         return self._fitted[member]
 
     def designs(self, X: np.ndarray, members: list[str]) -> Iterator[tuple[str, np.ndarray]]:
         """Members with the same columns learned the same imputation, and it can be slow."""
         imputed: dict[object, np.ndarray] = {}
         for member in members:
-            steps = self.fitted(member).preparation
-            shared = self.recipe.members[member].feature_set, type(steps)
+            steps, stored = self.fitted(member).preparation, self.recipe.members[member]
+            shared = tuple(stored.columns), stored.imputer, type(steps)
             if shared not in imputed:
                 imputed[shared] = steps.imputation.apply(X)
             yield member, steps.encode(steps.scale(imputed[shared]))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from penux_bench.apply.intake.gaps import unfamiliar, untrained
+from penux_bench.apply.intake.gaps import untrained
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.donors import COMPLETIONS, Donors
 from penux_bench.data.cohort import Cohort
@@ -50,8 +50,8 @@ class Completion:
 
     def unknown(self, X: np.ndarray) -> np.ndarray:
         """Rows by `columns`. A gap like development's is not unknown: the model reads it."""
-        before, gaps = (np.isnan(side[:, self.columns]) for side in (self.locked.development.X, X))
-        return unfamiliar(before, gaps) | untrained(self.locked, X, self.columns)
+        strange = self.locked.gap_rule(self.columns).unfamiliar(np.isnan(X[:, self.columns]))
+        return strange | untrained(self.locked, X, self.columns)
 
     def partial(self, X: np.ndarray) -> np.ndarray:
         return np.asarray(self.unknown(X).any(axis=1))

@@ -1,0 +1,153 @@
+"""What `model.json` holds. docs/export.md describes each key."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from penux_bench.apply.intake.gap_rule import GapRule
+from penux_bench.model.decisions import Decision
+from penux_bench.model.plain.checked import Checked, require
+from penux_bench.model.plain.links import Line, as_link
+from penux_bench.model.plain.pipeline import PlainModel
+from penux_bench.plugin_api.decisions import BlendScale
+
+FILE = "model.json"
+FORMAT, VERSION = "penux-bench model", 1
+STAND_INS = 25
+PERCENTILES = np.arange(5, 100, 5)
+MOST_LEVELS = 100_000
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class Outcome(Checked):
+    column: str
+    words: str
+    event_values: list[str]
+    other_values: list[str]
+    gaps: list[str]
+
+
+class Level(Checked):
+    value: float
+    text: str
+    label: str
+    share: Share | None
+
+
+class Input(Checked):
+    name: Annotated[str, Field(min_length=1)]
+    label: str
+    unit: str | None
+    kind: Literal["number", "category"]
+    levels: list[Level]
+    choices: dict[str, str]
+    tick_box: bool
+    fills_only: bool
+    missing_codes: list[str]
+    usual: tuple[float, float] | None
+    median: float | None
+    possible: tuple[float | None, float | None]
+    limits: tuple[float | None, float | None]
+    importance: Share
+    gap_share: Share
+    quantiles: list[float]
+    stand_ins: Annotated[list[float | None], Field(min_length=STAND_INS, max_length=STAND_INS)]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        codes = [level.value for level in self.levels if self.kind == "category"]
+        require(all(c.is_integer() and 0 <= c < MOST_LEVELS for c in codes), "a level has no code")
+        require(sum(level.share or 0 for level in self.levels) < 2, "its levels' shares are wrong")
+        require(len(self.quantiles) in (0, len(PERCENTILES)), "it lacks some quantiles")
+        return self
+
+
+class Estimate(Checked):
+    cohort: str
+    metric: str
+    label: str
+    value: float
+    low: float | None
+    high: float | None
+
+
+class Performance(Checked):
+    rows: Count
+    patients: Count
+    events: Count
+    method: str
+    estimates: list[Estimate]
+
+
+class Description(Checked):
+    """All but the arithmetic, so that any locked model has one."""
+
+    format: Literal["penux-bench model"] = "penux-bench model"
+    version: Literal[1] = 1
+    title: str
+    pipeline: str
+    date: str
+    simulated: bool
+    outcome: Outcome
+    threshold: Share
+    performance: Performance
+    inputs: list[Input]
+    gaps: GapRule
+    gaps_beside_ticks: GapRule
+    most_unknown: Share
+
+    @model_validator(mode="after")
+    def _describes_its_inputs(self) -> Self:
+        count = len(self.inputs)
+        require(len({each.name for each in self.inputs}) == count, "two inputs have one name")
+        for rule in (self.gaps, self.gaps_beside_ticks):
+            inside = all(0 <= at < count for panel in rule.panels for at in panel)
+            require(inside and len(rule.rarity) == count, "its gaps do not match its inputs")
+        return self
+
+
+class Member(PlainModel):
+    name: str
+    model: str
+    share: Share
+    calibration: Line | None
+
+    @model_validator(mode="after")
+    def _gives_a_risk(self) -> Self:
+        is_score, line = self.formula.scale == "score", self.calibration
+        require(is_score == bool(line and line.smoothing is None), "its calibration does not fit")
+        return self
+
+
+class Blend(Checked):
+    scale: BlendScale
+    calibration: Line | None
+
+
+class Document(Description):
+    blend: Blend | None
+    members: Annotated[list[Member], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _members_fit(self) -> Self:
+        members = self.members
+        require(len({member.name for member in members}) == len(members), "a member comes twice")
+        require(abs(sum(member.share for member in members) - 1) < 1e-9, "shares must add up to 1")
+        require(self.blend or len(members) == 1, "several members need a blend")
+        known = set(range(len(self.inputs)))
+        require(all(each.inputs <= known for each in members), "a member reads an unknown input")
+        return self
+
+    @property
+    def decision(self) -> Decision:
+        links = {member.name: as_link(member.calibration) for member in self.members}
+        if self.blend is None:
+            return Decision(links, None, self.threshold)
+        shares, blend = tuple(member.share for member in self.members), self.blend
+        return Decision(links, as_link(blend.calibration), self.threshold, shares, blend.scale)
+
+    def risk(self, X: np.ndarray) -> np.ndarray:
+        """For rows by `inputs`, in which nothing is unknown."""
+        return self.decision.risk({member.name: member.output(X) for member in self.members})

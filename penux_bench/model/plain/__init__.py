@@ -1,0 +1,1 @@
+"""A fitted pipeline as plain numbers, which need no pickle and no library to give a risk."""

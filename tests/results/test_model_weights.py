@@ -12,7 +12,8 @@ UNPENALISED = {"logistic": {"C": float("inf"), "tol": 1e-8}}
 
 def test_odds_ratios_agree_with_r(tables_of, r_table, r_values):
     glm = r_values["glm_all"]
-    tables, _ = tables_of(r_table[[*glm["features"], "y"]], outcome="y", spaces=UNPENALISED)
+    table = r_table[[*glm["features"], "y"]]
+    tables, _ = tables_of(table, outcome="y", spaces=UNPENALISED, scaling="standard")
     odds = tables["odds_ratios"].set_index("feature").loc[glm["features"]]
     step = odds["step"].fillna(1)
     error = np.log(odds["ratio_high"] / odds["ratio"]) / 1.959963985

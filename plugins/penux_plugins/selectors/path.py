@@ -1,87 +1,33 @@
-"""The logistic LASSO along a falling penalty, as glmnet defines it.
-
-scikit-learn's own L1 logistic solvers are slow on wide tables or cannot start from the last
-solution. Its least-squares LASSO can, so each Newton step is handed to that.
-"""
+"""The logistic LASSO along a falling penalty, as glmnet defines it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from penux_plugins.penalised import PenalisedLogistic
+
 PENALTIES = 40
 SMALLEST_PENALTY = 0.01
-MOST_STEPS = 30
-MOST_NEWCOMERS = 25
-# A Newton step this small leaves an error of about its square.
-SETTLED = 3e-5
 # The curve is followed this far past its minimum, unless it stays within two standard errors.
 PATIENCE = 6
 
 
-class Lasso:
-    """Standardises its rows, and starts each fit from the one before."""
+class Lasso(PenalisedLogistic):
+    """Standardises its rows, so `fit` gives the coefficients of the standardised columns."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray, counts: np.ndarray | None = None) -> None:
         rows = np.flatnonzero(np.ones(len(y)) if counts is None else counts)
-        self.share = np.ones(len(y)) if counts is None else counts[rows].astype(float)
-        self.share /= self.share.sum()
-        self.y, columns = y[rows], np.ascontiguousarray(X[rows].T)
-        self.centre = columns @ self.share
-        columns -= self.centre[:, None]
-        spread = np.sqrt(np.square(columns) @ self.share)
+        super().__init__(X[rows].T, y[rows], None if counts is None else counts[rows])
+        self.centre = self.columns @ self.share
+        self.columns -= self.centre[:, None]
+        spread = np.sqrt(np.square(self.columns) @ self.share)
         self.spread = np.where(spread > 1e-9 * np.abs(self.centre), spread, np.inf)
-        self.columns = np.divide(columns, self.spread[:, None], out=columns)
-        prevalence = np.clip(self.y @ self.share, 1e-6, 1 - 1e-6)
-        self.intercept = float(np.log(prevalence / (1 - prevalence)))
-        self.weights = np.zeros(len(columns))
-        self.margin = np.full(len(rows), self.intercept)
+        self.columns /= self.spread[:, None]
 
     def penalties(self) -> np.ndarray:
         """From just above the penalty at which the first column enters."""
         first = np.abs(self.columns @ (self.share * self.y)).max()
         return 1.01 * max(first, 1e-9) * np.geomspace(1, SMALLEST_PENALTY, PENALTIES)
-
-    def fit(self, penalty: float) -> np.ndarray:
-        """The coefficients of the standardised columns."""
-        from sklearn import config_context
-
-        moved = np.inf
-        for _ in range(MOST_STEPS):
-            risk = 1 / (1 + np.exp(-self.margin.clip(-30, 30)))
-            pull = np.abs(self.columns @ (self.share * (self.y - risk)))
-            waiting = np.flatnonzero((pull > penalty * (1 + 1e-4)) & (self.weights == 0))
-            if moved < SETTLED and (not len(waiting) or moved < SETTLED**2):
-                break
-            entering = waiting[np.argsort(-pull[waiting], kind="stable")[:MOST_NEWCOMERS]]
-            working = np.sort(np.concatenate([np.flatnonzero(self.weights), entering]))
-            with config_context(skip_parameter_validation=True):
-                moved = self._step(working, risk, penalty)
-        return self.weights.copy()
-
-    def _step(self, working: np.ndarray, risk: np.ndarray, penalty: float) -> float:
-        from sklearn.linear_model import enet_path
-
-        variance = np.maximum(risk * (1 - risk), 1e-4)
-        mass, response = self.share * variance, self.margin + (self.y - risk) / variance
-        columns, root = self.columns[working], np.sqrt(mass)
-        centre, level = columns @ mass / mass.sum(), response @ mass / mass.sum()
-        if len(working):
-            design, target = (columns - centre[:, None]) * root, (response - level) * root
-            self.weights[working] = enet_path(
-                design.T,
-                target,
-                l1_ratio=1.0,
-                alphas=np.array([penalty / len(target)]),
-                precompute=design @ design.T,
-                Xy=design @ target,
-                coef_init=self.weights[working],
-                check_input=False,
-                tol=1e-6,
-                max_iter=300,
-            )[1][:, 0]
-        self.intercept = level - centre @ self.weights[working]
-        before, self.margin = self.margin, self.intercept + self.weights[working] @ columns
-        return float(mass @ np.square(self.margin - before))
 
     def deviance(self, X: np.ndarray, y: np.ndarray) -> float:
         used = np.flatnonzero(self.weights)

@@ -30,7 +30,7 @@ $(VENV)/.core: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.core
-	$(PIP) --editable ".[dev,app,dask,stats-files,radiomics,imaging,foundation,suite]"
+	$(PIP) --editable ".[dev,dask,stats-files,radiomics,imaging,foundation,suite]"
 	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium \
 		|| { echo "The page tests need Chromium: install it, e.g. apt-get install chromium."; exit 1; }
 	touch $@

@@ -1,5 +1,7 @@
 """`serve`."""
 
+from contextlib import suppress
+
 import click
 
 
@@ -18,7 +20,10 @@ import click
 def serve(
     folder: str, pipeline: str | None, port: int, min_predictors: int, mapping: str | None
 ) -> None:
-    """Start a risk calculator for one patient, on this computer only."""
-    from penux_leaderboard.app.server import start
+    """Start a risk calculator for a run or an export, on this computer only."""
+    from penux_bench.api.serving import calculator_server
 
-    start(folder, pipeline, port, min_predictors, mapping)
+    server = calculator_server(folder, pipeline, port, min_predictors, mapping)
+    with server, suppress(KeyboardInterrupt):
+        click.echo(f"Calculator: {server.address}\nPress Ctrl+C to stop.")
+        server.serve_forever()

@@ -101,7 +101,6 @@ def test_every_command_ends_well(width):
 
 
 def test_the_calculator_starts():
-    pytest.importorskip("streamlit")
     run_in(200)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])

@@ -1,107 +1,296 @@
-import io
+"""The calculator in Chromium: offline and served, at desktop and phone width."""
+
+import json
 import shutil
-import socket
-import subprocess
-import sys
-from pathlib import Path
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pandas as pd
-import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import penux_bench
-from penux_leaderboard.app.entry import Field, body_mass
-from tests.apply.locked_samples import command, saved
+from penux_bench.apply.export.building import exported
+from penux_bench.apply.locked.models import Locked
+from penux_bench.results.rewording import reword
+from penux_leaderboard.calculator import calculator_page
+from penux_leaderboard.calculator.body_mass import body_mass
+from penux_leaderboard.calculator.fields import Field
+from tests.apply.calculator_samples import LABS, MARKUP, Calculator, admissions, served
+from tests.apply.locked_samples import command
 
-pytest.importorskip("streamlit")
-PATIENT = {"Calcium": 1.93, "CRP": 140.5, "Age": 61, "Urea *[x](y)*": 7.2}
-PATIENCE = 90_000
+pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
+MODEL = "logistic+none"
+PATIENT = {"Ca": 1.93, "CRP": 140.5, "Amylase": 900, "HCT": 44, "Height": 180, "Weight": 81}
+PATIENT |= {"BMI": 25, "Sex": 2, "Cause": "alcohol", "Smoker": "x", MARKUP: -1.5}
+PATIENT |= dict.fromkeys(LABS, 2.5)
+SCREENS = {"desktop": {"width": 1280, "height": 720}, "phone": {"width": 360, "height": 640}}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return penux_bench.run(
+        admissions(400, seed=1),
+        outcome="Diagnostic Result",
+        positive=0,
+        missing={"CRP": 999},
+        models="logistic,knn,points",
+        imbalance="none",
+        folds=2,
+        trials=1,
+        jobs=1,
+        out=tmp_path_factory.mktemp("calculator") / "run",
+    )
+
+
+@pytest.fixture(scope="module")
+def predicted(run):
+    def risk(patient, name=MODEL):
+        row = pd.DataFrame([dict.fromkeys(PATIENT) | patient])
+        found = penux_bench.predict(run, row, pipeline=name, contributions=0, accept_shift="*")
+        return pytest.approx(found["risk"].item(), abs=1e-6)
+
+    return risk
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+def file_of(run, name, folder):
+    locked = Locked.of(run)
+    page = calculator_page(exported(run, locked, locked.named(name)).model_dump(mode="json"))
+    (folder / "calculator.html").write_text(page, "utf-8")
+    return (folder / "calculator.html").as_uri()
+
+
+@pytest.fixture(scope="module")
+def addresses(run, tmp_path_factory):
+    with served(run.path, MODEL) as address:
+        yield {"served": address, "offline": file_of(run, MODEL, tmp_path_factory.mktemp("page"))}
+
+
+@pytest.fixture(scope="module")
+def pages(browser):
+    """One page for each backing, and all that went wrong in them or was asked of another host."""
+    opened = {name: browser.new_page(offline=name == "offline") for name in ("offline", "served")}
+    faults = []
+    for name, page in opened.items():
+        own = "http://127.0.0.1:" if name == "served" else "file:"
+        page.on("console", lambda said: said.type == "error" and faults.append(said.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda r, own=own: r.url.startswith(own) or faults.append(r.url))
+    return opened, faults
 
 
 @pytest.fixture
-def server(copied_run):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    words = [
-        Path(sys.executable).with_name("penux-bench"),
-        "serve",
-        copied_run,
-        "--port",
-        str(port),
-    ]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert any(f"127.0.0.1:{port}" in line for line in process.stdout)
-            yield psutil.Process(process.pid), port
-        finally:
-            process.kill()
+def visit(pages):
+    opened, faults = pages
+
+    def open_page(address, screen="desktop"):
+        page = opened["served" if address.startswith("http") else "offline"]
+        page.set_viewport_size(SCREENS[screen])
+        page.goto(address)
+        return Calculator(page)
+
+    faults.clear()
+    yield open_page
+    assert not faults
 
 
-@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
-def test_the_calculator_agrees_with_the_command_and_python(server, copied_run, tmp_path):
-    process, port = server
-    row = pd.DataFrame([PATIENT | {"BMI": 25.0, "Sex": None, "Cause": "alcohol"}])
-    risk = penux_bench.load(copied_run).predict_proba(row)[0, 1]
-    printed = command("predict", copied_run, saved(row, tmp_path / "one.csv")).stdout
-    assert pd.read_csv(io.StringIO(printed))["risk"].item() == pytest.approx(risk, abs=1e-12)
-    files = set(copied_run.rglob("*"))
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, hosts = browser.new_page(viewport={"width": 1300, "height": 1300}), set()
-        page.set_default_timeout(PATIENCE)
-        page.on("request", lambda asked: hosts.add(urlsplit(asked.url).hostname))
-        page.goto(f"http://127.0.0.1:{port}")
+@pytest.fixture(params=[(b, s) for b in ("offline", "served") for s in SCREENS], ids="-".join)
+def calculator(request, visit, addresses):
+    backing, screen = request.param
+    calculator = visit(addresses[backing], screen)
+    calculator.fill_in(PATIENT)
+    return calculator
 
-        def enter(label, value):
-            page.get_by_role("spinbutton", name=label).fill(str(value))
-            page.keyboard.press("Enter")
 
-        shown = page.get_by_test_id("stMetricValue")
-        expect(page.get_by_text("For research use only")).to_be_visible()
-        expect(page.get_by_test_id("stWidgetLabel").first).to_have_text("Calcium")
-        expect(page.get_by_text("Urea *[x](y)*")).to_be_visible()
-        for count, (name, value) in enumerate(PATIENT.items(), 1):
-            enter(name.split()[0], value)
-            expect(page.get_by_text(f"({count} so far)")).to_be_visible()
-        expect(shown).to_have_count(0)
-        enter("Height", 180)
-        enter("Weight", 81)
-        expect(page.get_by_text("BMI = 25, from height and weight")).to_be_visible()
-        expect(shown).to_be_visible()
-        page.get_by_role("combobox", name="Cause").click()
-        page.get_by_role("option", name="alcohol").click()
-        expect(shown).to_have_text(f"{100 * risk:.1f}%")
-        expect(page.get_by_text("Alert: at or above the threshold")).to_be_visible()
-        # The last answer's chart lingers while the new one is drawn.
-        expect(page.locator(".js-plotly-plot")).to_have_count(1)
-        expect(page.locator(".js-plotly-plot").first).to_contain_text("Calcium = 1.93")
-        assert set(copied_run.rglob("*")) == files
+def test_new_patient_empties_every_field_and_nothing_is_kept(calculator, predicted):
+    page, address = calculator.page, calculator.page.url
+    assert calculator.risk == predicted(PATIENT)
+    expect(page.locator("summary")).to_have_text("7 more predictors, 7 filled in")
+    page.get_by_role("button", name="New patient").click()
+    fields = page.locator(".field :is(input, select)")
+    assert fields.evaluate_all("all => all.map(field => field.value)") == [""] * len(PATIENT)
+    assert calculator.risk is None
+    expect(fields.first).to_be_focused()
+    calculator.type("Ca", 1.93)
+    page.keyboard.press("Enter")
+    stored = page.evaluate("[localStorage.length, sessionStorage.length, history.state]")
+    assert (page.url, stored, page.context.cookies()) == (address, [0, 0, None], [])
+    page.reload()
+    expect(calculator.field("Ca")).to_have_value("")
 
-        page.get_by_text("Show the uncertainty").click()
-        expect(page.get_by_text("Half of the refits")).to_be_visible()
-        ends = penux_bench.load(copied_run).interval(row).iloc[0] * 100
-        expect(page.get_by_text(f"{ends.iloc[0]:.1f}% to {ends.iloc[-1]:.1f}%")).to_be_visible()
-        page.screenshot(path=tmp_path / "calculator.png")
 
-        enter("Age", 101)
-        expect(page.get_by_text("Age = 101 is outside the range")).to_be_visible()
-        for label, value in (("Age", 400), ("CRP", -3), ("Calcium", 0)):
-            enter(label, value)
-            expect(page.get_by_text(f"{label} cannot be {value}")).to_be_visible()
-        expect(shown).to_have_count(0)
-        browser.close()
-    assert hosts - {None} == {"127.0.0.1"}
-    assert {link.laddr.ip for link in process.net_connections()} == {"127.0.0.1"}
+def test_only_one_clear_number_is_scored(calculator, predicted):
+    for typed in ("27,2", " 27.2 ", "２７．２", "2.72e1", "+27.20"):
+        calculator.type("CRP", typed)
+        assert calculator.risk == predicted(PATIENT | {"CRP": 27.2}), typed
+        assert calculator.said("CRP") == ("", "Read as 27.2." * ("," in typed))
+    for typed in ("100-200", "1,200", "<5", "12 mg", "1 200", "1.2.3", "10²", "0x10", "-", "1e999"):
+        calculator.type("CRP", typed)
+        assert (calculator.said("CRP")[0], calculator.risk) == ("refused", None), typed
+        expect(calculator.field("CRP")).to_have_value(typed)
+    calculator.type("CRP", 999)
+    assert "counts as empty" in calculator.said("CRP")[1]
+    assert calculator.risk == predicted(PATIENT | {"CRP": None})
+    calculator.type("Amylase", "1.200")
+    assert "not as 1200" in calculator.said("Amylase")[1]
+
+
+def test_a_typed_bmi_is_never_replaced(calculator, predicted):
+    calculator.type("BMI", 31)
+    assert calculator.risk == predicted(PATIENT | {"BMI": 31})
+    assert calculator.said("BMI") == ("flagged", "Height and weight give 25, but your 31 is used.")
+    calculator.type("BMI", "")
+    assert calculator.risk == predicted(PATIENT)
+    assert calculator.said("BMI") == ("", "25, from height and weight.")
+
+
+def test_a_refusal_stands_at_its_field_and_the_result_stays_in_view(calculator):
+    page = calculator.page
+    last = page.locator("#fold .field:has(input) bdi").last.text_content()
+    calculator.type(last, "?")
+    expect(calculator.box(last).locator(".said")).to_be_in_viewport(ratio=1)
+    expect(calculator.field(last)).to_have_attribute("aria-invalid", "true")
+    expect(calculator.result).to_be_in_viewport(ratio=0.99)
+    expect(page.get_by_role("status")).to_contain_text("Not one clear number")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.locator("summary").click()
+    expect(page.locator("summary")).to_contain_text("1 refused")
+    assert calculator.risk is None
+    calculator.result.get_by_role("button", name=last).click()
+    expect(calculator.field(last)).to_be_focused()
+
+
+def test_impossible_values_are_refused_and_rare_ones_flagged(calculator, predicted):
+    for name, value in (("HCT", 150), ("Height", 700), ("CRP", -3), ("Ca", 0), ("Ca", 220)):
+        calculator.fill_in(PATIENT | {name: value})
+        assert (calculator.said(name)[0], calculator.risk) == ("refused", None), name
+    rare = {"HCT": 72, "Height": 215, "CRP": 900, "Ca": 0.9, "Amylase": 20_000, MARKUP: -15}
+    calculator.fill_in(PATIENT | rare)
+    assert {calculator.said(name)[0] for name in rare} == {"flagged"}
+    assert calculator.risk == predicted(PATIENT | rare)
+
+
+def test_it_reads_sensibly_with_no_dictionary(calculator):
+    page = calculator.page
+    assert "recorded as “0” under “Diagnostic Result”" in page.inner_text("header")
+    assert "of patients)" in calculator.field("Sex").locator("option").last.text_content()
+    assert "Mostly 1.8" in calculator.box("Ca").text_content()
+    assert MARKUP in calculator.field("Cause").text_content()
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_it_speaks_in_a_dictionarys_words(run, visit, predicted, tmp_path):
+    words = tmp_path / "words.csv"
+    words.write_text(
+        "column,label,unit,levels,min,max\nCa,Calcium,<b>mmol/L,,0.5,3\nSex,,,1=Man; 2=Woman,,\n"
+        "Diagnostic Result,Severity,,0=Severe pancreatitis; 1=Mild pancreatitis,,\n"
+    )
+    reword(penux_bench.Run(shutil.copytree(run.path, tmp_path / "run")), words)
+    (limits := tmp_path / "limits.toml").write_text("[limits]\nHCT = [20, 50]")
+    patient = PATIENT | {"Calcium": PATIENT["Ca"], "Sex": "Woman"}
+    with served(tmp_path / "run", MODEL, mapping=str(limits)) as address:
+        offline = file_of(penux_bench.Run(tmp_path / "run"), MODEL, tmp_path)
+        for calculator in (visit(offline, "phone"), visit(address)):
+            calculator.fill_in(patient)
+            assert calculator.risk == predicted(PATIENT)
+            expect(calculator.result).to_contain_text("Risk of: Severe pancreatitis")
+            calculator.type("Calcium (<b>mmol/L)", 3.1)
+            assert "above 3 <b>mmol/L" in calculator.said("Calcium (<b>mmol/L)")[1]
+        calculator.type("HCT", 51)
+        assert calculator.said("HCT")[0] == "refused"
+
+
+def test_a_scorecard_shows_points_that_add_up(run, visit, predicted, tmp_path):
+    with served(run.path, "points", fewest=1) as address:
+        for calculator in (visit(file_of(run, "points", tmp_path)), visit(address)):
+            totals = []
+            for calcium in (2.6, 1.7):
+                calculator.fill_in(PATIENT | {"Ca": calcium})
+                assert calculator.risk == predicted(PATIENT | {"Ca": calcium}, "points")
+                texts = calculator.page.locator(".points:not(:empty), #basis").all_text_contents()
+                total, *each = (int(text.split()[0].replace("−", "-")) for text in texts)
+                assert total == sum(each)
+                totals.append(total)
+            assert totals[0] < totals[1]
+
+
+def test_python_answers_for_any_model_and_a_partial_row(run, visit, predicted):
+    few = {name: PATIENT[name] for name in ("Ca", "CRP", "Cause", "BMI", "HCT")}
+    files = set(run.path.rglob("*"))
+    with served(run.path, "knn") as address:
+        calculator = visit(address)
+        calculator.fill_in(few | {"HCT": None})
+        expect(calculator.result).to_contain_text("any 5 predictors to see the risk (4 so far)")
+        calculator.type("HCT", few["HCT"])
+        assert calculator.risk == predicted(few, "knn")
+        expect(calculator.result).to_contain_text("approximate, 12 left empty")
+        expect(calculator.page.locator("#reasons")).to_contain_text("Ca: 1.93", timeout=60_000)
+    assert set(run.path.rglob("*")) == files
+
+
+def test_a_slow_answer_never_shows_beside_other_values(run, visit, addresses, predicted):
+    calculator, other = visit(addresses["served"]), PATIENT | {"Ca": 2.5}
+    page, held = calculator.page, []
+    page.get_by_label("Show the uncertainty").check()
+    page.route("**/range", lambda route: held.append(route))
+    calculator.fill_in(PATIENT)
+    assert calculator.risk == predicted(PATIENT)
+    calculator.type("Ca", other["Ca"])
+    assert calculator.risk == predicted(other), "a risk must not wait for a range"
+    with page.expect_request("**/range", timeout=60_000):
+        held[0].continue_()
+    expect(page.locator("#range")).to_contain_text("Refitting")
+    page.unroute("**/range")
+    ends = penux_bench.load(run, MODEL).interval(pd.DataFrame([other])).iloc[0] * 100
+    expect(page.locator("#range")).to_contain_text(f"{ends.iloc[0]:.1f}% to {ends.iloc[-1]:.1f}%")
+
+    page.route("**/risk", lambda route: held.append(route))
+    with page.expect_request("**/risk"):
+        calculator.type("Ca", 2)
+    assert page.inner_text("#risk") == page.inner_text("#range") == ""
+    calculator.type("Ca", "2x")
+    with page.expect_response("**/risk"):
+        page.unroute("**/risk")
+    assert calculator.risk is None
+
+
+def test_the_server_answers_only_its_own_page(run, addresses, capfd):
+    own = urlsplit(addresses["served"])
+
+    def status(method, path, body=None, **headers):
+        connection = HTTPConnection(own.hostname, own.port)
+        connection.request(method, path, body, headers)
+        return connection.getresponse().status
+
+    stale = json.dumps({"stamp": "another model", "values": {"Ca": 1.93}})
+    assert own.hostname == "127.0.0.1"
+    assert status("GET", "/") == status("GET", "/", Host="localhost:9000") == 200
+    assert status("GET", "/", Host="localhost.example.org") == 403
+    assert status("POST", "/risk", stale, Origin="http://example.org") == 403
+    assert status("POST", "/risk", stale) == status("POST", "/risk", "{") == 400
+    assert status("GET", "/private/locked/recipe.json") == 404
+    assert capfd.readouterr() == ("", "")
+    taken = command("serve", run.path, "--pipeline", MODEL, "--port", own.port)
+    assert taken.exit_code == 2 and "another --port" in taken.stderr
 
 
 @pytest.mark.parametrize(
-    ("height", "weight", "entered"),
-    [(170, 72, (180, 81)), (1.7, 72, (1.8, 81)), (67, 160, (70.866, 178.574))],
+    ("medians", "entered"),
+    [
+        ({"height": 1.7, "weight": 72}, (1.8, 81)),
+        ({"Height_in": 67, "Weight_lb": 160}, (70.866, 178.574)),
+        ({"weight_loss": 3}, (180, 81)),
+    ],
 )
-def test_bmi_uses_the_models_own_height_and_weight_in_their_units(height, weight, entered):
-    typical = {"bmi": 25, "height": height, "weight": weight}
-    body = body_mass([Field(name, typical=value) for name, value in typical.items()])
-    assert body.index(dict(zip(("height", "weight"), entered, strict=True))) == 25
+def test_bmi_takes_height_and_weight_in_the_models_own_units(medians, entered):
+    rest = {"unit": "", "hint": "", "is_predictor": True, "possible": (0, None)}
+    medians = medians | {"bmi": 25}
+    body = body_mass([Field(name=n, label=n, median=m, **rest) for n, m in medians.items()])
+    assert body.factor * entered[1] / entered[0] ** 2 == pytest.approx(25, abs=0.01)
+    assert body.weight.name != "weight_loss"

@@ -1,0 +1,188 @@
+// The fields and the result. Every change starts by clearing the result, so that a risk is only
+// ever on show beside the values that it is for.
+
+const MOST_NAMED = 3;
+const ANNOUNCE_AFTER_MS = 700;
+const TOO_FEW = "Fill in more predictors to see the risk.";
+const COMPLETIONS = {
+  "similar patients": "The risk is the mean over the values of similar patients in the study, so it is less accurate than the model’s published figures.",
+  "stand-ins": "The risk is the mean over the values that they had in the study, so it is approximate. Fill them in for the model’s own risk.",
+};
+
+const { form, fewest, stamp, model, scorecard } = JSON.parse(byId("payload").textContent);
+const boxes = [...document.querySelectorAll(".field")];
+const inputs = boxes.map((box) => box.querySelector("input, select"));
+const places = form.fields.map((_, at) => at);
+const predictors = places.filter((at) => form.fields[at].is_predictor);
+const fold = byId("fold");
+const answer = answerer(model);
+let turn = 0;
+let announcement;
+
+function write(place, text = "") {
+  if (place.textContent !== text) place.textContent = text;
+}
+
+function mark(at, { state = "", said, placeholder = "" }) {
+  boxes[at].dataset.state = state;
+  inputs[at].ariaInvalid = state === "refused";
+  inputs[at].placeholder = placeholder;
+  write(boxes[at].querySelector(".said"), said?.trim());
+  write(boxes[at].querySelector(".points"));
+}
+
+function goTo(at) {
+  if (fold?.contains(boxes[at])) fold.open = true;
+  boxes[at].hidden = false;
+  boxes[at].scrollIntoView({ block: "center" });
+  inputs[at].focus({ preventScroll: true });
+}
+
+function pointTo(opening, chosen) {
+  const links = chosen.slice(0, MOST_NAMED).flatMap((at) => [
+    ", ",
+    element("button", { type: "button", onclick: () => goTo(at) }, form.fields[at].label),
+  ]);
+  const more = chosen.length > MOST_NAMED ? ` and ${chosen.length - MOST_NAMED} more` : "";
+  if (chosen.length) byId("attention").replaceChildren(`${opening} `, ...links.slice(1), more);
+}
+
+// A screen reader hears the field's own message and the result once typing pauses.
+function announce() {
+  clearTimeout(announcement);
+  announcement = setTimeout(() => {
+    const own = document.activeElement.closest(".field")?.querySelector(".said");
+    const parts = [own, ...["risk", "basis", "verdict", "attention"].map(byId)];
+    write(byId("announced"), parts.map((part) => part?.textContent).filter(Boolean).join(" "));
+  }, ANNOUNCE_AFTER_MS);
+}
+
+function showRisk(risk) {
+  const isAlert = risk >= form.threshold;
+  const among = risk >= 0.01 && risk <= 0.99 ? 100 : 1000;
+  const expected = Math.round(among * risk);
+  Object.assign(byId("result").dataset, { alert: isAlert, risk });
+  write(byId("risk"), percent(risk, form.threshold));
+  const side = isAlert ? "Alert: at or above" : "No alert: below";
+  write(byId("verdict"), `${side} the threshold of ${percent(form.threshold, risk)}.`);
+  return (
+    `Of ${among.toLocaleString("en")} patients like this one, ` +
+    `${expected ? `about ${expected.toLocaleString("en")}` : "fewer than 1"} would have the outcome. ` +
+    `In the study, ${percent(form.event_rate)} did.`
+  );
+}
+
+function remarksOn({ completed_by, has_unticked }, empty) {
+  const how = COMPLETIONS[completed_by] ?? "They are read as the same gaps were in the study.";
+  return [
+    empty && `Left empty: ${empty} of the ${counted(predictors.length, "predictor")}. ${how}`,
+    has_unticked && "A tick box that is left empty counts as no, as it did in the study.",
+  ].filter(Boolean);
+}
+
+// An empty field has points too, once it is known to be a gap that the model reads.
+function showPoints({ values }, isWhole) {
+  const points = pointsOf(scorecard, values);
+  for (const at of predictors) {
+    const { name } = form.fields[at];
+    if (isWhole || values.has(name)) write(boxes[at].querySelector(".points"), counted(points.get(name) ?? 0, "point"));
+  }
+  return isWhole && `${counted(sum([...points.values()]), "point")} in all`;
+}
+
+function show(found, patient) {
+  const { risk, error, needed = [], completed_by } = found;
+  const total = scorecard && showPoints(patient, risk !== undefined && !completed_by);
+  if (risk === undefined) {
+    write(byId("verdict"), error);
+    pointTo("Next:", predictors.filter((at) => needed.includes(form.fields[at].name)));
+  } else {
+    const empty = predictors.length - patient.size;
+    const basis = empty && `${completed_by ? "approximate, " : ""}${empty} left empty`;
+    write(byId("basis"), [total, basis].filter(Boolean).join(", "));
+    byId("remarks").replaceChildren(...[showRisk(risk), ...remarksOn(found, empty)].map(paragraph));
+  }
+  announce();
+}
+
+function patientOf(readings) {
+  const [values, shown] = [new Map(), new Map()];
+  form.fields.forEach((field, at) => {
+    const { value, shown: label } = readings[at];
+    if (value === undefined || field.name === null) return;
+    values.set(field.name, value);
+    shown.set(field.name, `${field.label}: ${label ?? withUnit(field, value)}`);
+  });
+  const size = predictors.filter((at) => readings[at].value !== undefined).length;
+  return { values, shown, size };
+}
+
+function summariseFold(readings) {
+  const inside = places.slice(form.unfolded);
+  const counts = [
+    [inside.filter((at) => inputs[at].value.trim()).length, "filled in"],
+    ...["refused", "flagged"].map((state) => [inside.filter((at) => readings[at].state === state).length, state]),
+  ];
+  write(byId("fold-state"), counts.map(([count, what]) => (count ? `, ${count} ${what}` : "")).join(""));
+}
+
+function update() {
+  const mine = ++turn;
+  for (const id of ["risk", "basis", "attention", "announced", "remarks", "range", "reasons"]) {
+    byId(id)?.replaceChildren();
+  }
+  delete byId("result").dataset.alert;
+  delete byId("result").dataset.risk;
+  write(byId("verdict"), "Working…");
+
+  const readings = readAll(form, inputs.map((input) => input.value));
+  readings.forEach((reading, at) => mark(at, reading));
+  if (fold) summariseFold(readings);
+  const inState = (state) => places.filter((at) => readings[at].state === state);
+  const patient = patientOf(readings);
+  const shown = (found) => show(found, patient);
+  if (inState("refused").length) {
+    pointTo("Correct:", inState("refused"));
+    return shown({ error: "No risk is shown while a value is refused." });
+  }
+  pointTo("Check:", inState("flagged"));
+  const { size } = patient;
+  if (size >= fewest) return answer(patient, () => mine === turn, shown);
+  const counting = `Fill in any ${counted(fewest, "predictor")} to see the risk (${size} so far).`;
+  shown({ error: fewest > 1 ? counting : "Fill in the predictors to see the risk." });
+}
+
+function filter() {
+  const wanted = byId("find").value.trim().toLowerCase();
+  for (const at of places.slice(form.unfolded)) {
+    const { name, label } = form.fields[at];
+    // What is filled in counts towards the risk, so it stays in view.
+    boxes[at].hidden = !inputs[at].value && !`${label} ${name}`.toLowerCase().includes(wanted);
+  }
+}
+
+function empty() {
+  for (const input of inputs) input.value = "";
+  if (fold) {
+    byId("find").value = "";
+    filter();
+  }
+  update();
+}
+
+for (const at of places) {
+  inputs[at].addEventListener("input", () => {
+    update();
+    if (boxes[at].dataset.state) boxes[at].scrollIntoView({ block: "nearest" });
+  });
+}
+byId("wants-range")?.addEventListener("input", update);
+byId("find")?.addEventListener("input", filter);
+byId("new-patient").addEventListener("click", () => {
+  empty();
+  if (inputs.length) goTo(0);
+});
+// Back and Forward must not bring a patient back.
+addEventListener("pagehide", empty);
+addEventListener("pageshow", update);
+update();

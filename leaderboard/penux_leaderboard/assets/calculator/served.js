@@ -1,0 +1,101 @@
+// Questions for Python, when `serve` is behind the page.
+
+const UNREACHABLE = "The calculator’s server does not answer. Start penux-bench serve again, and reload this page.";
+
+// Each kind of question has one request in flight, and the newest waits for it. The others are
+// dropped, as their patient has changed.
+function asker(kind) {
+  let last = Promise.resolve();
+  const send = async (values) => {
+    try {
+      const body = JSON.stringify({ stamp, values: Object.fromEntries(values) });
+      const headers = { "Content-Type": "application/json" };
+      return await (await fetch(kind, { method: "POST", headers, body })).json();
+    } catch {
+      return { error: UNREACHABLE };
+    }
+  };
+  return (values, isCurrent) => (last = last.then(() => isCurrent() && send(values)));
+}
+
+const [askRisk, askReasons, askRange] = ["risk", "reasons", "range"].map(asker);
+const MOST_REASONS = 10;
+
+function span(className, from, to = from) {
+  const made = element("span", { className });
+  made.style.left = `${100 * Math.min(from, to)}%`;
+  if (to !== from) made.style.width = `${100 * Math.abs(to - from)}%`;
+  return made;
+}
+
+const track = (...spans) => element("div", { className: "track", ariaHidden: "true" }, ...spans);
+
+function rangeView({ ends, is_partial }, risk) {
+  const [p10, p25, p75, p90] = ends;
+  const top = Math.min(1, 1.2 * Math.max(p90, risk, form.threshold));
+  const between = (low, high) => `${percent(low)} to ${percent(high)}`;
+  return [
+    paragraph(
+      `Refitted on resampled patients, half of the models gave ${between(p25, p75)}, and eight in ten gave ${between(p10, p90)}.` +
+        (is_partial ? " That includes what the empty predictors may be." : ""),
+    ),
+    track(
+      span("wide", p10 / top, p90 / top),
+      span("", p25 / top, p75 / top),
+      span("threshold", form.threshold / top),
+      span("mark", risk / top),
+    ),
+    paragraph(`From 0% to ${percent(top)}. The solid line is this risk, and the dotted one the threshold.`),
+  ];
+}
+
+function reasonsView({ contributions, baseline, is_partial }, shown) {
+  const all = contributions.sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
+  const given = all.filter(([name]) => shown.has(name));
+  const steps = given.slice(0, MOST_REASONS).map(([name, step]) => [shown.get(name), step]);
+  const rests = [
+    [given.slice(MOST_REASONS), (count) => counted(count, "other")],
+    [all.filter(([name, step]) => step && !shown.has(name)), (count) => `${count} left empty`],
+  ];
+  for (const [rest, label] of rests) {
+    if (rest.length) steps.push([label(rest.length), rest.reduce((sum, [, step]) => sum + step, 0)]);
+  }
+  const widest = Math.max(...steps.map(([, step]) => Math.abs(step))) || 1;
+  const rows = steps.map(([label, step]) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, label),
+      element("td", {}, track(span(step > 0 ? "raises" : "", 0.5, 0.5 + step / widest / 2))),
+      element("td", {}, `${step < 0 ? "−" : "+"}${Math.abs(step).toFixed(2)}`),
+    ),
+  );
+  return [
+    element("h3", {}, "What moves the risk"),
+    element("table", {}, element("tbody", {}, ...rows)),
+    paragraph(
+      `Plus raises the risk from a baseline of ${percent(baseline)}, and minus lowers it. ` +
+        (is_partial ? "The baseline allows for the likely values of the empty predictors. " : "") +
+        "These are SHAP contributions in log-odds: they describe the model, not causes.",
+    ),
+  ];
+}
+
+// `show` draws the risk. Whatever arrives after the fields have changed is dropped.
+async function askPython(patient, isCurrent, show) {
+  const found = await askRisk(patient.values, isCurrent);
+  if (!isCurrent()) return;
+  show(found);
+  if (found.risk === undefined) return;
+  const fill = async (id, ask, view) => {
+    const reply = await ask(patient.values, isCurrent);
+    if (isCurrent()) byId(id).replaceChildren(...(reply.error ? [paragraph(reply.error)] : view(reply)));
+  };
+  fill("reasons", askReasons, (reply) => reasonsView(reply, patient.shown));
+  if (byId("wants-range")?.checked) {
+    byId("range").replaceChildren(paragraph("Refitting the model. The first range takes longest…"));
+    fill("range", askRange, (reply) => rangeView(reply, found.risk));
+  }
+}
+
+const answerer = () => askPython;

@@ -1,0 +1,64 @@
+"""The calculator as one HTML file. It may reach nothing but, if it is served, its own server."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+
+from penux_bench.apply.export.document import Description, Document
+from penux_leaderboard.calculator.form import Form, form_of
+from penux_leaderboard.document import _asset, _json, _permit, _template, _writable
+from penux_leaderboard.wording import count
+
+SCRIPTS = ("wording", "reading", "model", "points")
+POLICY = (
+    "default-src 'none'; script-src {script}; connect-src {server}; style-src {style}; "
+    "img-src data:; base-uri 'none'; form-action 'none'"
+)
+
+
+@dataclass(frozen=True)
+class Backing:
+    """What the page needs to know of the Python behind it."""
+
+    stamp: str
+    """It stands for the model, so that a page left open cannot question another one."""
+    fewest: int
+    gives_ranges: bool
+    notes: Iterable[str]
+
+
+def calculator_page(document: Document | Mapping[str, Any]) -> str:
+    """`document` is the content of an export's model.json. The page needs no network."""
+    model = Document.model_validate(document)
+    facts = {"fewest": 1, "model": model.model_dump(mode="json"), "scorecard": _scorecard(model)}
+    return _page(form_of(model, model.most_unknown), None, facts)
+
+
+def served_page(model: Description, backing: Backing) -> str:
+    facts = {"fewest": backing.fewest, "stamp": backing.stamp, "scorecard": _scorecard(model)}
+    return _page(form_of(model, float("inf"), backing.notes), backing, facts)
+
+
+def _scorecard(model: Description) -> dict[str, Any] | None:
+    if not isinstance(model, Document) or model.blend or model.members[0].formula.point is None:
+        return None
+    inputs = [given.model_dump(include={"name", "tick_box"}) for given in model.inputs]
+    return {"inputs": inputs, "member": model.members[0].model_dump(mode="json")}
+
+
+def _page(form: Form, backing: Backing | None, facts: dict[str, Any]) -> str:
+    names = (*SCRIPTS, "served" if backing else "offline", "page")
+    script = "\n".join(_asset(f"calculator/{name}.js") for name in names)
+    style, server = _asset("calculator/calculator.css"), "'self'" if backing else "'none'"
+    page = _template("calculator.html").render(
+        form=form,
+        gives_ranges=bool(backing and backing.gives_ranges),
+        count=count,
+        policy=POLICY.format(script=_permit(script), style=_permit(style), server=server),
+        style=Markup(style),
+        script=Markup(script),
+        data=Markup(_json({"form": form.for_scripts(), **facts})),
+    )
+    return _writable(page)

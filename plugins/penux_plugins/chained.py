@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from penux_bench.plugin_api.filling import Filling
+from penux_bench import Filling
 
 ROUNDS = 5
 INPUTS = 12

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from penux_bench import Imputer, hookimpl
-from penux_bench.plugin_api.filling import Filling
+from penux_bench import Filling, Imputer, hookimpl
 from penux_plugins.chained import INPUTS, ROUNDS, chained
 
 NEIGHBOURS = 5

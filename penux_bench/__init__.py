@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from penux_bench.api.experiments import check as check
     from penux_bench.api.experiments import run as run
+    from penux_bench.api.exports import export as export
     from penux_bench.api.new_patients import load as load
     from penux_bench.api.new_patients import predict as predict
-    from penux_bench.api.new_patients import validate as validate
     from penux_bench.api.pages import publish as publish
     from penux_bench.api.pages import report as report
     from penux_bench.api.suites.command import suite as suite
+    from penux_bench.api.validating import validate as validate
     from penux_bench.errors import InputError as InputError
     from penux_bench.plan.dealing import deal as deal
     from penux_bench.plugin_api.decisions import Blender as Blender
@@ -87,6 +88,7 @@ _HOMES = {
     "check": "api.experiments",
     "chi_squared_p": "stats.group_tests",
     "deal": "plan.dealing",
+    "export": "api.exports",
     "fit_logistic": "stats.logistic",
     "group_tests": "stats.group_tests",
     "hookimpl": "plugin_api.specs",
@@ -98,7 +100,7 @@ _HOMES = {
     "run": "api.experiments",
     "score": "results.scoring",
     "suite": "api.suites.command",
-    "validate": "api.new_patients",
+    "validate": "api.validating",
 }
 __all__ = list(_HOMES)
 

@@ -13,6 +13,7 @@ WANTED: dict[str, tuple[tuple[type, ...], str]] = {
     "out": FOLDER,
     "runs": FOLDER,
     "store": FOLDER,
+    "dictionary": FOLDER,
     "pipeline": ((str, type(None)), "a pipeline's name, such as 'auto'"),
     "ids": NAMES,
     "accept_shift": NAMES,

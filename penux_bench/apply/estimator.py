@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 
+from penux_bench.apply.export.opening import open_models
 from penux_bench.apply.intake.mapping import MappingLike, read_mapping
 from penux_bench.apply.intake.reading import encode, open_table
-from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.locked.packing import holds, packed, unpacked
 from penux_bench.apply.risk.prediction import Predictor
 from penux_bench.apply.validation.overlap import find_overlap
@@ -23,7 +23,6 @@ from penux_bench.data.outcome import code_outcome
 from penux_bench.errors import InputError
 from penux_bench.notes import notify
 from penux_bench.phrases import counted, listing
-from penux_bench.results.run import Run
 from penux_bench.settings.cohort import CohortSettings
 
 HONEST_FIGURES = "For cross-validated figures, read the run's leaderboard."
@@ -72,11 +71,12 @@ class LockedModel(ClassifierMixin, BaseEstimator):
         return self
 
     def _open(self) -> None:
-        locked = Locked.of(Run(self.folder), self.plugins)
+        _, locked = open_models(self.folder, self.plugins)
         mapping = read_mapping(self.mapping, locked.recipe)
         self.predictor_ = Predictor(locked, locked.named(self.pipeline), mapping)
         self.classes_, self.threshold_ = np.array([0, 1]), self.predictor_.threshold
-        self.feature_names_in_ = np.array(self.predictor_.features, object)
+        given = (locked.recipe.columns[at].name for at in locked.given([self.predictor_.name]))
+        self.feature_names_in_ = np.array(list(given), object)
         self.n_features_in_ = len(self.feature_names_in_)
 
     def __sklearn_clone__(self) -> Self:
@@ -155,9 +155,11 @@ class LockedModel(ClassifierMixin, BaseEstimator):
         Calling this asks for them however long they take, as `exact=True` does.
         """
         found = self.predictor_.explain(self._rows(X))
-        columns = [*self.feature_names_in_, "(base)"]
-        return pd.DataFrame(np.column_stack([found.values, found.base]), X.index, columns)
+        values = pd.DataFrame(found.values, X.index, self.predictor_.features)
+        values = values.reindex(columns=list(self.feature_names_in_), fill_value=0.0)
+        values.loc[np.isnan(found.base)] = np.nan
+        return values.assign(**{"(base)": found.base})
 
     def interval(self, X: pd.DataFrame) -> pd.DataFrame:
-        """The 10th, 25th, 75th and 90th percentiles of each risk over 100 bootstrap refits."""
+        """The 10th, 25th, 75th and 90th percentiles of each risk over other development samples."""
         return self.predictor_.interval(self._rows(X)).set_axis(X.index)

@@ -23,6 +23,7 @@ COMMANDS = (
     "score",
     "validate",
     "predict",
+    "export",
     "serve",
     "publish",
     "init",

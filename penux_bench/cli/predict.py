@@ -28,7 +28,10 @@ accept_shift = click.option(
     help="SHAP contributions for each row. Default: 3, or none where they would take long.",
 )
 @click.option(
-    "--interval", is_flag=True, default=None, help="Add percentiles from 100 bootstrap refits."
+    "--interval",
+    is_flag=True,
+    default=None,
+    help="Add each risk's range over other development samples.",
 )
 @click.option(
     "--exact-shap", is_flag=True, default=None, help="List contributions however long they take."
@@ -36,7 +39,10 @@ accept_shift = click.option(
 @accept_shift
 @file_options
 def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
-    """Write each row's risk, alert and main SHAP contributions, in the file's order."""
+    """Write each row's risk, alert and main SHAP contributions, in the file's order.
+
+    DIR is a run or an export.
+    """
     from penux_bench.api import new_patients
     from penux_bench.files import csv_text
 

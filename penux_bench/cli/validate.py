@@ -12,6 +12,7 @@ from penux_bench.cli.predict import accept_shift
 @click.argument("folder", metavar="DIR")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--out", metavar="DIR", help="The validation's folder. Default: one beside the run.")
+@click.option("--pipeline", metavar="NAME", help="Also score this one, which was not locked.")
 @click.option(
     "--mapping",
     metavar="TOML",
@@ -40,12 +41,13 @@ from penux_bench.cli.predict import accept_shift
 @click.option("--title", metavar="TEXT", help="The page's heading.")
 @file_options
 def validate(folder: str, files: tuple[str, ...], **flags: Any) -> None:
-    """Score a run's locked models on one or more new cohorts.
+    """Score a run's locked models, or an export, on one or more new cohorts.
 
-    Nothing is refitted. Patients who were in development are left out.
+    Nothing is refitted. Patients who were in development are left out, but an export
+    cannot recognise them.
     """
-    from penux_bench.api import new_patients
+    from penux_bench.api import validating
     from penux_bench.cli.ranking_view import show_ranking
 
-    result = new_patients.validate(folder, *files, **given(flags))
+    result = validating.validate(folder, *files, **given(flags))
     show_ranking(result)

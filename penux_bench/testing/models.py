@@ -18,6 +18,7 @@ from penux_bench.model.estimators import (
     path_values,
 )
 from penux_bench.model.named_table import Header
+from penux_bench.model.plain.converting import checked_sum
 from penux_bench.model.shap.shortcuts import find_shortcut, keeps_its_word
 from penux_bench.plugin_api.model import Model, Params, Training
 from penux_bench.stats.auc import auc
@@ -104,6 +105,10 @@ def check_model(model: Model) -> None:
     if model.trees:
         shortcut = find_shortcut(fitted, replace(model, shap=None), X, np.arange(X.shape[1]))
         require(shortcut is not None, "its `trees` do not add up to its output")
+    if model.formula:
+        for trial in (first, *others):
+            settings = final_params(model, at_path_value(model, trial, -1))
+            _check_formula(model, _fit(model, settings, trainings[-1]), np.vstack([X, new]))
     if model.gains:
         gain, splits, _ = model.gains.read(fitted)
         require(len(gain) == len(splits) == X.shape[1], "`gains` must cover every column")
@@ -124,6 +129,15 @@ def _check_path(model: Model, trial: Params, training: Training, new: np.ndarray
         plain = output(_fit(model, params, training), new)
         close = np.allclose(outputs[index], plain, atol=PATH_TOLERANCE)
         require(close, f"its path differs from a plain fit with {params}")
+
+
+def _check_formula(model: Model, fitted: Any, rows: np.ndarray) -> None:
+    assert model.formula
+    require(not model.holds_patients, "a model that `holds_patients` cannot have a `formula`")
+    try:
+        checked_sum(model.formula(fitted), fitted, rows.astype(np.float32))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise BrokenContract(f"its `formula` is wrong: {error}") from error
 
 
 def _check_shap(model: Model, fitted: Any, new: np.ndarray, background: np.ndarray) -> None:

@@ -12,7 +12,9 @@ from penux_bench.apply.export.document import (
     Outcome,
     Performance,
 )
+from penux_bench.apply.export.extremes import BY_EXTREMES, refuse_unless_absorbed, rescaled
 from penux_bench.apply.export.inputs import described_input, importances
+from penux_bench.apply.export.study import study_of
 from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.intake.gaps import is_tick_box
 from penux_bench.apply.locked.models import Locked
@@ -38,7 +40,11 @@ def exported(run: Run, locked: Locked, name: str) -> Document:
         members, blend = _arithmetic(locked, name)
     except NoFormula as why:
         raise InputError(f"{name} cannot be exported: {why}. {_instead(run, locked)}") from None
-    whole = Document(**dict(describe(run, locked, name)), members=members, blend=blend)
+    described, study = describe(run, locked, name), study_of(run, locked.recipe, name)
+    members = [
+        rescaled(m, described.inputs) if _by_extremes(locked, m.name) else m for m in members
+    ]
+    whole = Document(**dict(described), study=study, members=members, blend=blend)
     document = Document.model_validate_json(whole.model_dump_json())
     X = probing_rows(locked.patients.X)
     theirs = locked.risks(Cohort.unlabelled(X, locked.recipe.columns), [name])[name]
@@ -48,6 +54,11 @@ def exported(run: Run, locked: Locked, name: str) -> Document:
             f"{miss:.2g}. {_instead(run, locked)}"
         )
     return document
+
+
+def _by_extremes(locked: Locked, member: str) -> str | None:
+    scaling = locked.recipe.scaling or locked.recipe.members[member].scaling
+    return scaling if scaling in BY_EXTREMES else None
 
 
 def _arithmetic(locked: Locked, name: str) -> tuple[list[Member], Blend | None]:
@@ -65,6 +76,9 @@ def _arithmetic(locked: Locked, name: str) -> tuple[list[Member], Blend | None]:
         )
         for (member, link), share in zip(decision.members.items(), decision.shares, strict=True)
     ]
+    for each in members:
+        if scaling := _by_extremes(locked, each.name):
+            refuse_unless_absorbed(each, scaling)
     last = decision.blend
     return members, last and Blend(scale=decision.scale, calibration=plain_link(last))
 
@@ -76,7 +90,7 @@ def _instead(run: Run, locked: Locked) -> str:
         except (NoFormula, InputError):
             continue
         return f"The best that can be is --pipeline {name}."
-    return "Nor can any other that this run locked: run again with --models logistic among them."
+    return "Nor can any other that this run locked. --models logistic with the default steps can."
 
 
 def describe(run: Run, locked: Locked, name: str) -> Description:

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.model.decisions import Decision
@@ -12,11 +12,14 @@ from penux_bench.model.plain.links import Line, as_link
 from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.plugin_api.decisions import BlendScale
 
-FILE = "model.json"
 FORMAT, VERSION = "penux-bench model", 1
 STAND_INS = 25
 PERCENTILES = np.arange(5, 100, 5)
 MOST_LEVELS = 100_000
+COUNTS = {
+    "leaderboard": ("n", "events"),
+    "overview": ("n", "events", "patients", "frozen", "exploratory"),
+}
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 
@@ -81,6 +84,43 @@ class Performance(Checked):
     estimates: list[Estimate]
 
 
+class PluginFacts(Checked):
+    model_config = ConfigDict(extra="ignore")
+
+    name: str
+    about: str
+
+
+class ThresholdFacts(PluginFacts):
+    values: list[float]
+    fixed: bool
+    target_sensitivity: Share | None
+
+
+class CalibratorFacts(PluginFacts):
+    probabilities: bool
+
+
+class Study(Checked):
+    """What only `validate` reads."""
+
+    group: str | None
+    site: str | None
+    credit: str
+    threshold: ThresholdFacts
+    calibrator: CalibratorFacts
+    tables: dict[str, dict[str, list[float | None]]]
+
+    @model_validator(mode="after")
+    def _has_its_tables(self) -> Self:
+        for table in self.tables.values():
+            require(len(set(map(len, table.values()))) == 1, "a table's columns differ in length")
+        for name, columns in COUNTS.items():
+            cells = [self.tables.get(name, {}).get(column, []) for column in columns]
+            require(all(len(c) == 1 and c[0] is not None for c in cells), f"it lacks the {name}")
+        return self
+
+
 class Description(Checked):
     """All but the arithmetic, so that any locked model has one."""
 
@@ -127,6 +167,7 @@ class Blend(Checked):
 
 
 class Document(Description):
+    study: Study
     blend: Blend | None
     members: Annotated[list[Member], Field(min_length=1)]
 

@@ -38,7 +38,7 @@ class Mapping(BaseModel):
     convert: dict[str, FiniteFloat | Conversion] = {}
     missing: dict[str, Texts] = {}
     limits: dict[str, tuple[float, float]] = {}
-    """The possible values, for the calculator."""
+    """The possible values, in place of the dictionary's."""
 
     def translated(self, table: Table) -> Table:
         """The table under development's names and labels."""

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from penux_bench.apply.intake.dictionary import drop_impossible, in_codes
 from penux_bench.apply.intake.gaps import untick_blanks, untrained
 from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.apply.locked.models import Locked
@@ -59,7 +60,7 @@ def open_table(
         )
     expected = [mapping.columns.get(name, name) for name in locked.recipe.inputs]
     table = read_table(source, validated(file_settings), expected=expected, every_row=every_row)
-    return mapping.translated(table)
+    return in_codes(mapping.translated(table), locked)
 
 
 def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> Intake:
@@ -73,10 +74,12 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     encoded = _encoded(table, [columns[at] for at in own], mapping)
     X = np.full((table.rows, len(columns)), np.nan)
     X[:, own] = encoded.X
+    impossible = drop_impossible(locked, X, own, mapping)
     untick_blanks(locked, X, own, sorted(used))
     counts = zip(own, untrained(locked, X, own).sum(axis=0).tolist(), strict=True)
     unseen = {columns[at].name: count for at, count in counts if count}
-    notes = encoded.notes + [
+    notes = [*encoded.notes, *impossible]
+    notes += [
         f"In {name!r}: {counted(count, 'unseen label')} read as unknown."
         for name, count in unseen.items()
     ]

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+import pyarrow.parquet as pq
 
 from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.locked.former import current_recipe, unpickled
@@ -17,18 +17,20 @@ from penux_bench.apply.locked.on_demand import add_from_reserve, first_fit
 from penux_bench.apply.locked.refitting import needed, refit
 from penux_bench.apply.locked.scans import LockedImages
 from penux_bench.apply.locked.versions import changes_since
+from penux_bench.apply.risk.stand_ins import StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.errors import InputError, describe
 from penux_bench.model.checkpoints import lend, stored_checkpoint
 from penux_bench.model.estimators import FittedPipeline, output
+from penux_bench.model.plain.applying import as_fitted, as_model
 from penux_bench.model.plain.checked import NoFormula
 from penux_bench.model.plain.converting import plain_model
 from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.notes import notify
 from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
-from penux_bench.plugin_api.registry import Registry, discover
+from penux_bench.plugin_api.registry import Registry, checked, discover
 from penux_bench.plugin_api.steps import Imputer
 from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, read_rows
 from penux_bench.results.run import Run
@@ -37,45 +39,73 @@ SAME_OUTPUT = 1e-4
 
 
 class Locked:
+    has_patients = False
+    stand_ins: StandIns | None = None
+    """An export's, for want of patients."""
+
     def __init__(
         self,
         path: Path,
         versions: Mapping[str, str] | None = None,
         registry: Registry | None = None,
+        plugins: Iterable[object] = (),
     ) -> None:
         """`versions` are those of the libraries that made the run."""
-        self.path, self.registry = path, registry or discover()
-        self.changes = changes_since(versions or {})
-        self.dictionary = Dictionary()
-        self._plain: dict[str, PlainModel] = {}
-        self._gap_rules: dict[tuple[int, ...], GapRule] = {}
-        self._levels: dict[int, np.ndarray | None] = {}
-        self.notes: list[str] = []
-        """One for each model that had to be rebuilt."""
-        self._fitted: dict[str, FittedPipeline] = {}
-        self._checkpoints: dict[str, Weights] = {}
         self.has_patients = not (path / SCRAMBLED).exists()
         try:
-            rows = pd.read_parquet(path / (ROWS if self.has_patients else SCRAMBLED))
-            stored = current_recipe(json.loads((path / RECIPE).read_bytes()), rows)
-            self.recipe = Recipe.model_validate(stored)
-            self.development = read_rows(rows, self.recipe)
+            rows = pq.ParquetFile(path / (ROWS if self.has_patients else SCRAMBLED))
+            table = rows.read(use_threads=False).to_pandas(use_threads=False)
+            stored = current_recipe(json.loads((path / RECIPE).read_bytes()), table)
+            recipe = Recipe.model_validate(stored)
+            development = read_rows(table, recipe)
         except (OSError, ValueError, KeyError):
             raise InputError(
                 f"{path / FOLDER} is missing or damaged, and it holds the locked models. Use the "
                 "run's whole folder, or repeat the run's command to write it again."
             ) from None
-        if not self.recipe.decisions:
+        if not recipe.decisions:
             raise InputError(f"The run in {path} locked no model. Its page gives the reasons.")
-        self.recipe.attach_calibrators(self.registry)
+        self._begin(path, recipe, development, plugins)
+        self._versions = versions or {}
+        if registry:
+            self.registry = registry
+        recipe.attach_calibrators(self.registry)
+
+    def _begin(
+        self, path: Path, recipe: Recipe, development: Cohort, plugins: Iterable[object]
+    ) -> None:
+        self.path, self.recipe, self.development = path, recipe, development
+        self.dictionary, self._plugins = Dictionary(), [checked(each) for each in plugins]
+        self.notes: list[str] = []
+        """One for each model that had to be rebuilt."""
+        self._formulas: dict[str, PlainModel | None] = {}
+        self._plain: dict[str, PlainModel] = {}
+        self._fitted: dict[str, FittedPipeline] = {}
+        self._checkpoints: dict[str, Weights] = {}
+        self._gap_rules: dict[tuple[int, ...], GapRule] = {}
+        self._levels: dict[int, np.ndarray | None] = {}
 
     @classmethod
     def of(cls, run: Run, plugins: Iterable[object] = ()) -> "Locked":
         if "validation" in run.manifest:
             raise InputError(f"{run.path} is a validation. Give the folder of its run instead.")
-        locked = cls(run.path, run.manifest["versions"], discover(plugins))
+        locked = cls(run.path, run.manifest["versions"], plugins=plugins)
         locked.dictionary = run.dictionary
         return locked
+
+    @cached_property
+    def registry(self) -> Registry:
+        """Finding the plugins takes longer than a formula takes to score a patient."""
+        return discover(self._plugins)
+
+    @cached_property
+    def changes(self) -> list[str]:
+        return changes_since(self._versions)
+
+    @property
+    def background(self) -> Cohort:
+        """The rows against which a risk is explained."""
+        return self.patients
 
     @property
     def patients(self) -> Cohort:
@@ -127,8 +157,12 @@ class Locked:
 
     def used(self, names: Iterable[str]) -> list[int]:
         """The columns that reach these models."""
-        sources = (self.fitted(member).preparation.source for member in self.members(names))
+        sources = (self.applied(member).preparation.source for member in self.members(names))
         return sorted({int(at) for source in sources for at in source})
+
+    def given(self, names: Iterable[str]) -> list[int]:
+        """The columns that these models were fitted to, with any to which they gave no weight."""
+        return self.used(names)
 
     def read(self, names: list[str]) -> list[int]:
         """The columns that can move these models' risks: those used, and any that fill gaps."""
@@ -177,8 +211,24 @@ class Locked:
             self._gap_rules[key] = GapRule.learn(np.isnan(self.development.X[:, columns]))
         return self._gap_rules[key]
 
+    def formula(self, member: str) -> PlainModel | None:
+        """The formula that gives this member's risks, unless its pickle does."""
+        return self._formulas.get(member)
+
+    def applied(self, member: str) -> FittedPipeline:
+        return as_fitted(formula) if (formula := self.formula(member)) else self.fitted(member)
+
+    def shortcuts(self, member: str) -> Model | None:
+        """What knows the quick ways to SHAP values for the `applied` member."""
+        if formula := self.formula(member):
+            return as_model(formula)
+        models = {model.name: model for model in self.registry.all(Model)}
+        return models.get(self.recipe.members[member].model)
+
     def plain(self, member: str) -> PlainModel:
         """Raises `NoFormula`, with the reason, for a member that has none."""
+        if formula := self.formula(member):
+            return formula
         if member not in self._plain:
             stored = self.recipe.members[member]
             model = needed(self.registry, Model, stored.model)
@@ -205,6 +255,9 @@ class Locked:
         """Members with the same columns learned the same imputation, and it can be slow."""
         imputed: dict[object, np.ndarray] = {}
         for member in members:
+            if formula := self.formula(member):
+                yield member, formula.design(X)
+                continue
             steps, stored = self.fitted(member).preparation, self.recipe.members[member]
             shared = tuple(stored.columns), stored.imputer, type(steps)
             if shared not in imputed:
@@ -212,7 +265,7 @@ class Locked:
             yield member, steps.encode(steps.scale(imputed[shared]))
 
     def risks(self, rows: Cohort, names: list[str]) -> dict[str, np.ndarray]:
-        fitted = {member: self.fitted(member) for member in self.members(names)}
+        fitted = {member: self.applied(member) for member in self.members(names)}
         outputs = {m: each.output(rows) for m, each in fitted.items() if each.images}
         for member, design in self.designs(rows.X, [m for m in fitted if m not in outputs]):
             outputs[member] = output(fitted[member].estimator, design)
@@ -220,7 +273,7 @@ class Locked:
 
     def refitted(self, member: str, rows: Cohort, name: str) -> FittedPipeline:
         """On other rows, with the settings and the chosen predictors as they were locked."""
-        chosen = np.array(self.used([member]) or self.offered([member]), int)
+        chosen = np.array(self.given([member]) or self.offered([member]), int)
         stored, weights = self.recipe.members[member], self._checkpoints.get(member)
         return refit(self.recipe, stored, self.registry, rows, name, chosen, weights)
 

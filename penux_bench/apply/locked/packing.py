@@ -1,13 +1,17 @@
 """A locked model for a pickle, which may travel anywhere and so takes no patient's row along."""
 
+import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cloudpickle
 import numpy as np
 from pydantic import TypeAdapter
 
+from penux_bench.apply.export.exported import Exported
+from penux_bench.apply.export.opening import FILE
 from penux_bench.apply.locked.former import current_decision
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cohort import Cohort
@@ -21,13 +25,22 @@ Files = dict[str, bytes]
 
 
 def packed(locked: Locked, name: str) -> Files:
+    if isinstance(locked, Exported):
+        return {FILE: locked.document.model_dump_json().encode()}
     recipe = locked.recipe.model_copy(deep=True)
     for member in recipe.members.values():
         member.check = []
-    names = [f"{recipe.members[member].pickle}.pickle" for member in locked.members([name])]
-    names += [file.name for file in (locked.path / FOLDER).glob("*.weights")]
-    paths = [locked.path / MANIFEST, *(locked.path / FOLDER / each for each in names)]
-    files = {p.relative_to(locked.path).as_posix(): p.read_bytes() for p in paths if p.exists()}
+    paths = [locked.path / MANIFEST, *(locked.path / FOLDER).glob("*.weights")]
+    files = {p.relative_to(locked.path).as_posix(): p.read_bytes() for p in paths}
+    for each in locked.members([name]):
+        member = recipe.members[each]
+        path = locked.path / FOLDER / f"{member.pickle}.pickle"
+        if member.pickle and path.exists():
+            content = path.read_bytes()
+        else:
+            content = cloudpickle.dumps(locked.fitted(each))
+            member.pickle = hashlib.sha256(content).hexdigest()
+        files[f"{FOLDER}/{member.pickle}.pickle"] = content
     rows = _scrambled(locked) if locked.has_patients else locked.development
     stored = {RECIPE: recipe.model_dump_json().encode(), SCRAMBLED: stored_rows(rows).to_parquet()}
     return files | stored
@@ -48,6 +61,8 @@ def _scrambled(locked: Locked) -> Cohort:
 
 def holds(folder: Path, files: Files) -> bool:
     """Whether the folder is still that of the run which was packed."""
+    if RECIPE not in files:
+        return False
     try:
         return _what_gives_risks((folder / RECIPE).read_bytes()) == _what_gives_risks(files[RECIPE])
     except (OSError, ValueError, KeyError):
@@ -56,8 +71,9 @@ def holds(folder: Path, files: Files) -> bool:
 
 def _what_gives_risks(recipe: bytes) -> tuple[dict[str, str], dict[str, Decision]]:
     stored = json.loads(recipe)
-    models = {name: member["pickle"] for name, member in stored["members"].items()}
-    decisions = {name: current_decision(each) for name, each in stored["decisions"].items()}
+    later = {name for name, member in stored["members"].items() if member.get("on_demand")}
+    models = {name: each["pickle"] for name, each in stored["members"].items() if name not in later}
+    decisions = {n: current_decision(d) for n, d in stored["decisions"].items() if n not in later}
     return models, TypeAdapter(dict[str, Decision]).validate_python(decisions)
 
 

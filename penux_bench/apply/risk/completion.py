@@ -9,6 +9,7 @@ import numpy as np
 from penux_bench.apply.intake.gaps import untrained
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.donors import COMPLETIONS, Donors
+from penux_bench.apply.risk.stand_ins import StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.phrases import counted
 
@@ -23,11 +24,21 @@ def absent(locked: Locked, X: np.ndarray, columns: list[int]) -> np.ndarray:
 
 
 def blank(locked: Locked, rows: Cohort, names: list[str]) -> np.ndarray:
-    """Rows that tell these models nothing."""
+    """Rows that tell these models nothing or, for an export, too little."""
     if any(map(locked.trains_on_images, names)):
         return np.array([image is None for image in rows.images], bool)
     columns = locked.used(names) or locked.offered(names)
-    return np.asarray(absent(locked, rows.X, columns).all(axis=1))
+    empty = np.asarray(absent(locked, rows.X, columns).all(axis=1)) & bool(columns)
+    if locked.stand_ins:
+        unknown = Completion(locked, names[0]).unknown(rows.X)
+        return empty | locked.stand_ins.of(locked.used(names)).too_many(unknown)
+    return empty
+
+
+def why_blank(locked: Locked) -> str:
+    if locked.stand_ins:
+        return "too many unknown values for an export, which has no patients to borrow them from"
+    return "no known predictor"
 
 
 @dataclass(frozen=True)
@@ -42,7 +53,9 @@ class Completion:
         return self.locked.used([self.name])
 
     @cached_property
-    def _donors(self) -> Donors:
+    def _donors(self) -> Donors | StandIns:
+        if self.locked.stand_ins:
+            return self.locked.stand_ins.of(self.columns)
         patients = self.locked.with_scans(self.locked.members([self.name]))
         some = patients.take(np.random.default_rng(0).permutation(len(patients))[:MOST_DONORS])
         categorical = self.locked.categorical[self.columns]
@@ -58,10 +71,10 @@ class Completion:
 
     def notes(self, rows: Cohort) -> list[str]:
         count = int((self.partial(rows.X) & ~blank(self.locked, rows, [self.name])).sum())
-        said = (
-            f"In {counted(count, 'row')} with unknown values, the risk is the mean over the "
-            "values of similar development patients."
-        )
+        how = "the mean over the values of similar development patients"
+        if self.locked.stand_ins:
+            how = "approximate: an export can only average over development's usual values"
+        said = f"In {counted(count, 'row')} with unknown values, the risk is {how}."
         return [said] if count else []
 
     def batches(self, X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

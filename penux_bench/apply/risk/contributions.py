@@ -17,7 +17,6 @@ from penux_bench.model.estimators import gives_probability, output
 from penux_bench.model.shap.explainer import Explainer, background_rows, declines
 from penux_bench.model.shap.shortcuts import Shortcut, on_scale
 from penux_bench.model.shap.walks import Walks
-from penux_bench.plugin_api.model import Model
 
 # Predictions for each row. The less a member's own values leave to be sampled, the fewer.
 PREDICTIONS = {"log-odds": 400, "score": 400, "probability": 1500}
@@ -50,11 +49,12 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
 
 def declining(locked: Locked, name: str) -> list[str]:
     """The models behind this leaderboard row that will not have their values sampled."""
-    models = {model.name: model for model in locked.registry.all(Model)}
-    slow = [member for member in locked.members([name]) if not locked.fitted(member).sampled_shap]
-    named = {member: locked.recipe.members[member].model for member in slow}
-    designs = locked.designs(locked.development.X, slow)
-    return [named[m] for m, X in designs if declines(locked.fitted(m), models.get(named[m]), X)]
+    slow = [member for member in locked.members([name]) if not locked.applied(member).sampled_shap]
+    return [
+        locked.recipe.members[member].model
+        for member, design in locked.designs(locked.development.X, slow)
+        if declines(locked.applied(member), locked.shortcuts(member), design)
+    ]
 
 
 def within_budget(locked: Locked, name: str, rows: int) -> bool:
@@ -81,21 +81,18 @@ class _Game:
     """One leaderboard row's members, each with the same background rows."""
 
     def __init__(self, locked: Locked, name: str) -> None:
-        recipe, development = locked.recipe, locked.patients
+        recipe, development = locked.recipe, locked.background
         self.decision, self.seed = recipe.decisions[name], seed_from(recipe.seed, "contributions")
         chosen = background_rows(len(development), self.seed)
-        self.fitted = {member: locked.fitted(member) for member in self.decision.members}
+        self.fitted = {member: locked.applied(member) for member in self.decision.members}
         designs = dict(locked.designs(development.X[chosen], list(self.fitted)))
         given = self.outputs(designs)
         odds = log_odds(self.decision.risk(given))
         order, self.base = np.argsort(odds, kind="stable"), odds.mean()
         self.given = {member: outputs[order] for member, outputs in given.items()}
-        models = {model.name: model for model in locked.registry.all(Model)}
-        whole = len(chosen) == len(development)
+        whole = locked.has_patients and len(chosen) == len(development)
         self.members = {
-            m: Explainer(
-                fitted, models.get(recipe.members[m].model), designs[m][order], whole, EFFORT
-            )
+            m: Explainer(fitted, locked.shortcuts(m), designs[m][order], whole, EFFORT)
             for m, fitted in self.fitted.items()
         }
         self.columns = np.array(locked.used([name]), int)

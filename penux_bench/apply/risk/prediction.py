@@ -12,8 +12,7 @@ from penux_bench.apply.intake.new_labels import stop_at_new_labels
 from penux_bench.apply.intake.reading import encode
 from penux_bench.apply.intake.shift import outside_range, stop_at_unit_change
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.bootstrap import percentiles
-from penux_bench.apply.risk.completion import Completion, absent, blank
+from penux_bench.apply.risk.completion import Completion, absent, blank, why_blank
 from penux_bench.apply.risk.contributions import (
     Contributions,
     contributions,
@@ -65,7 +64,7 @@ class Predictor:
         stop_at_new_labels(self.locked, new, self.used, accept_shift, "the table")
         notify([*new.notes, *self.completion.notes(new.cohort)])
         if empty := int(self.blank(new.cohort).sum()):
-            notify([f"No risk is given for {counted(empty, 'row')} with no known predictor."])
+            notify([f"No risk is given for {counted(empty, 'row')} with {why_blank(self.locked)}."])
         return new.cohort
 
     def blank(self, rows: Cohort) -> np.ndarray:
@@ -97,7 +96,10 @@ class Predictor:
         return Contributions(values, base, risk, found.method)
 
     def interval(self, rows: Cohort) -> pd.DataFrame:
-        self._refuse_networks("an interval, which takes 100 refits")
+        from penux_bench.apply.risk.bootstrap import percentiles
+
+        self._refuse_networks("an interval, which takes many refits")
+        _ = self.locked.patients
         ends = percentiles(self.completion, rows.X)
         ends.loc[self.blank(rows)] = np.nan
         return ends
@@ -142,12 +144,15 @@ class Predictor:
         if interval:
             table = table.join(self.interval(rows))
         table["missing_predictors"] = absent(self.locked, rows.X, self.used).sum(axis=1)
+        if self.locked.stand_ins:
+            table["approximate"] = (self.completion.partial(rows.X) & ~np.isnan(risk)).astype(int)
         outside = outside_range(self.locked, rows.X)[:, self.used]
         table["outside_range"] = outside.sum(axis=1)
         if beyond := int(outside.any(axis=1).sum()):
             counts = pd.Series(outside.sum(axis=0), self.features)
             named = listing(counts[counts > 0].sort_values(ascending=False, kind="stable").index)
-            notify([f"Values outside the development range in {counted(beyond, 'row')}: {named}."])
+            which = "usual" if self.locked.stand_ins else "development"
+            notify([f"Values outside the {which} range in {counted(beyond, 'row')}: {named}."])
         if explained is None:
             return table
         method = pd.Series(np.where(self.completion.partial(rows.X), "sampled", explained.method))

@@ -44,7 +44,7 @@ def _risk(completion: Completion, refits: dict[str, FittedPipeline], new: Cohort
 
 
 def leave_one_out(evaluation: Evaluation, rows: Cohort, parts: dict[str, np.ndarray]) -> None:
-    """Refit `auto` and the reference on development and all new cohorts but one; score that one.
+    """Refit the recommended model and the reference on all cohorts but one, and score that one.
 
     Development is never the one left out, because the settings were tuned on it.
     """

@@ -6,14 +6,21 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from penux_bench.apply.export.exported import Exported
 from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.apply.intake.new_labels import stop_at_new_labels
 from penux_bench.apply.intake.reading import encode
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.completion import Completion, blank
+from penux_bench.apply.risk.completion import Completion, blank, why_blank
 from penux_bench.apply.validation.companions import read_companions
 from penux_bench.apply.validation.keys import same_patients
-from penux_bench.apply.validation.overlap import find_overlap, known_keys, with_known_images
+from penux_bench.apply.validation.lookalike import stop_at_development
+from penux_bench.apply.validation.overlap import (
+    find_overlap,
+    known_keys,
+    no_overlap,
+    with_known_images,
+)
 from penux_bench.data.audit.identifiers import identifier_kind
 from penux_bench.data.audit.patients import find_group, key_codes, patient_keys
 from penux_bench.data.audit.possible_keys import possible_patients
@@ -87,7 +94,11 @@ def read_cohort(
     keys_match = choices.keys_match(locked, development, rows, ("development", name))
     if keys_match and known.all():
         raise InputError(nobody_new)
-    overlap = find_overlap(development, rows, new.read, keys_match)
+    if isinstance(locked, Exported):
+        stop_at_development(locked, rows.take(coded >= 0), name)
+        overlap = no_overlap(rows)
+    else:
+        overlap = find_overlap(development, rows, new.read, keys_match)
     if images := locked.images.shown_in(table) if recipe.imaging else []:
         overlap = with_known_images(overlap, locked, rows, images)
     fresh = ~overlap.by_key & ~overlap.by_values
@@ -100,7 +111,7 @@ def read_cohort(
         "without_outcome": int((fresh & ~labelled).sum()),
         "without_predictors": int((labelled & ~kept).sum()),
     }
-    notes = _left_out(counts, group, "an image or a row" if images else "a row")
+    notes = _left_out(counts, group, "an image or a row" if images else "a row", why_blank(locked))
     if unread := sum(bool(image.problem) for image in images):
         notes.append(
             f"No image was found to compare with development's in {counted(unread, 'row')}."
@@ -125,7 +136,7 @@ def read_cohort(
             f"In {counted(int(known.sum()), 'row')}, {group!r} is also a development patient's, "
             "but the rows differ where one patient's admissions agree, so they are other patients."
         )
-    if not (keys_match and group and recipe.group):
+    if locked.has_patients and not (keys_match and group and recipe.group):
         notes.append(
             "No patient key links it to development, so only copied rows could be found. "
             "Another admission of a development patient would make its figures too good."
@@ -175,12 +186,12 @@ def _outcome(table: Table, locked: Locked, choices: Choices) -> np.ndarray:
     ).y
 
 
-def _left_out(counts: dict[str, int], group: str | None, copied: str) -> list[str]:
+def _left_out(counts: dict[str, int], group: str | None, copied: str, empty: str) -> list[str]:
     reasons = {
         "known_by_key": f"of patients who were in development, going by {group!r}.{KEYS_HINT}",
         "known_by_values": f"of patients with {copied} that is a copy of one in development.",
         "without_outcome": "with no outcome.",
-        "without_predictors": "with no known predictor.",
+        "without_predictors": f"with {empty}.",
     }
     return [
         f"Left out {counted(counts[key], 'row')} {why}"

@@ -32,6 +32,12 @@ def known_keys(development: Cohort, key: np.ndarray) -> np.ndarray:
     return pd.Series(key).isin(set(development.key) - {NO_KEY}).to_numpy()
 
 
+def no_overlap(new: Cohort) -> Overlap:
+    """With no development patients to compare, only copies among the new rows can be found."""
+    nobody = np.zeros(len(new), bool)
+    return Overlap(nobody, nobody, join_copies(new.patient, _rounded(new.X), np.zeros(len(new)))[0])
+
+
 def find_overlap(development: Cohort, new: Cohort, columns: list[int], keys_match: bool) -> Overlap:
     """Rows are compared even where both have keys, since an export may have been re-keyed."""
     by_key = known_keys(development, new.key) & keys_match

@@ -12,6 +12,7 @@ from penux_bench.apply.risk.completion import every_risk
 from penux_bench.apply.validation.across import leave_one_out, pooled_aucs
 from penux_bench.apply.validation.cohorts import Admitted, Choices
 from penux_bench.apply.validation.evaluation import Evaluation, Risks, Tables
+from penux_bench.apply.validation.lookalike import NO_OVERLAP_CHECK
 from penux_bench.data.audit.patients import join_alike, join_copies
 from penux_bench.data.cohort import NO_KEY, Cohort
 from penux_bench.digests import digest
@@ -48,7 +49,8 @@ def validated(
     if shared := int((pd.Series(file).groupby(rows.patient).nunique() > 1).sum()):
         notes.append(f"The files share {counted(shared, 'patient')}, so they are not independent.")
     parts = _parts(cohorts, rows, file, notes)
-    risks, warned = every_risk(locked, rows), []
+    risks = every_risk(locked, rows)
+    warned = [] if locked.has_patients else [Note("exported", NO_OVERLAP_CHECK)]
     whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)
@@ -161,7 +163,7 @@ def _evaluated(
     for part, inside in parts.items():
         own = {n: risk[inside] for n, risk in risks.items()}
         evaluation.add(part, rows.take(inside), own, "site")
-    if len(parts) > 1:
+    if len(parts) > 1 and locked.has_patients:
         leave_one_out(evaluation, rows, parts)
     tables = {kind: tables[kind] for kind in tables.keys() - {"riley", "handlers", "fold_metrics"}}
     tables |= evaluation.tables()
@@ -170,11 +172,14 @@ def _evaluated(
 
 
 def _facts(run: Run, locked: Locked, notes: list[Note]) -> ValidationFacts:
-    settings = run.manifest["settings"]
+    settings, rows = run.manifest["settings"], ("auto", "ensemble", run.recommended)
     return {
         "run": {"name": settings["title"] or settings["data"], "date": run.manifest["date"]},
         "outcome": locked.recipe.outcome,
         "event": run.manifest["audit"]["event"],
-        "members": {name: locked.members([name]) for name in ("auto", "ensemble")},
+        "members": {
+            name: locked.members([name]) for name in rows if name in locked.recipe.decisions
+        },
+        "dictionary": locked.dictionary.stored(),
         "notes": [note._asdict() for note in notes],
     }

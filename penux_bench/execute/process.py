@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Otherwise glibc hands each large temporary array back to the system, and faults the next one in.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 _workers: dict[str, Worker] = {}
 
 
@@ -71,7 +73,10 @@ class Process:
         self._limit = inf
         self._jobs: set[str] = set()
         self.executor = ProcessPoolExecutor(
-            1, initializer=_start, initargs=(lifeline, self._sending_end), env=ONE_THREAD
+            1,
+            initializer=_start,
+            initargs=(lifeline, self._sending_end),
+            env=ONE_THREAD | KEEP_MEMORY,
         )
         self.executor.submit(os.getpid)
         threading.Thread(target=self._watch, daemon=True).start()

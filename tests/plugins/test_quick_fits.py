@@ -65,3 +65,51 @@ def test_the_reference_does_not_lose_on_log_normal_labs(tables_of):
     own, raw = aucs(models="logistic,elastic_net"), aucs(scaling="standard")
     assert own["logistic+none"] > raw["logistic+none"] + 0.01
     assert own["logistic+none"] == pytest.approx(own["elastic_net+none"], abs=0.004)
+
+
+def both_ways(name, switch, params, X, y, weights):
+    """The shortcut's fit, then the plain one."""
+    built = (
+        model(name).build(model(name).defaults | params | {switch: on}, 0) for on in (True, False)
+    )
+    return [each.fit(X, y, weights) for each in built]
+
+
+@pytest.mark.parametrize("event_weight", [None, 0.3, 4.0])
+@pytest.mark.parametrize("leaf", [12, 0.05])
+def test_with_nothing_left_to_chance_a_levelwise_tree_is_scikit_learns(leaf, event_weight):
+    X, y = rows(400, 6)
+    X[:, 1] = X[:, 1].round(1)
+    weights = event_weight and np.where(y == 1, event_weight, 1.0)
+    whole = {"n_estimators": 2, "max_samples": 1.0, "max_features": None, "shrinkage": 10}
+    params = whole | {"min_samples_leaf": leaf, "max_depth": 4}
+    quick, plain = both_ways("random_forest", "levelwise", params, X, y, weights)
+    assert quick.predict_proba(X + 1e-3) == pytest.approx(plain.predict_proba(X + 1e-3), abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["random_forest", "extra_trees"])
+def test_a_levelwise_forest_differs_from_scikit_learns_only_by_chance(name):
+    """Most columns are rare flags, and a cap thins the commoner class."""
+    (X, y), (new, _) = rows(300, 12), rows(300, 12, seed=1)
+    X[:, 3:], new[:, 3:] = X[:, 3:] > 2.5, new[:, 3:] > 2.5
+    params = {"n_estimators": 400, "most_per_class": 60}
+    quick, plain = both_ways(name, "levelwise", params, X, y, None)
+    gaps = quick.predict_proba(new)[:, 1] - plain.predict_proba(new)[:, 1]
+    assert abs(gaps.mean()) < 0.01 and gaps.std() < 0.025
+    sizes = [np.mean([len(tree.left) for tree in each.described()]) for each in (quick, plain)]
+    assert sizes[0] == pytest.approx(sizes[1], rel=0.1)
+
+
+def test_a_forest_obeys_weights_that_differ_within_a_class():
+    X, y = rows(100, 4)
+    quick, plain = both_ways("random_forest", "levelwise", {}, X, y, np.linspace(1, 5, 100))
+    assert (quick.predict_proba(X) == plain.predict_proba(X)).all()
+
+
+@pytest.mark.parametrize("params", [{}, {"activation": "tanh"}, {"hidden_layer_sizes": (4, 3)}])
+def test_the_network_takes_scikit_learns_steps(params):
+    """Rounding grows with each step, so only the first few can be compared."""
+    X, y = rows(200, 6)
+    for weights in (None, np.linspace(1, 5, 200)):
+        quick, plain = both_ways("mlp", "float32", params | {"max_iter": 8}, X, y, weights)
+        assert quick.predict_proba(X) == pytest.approx(plain.predict_proba(X), abs=1e-4)

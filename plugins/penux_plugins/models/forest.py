@@ -1,6 +1,8 @@
 """A forest of scikit-learn's trees, without the checks that it repeats for each tree."""
 
 from collections.abc import Sequence
+from math import ceil
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -9,7 +11,20 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from penux_bench import Tree
-from penux_plugins.models.sampling import draw_by_class
+from penux_plugins.models.growing import Grower
+from penux_plugins.models.sampling import draw_by_class, draw_many
+from penux_plugins.models.splitting import Searcher, Splitter
+
+# A larger table leaves the processor's cache, and scikit-learn is then as quick.
+MOST_LEVELWISE_CELLS = 750_000
+
+
+def _event_weight(y: np.ndarray, weights: np.ndarray | None) -> float | None:
+    """Against a non-event's. None if the rows of a class differ."""
+    if weights is None:
+        return 1.0
+    others, events = weights[y == 0], weights[y == 1]
+    return None if np.ptp(others) or np.ptp(events) or not others[0] else events[0] / others[0]
 
 
 class Forest(ClassifierMixin, BaseEstimator):
@@ -17,6 +32,9 @@ class Forest(ClassifierMixin, BaseEstimator):
 
     `shrinkage` damps each split's effect by 1 + shrinkage / rows in the node (hierarchical
     shrinkage). It acts after the trees are grown, so one forest scores every value.
+
+    `levelwise` grows the trees in a few passes over all their rows, by the same rule. It needs
+    weights that depend on the class alone.
     """
 
     def __init__(
@@ -30,6 +48,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         most_per_class: int = 1000,
         shrinkage: float = 0,
         extra: bool = False,
+        levelwise: bool = False,
         random_state: int = 0,
     ) -> None:
         self.n_estimators = n_estimators
@@ -41,6 +60,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         self.most_per_class = most_per_class
         self.shrinkage = shrinkage
         self.extra = extra
+        self.levelwise = levelwise
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
@@ -54,6 +74,24 @@ class Forest(ClassifierMixin, BaseEstimator):
             random_state=np.random.RandomState(self.random_state),
         )
         self.classes_, self.trees_ = np.array([0, 1]), []
+        if (
+            self.levelwise
+            and X.size <= MOST_LEVELWISE_CELLS
+            and (ratio := _event_weight(y, sample_weight))
+        ):
+            samples, undone = draw_many(
+                y, self.max_samples, self.most_per_class, self.n_estimators, rng
+            )
+            # A tree on one row checks the settings, and counts the columns to draw.
+            tried = grower.fit(X[:1], target[:1], check_input=False).max_features_
+            leaf, split = (
+                size if isinstance(size, Integral) else ceil(size * samples.shape[1])
+                for size in (self.min_samples_leaf, self.min_samples_split)
+            )
+            splitter = (Splitter if self.extra else Searcher)(X, y, ratio * undone, leaf)
+            limits = min(tried, X.shape[1]), max(split, 2 * leaf), self.max_depth or np.inf
+            self.trees_ = Grower(splitter, *limits, rng).trees(samples)
+            return self
         for index in range(self.n_estimators):
             rows, weights = draw_by_class(
                 y, sample_weight, self.max_samples, self.most_per_class, rng

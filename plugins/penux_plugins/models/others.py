@@ -38,7 +38,10 @@ def naive_bayes(params: dict[str, Any], seed: int) -> Any:
 def mlp(params: dict[str, Any], seed: int) -> Any:
     from sklearn.neural_network import MLPClassifier
 
-    return MLPClassifier(**{"random_state": seed, "solver": "lbfgs", "max_iter": 40, **params})
+    from penux_plugins.models.network import Network
+
+    params = {"random_state": seed, "solver": "lbfgs", "max_iter": 40, **params}
+    return (Network if params.pop("float32", False) else MLPClassifier)(**params)
 
 
 MODELS = [
@@ -92,7 +95,7 @@ MODELS = [
             "hidden_layer_sizes": CategoricalDistribution((8, 16, 32)),
             "alpha": FloatDistribution(1, 100, log=True),
         },
-        defaults={"hidden_layer_sizes": 16, "alpha": 15.0},
+        defaults={"hidden_layer_sizes": 16, "alpha": 15.0, "float32": True},
         scaling="robust",
         takes_weights=True,
         most_columns=MOST_COLUMNS,

@@ -210,9 +210,9 @@ class Stages:
         sets = {n: p.inputs.feature_set or "" for n, p in plan.pipelines.items()}
         best = best_of_each_model(fitted.standings, models)
         blended = blendable(plan, fitted, plan.splits.final, fitted.standings)
-        locked = {*best, *best_of_each_model(fitted.standings, sets)}
+        locked = {*best, *best_of_each_model(fitted.standings, sets), plan.reference}
         # The default reference gives the odds ratios, whatever the others are compared with.
-        locked |= {*best_of_each_model(blended, models), plan.reference, plan.default_reference}
+        locked |= {*best_of_each_model(blended, models), plan.default_reference}
         explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self.description]} if self.description and best else {}
         for name in (name for name in fitted.standings if name in locked):

@@ -116,7 +116,7 @@ class Workspace:
 
     def _steps(self, pipeline: Pipeline, fit: Fit) -> Preparation:
         inputs, model = pipeline.inputs, pipeline.model
-        scaling = "none" if model.takes_table else self.scaling or model.scaling
+        scaling = "none" if model.takes_table else model.scaling_under(self.scaling)
         imputed = self.imputed(inputs, fit)
         steps = Preparation.learn(imputed.imputation, imputed.train, scaling)
         if inputs.selectors:
@@ -136,6 +136,8 @@ class Workspace:
         if pipeline.model.takes_groups:
             groups = self.cohort.patient[imputed.rows][Traced.back_to(*real, table, y).origin]
         training = weighed(steps.encode(table), y, pipeline.imbalance, groups)
+        if pipeline.model.takes_sources:
+            training = replace(training, sources=steps.source)
         return Prepared(steps, training, steps.encode(steps.scale(imputed.scored)))
 
     def _as_table(self, pipeline: Pipeline, fit: Fit, seed: int) -> Prepared:

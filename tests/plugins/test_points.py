@@ -46,6 +46,14 @@ def test_a_value_at_a_cut_is_in_the_band_above():
     assert below < at == above
 
 
+def test_filled_gaps_get_no_narrow_band_of_their_own():
+    rng = np.random.default_rng(4)
+    urine = rng.uniform(0, 4000, 2000)
+    urine[::2] = 1853.5
+    [curve] = scorecard(urine[:, None], outcomes(1 - urine / 1000, rng)).formula().curves
+    assert np.diff(curve.breaks).min() >= 400 and not (curve.breaks % 100).any()
+
+
 def test_a_rare_finding_that_foretells_a_rare_event_gets_its_risk():
     rng = np.random.default_rng(2)
     X = np.column_stack([rng.random(30_000) < 0.003, rng.normal(size=30_000)])

@@ -11,10 +11,21 @@ STRETCHES = ndtr(np.arange(-3.25, 3, 0.125) + np.array([[0], [0.5]]))
 STEPS = np.outer(10.0 ** -np.arange(7), [10, 5]).ravel()[:-1]
 
 
+def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct values, each row's place among them, and each one's share of the ranks.
+
+    A spike in the middle is mostly filled gaps. It is levelled, or it would get a band of its own.
+    """
+    distinct, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if 0 < (spike := counts.argmax()) < len(counts) - 1:
+        counts[spike] = np.delete(counts, spike).max()
+    return distinct, which, counts / counts.sum()
+
+
 def round_cuts(values: np.ndarray) -> np.ndarray:
     """In the values' own dtype, so that a value of exactly 2.1 is not below a cut at 2.1."""
-    ordered = np.sort(values)
-    low, high = ordered[(STRETCHES * len(values)).astype(int)].astype(float)
+    distinct, _, shares = ranked(values)
+    low, high = distinct[shares.cumsum().searchsorted(STRETCHES)].astype(float)
     low, high = low[low < high, None], high[low < high, None]
     steps = 10 ** np.floor(np.log10(np.maximum(-low, high))) * STEPS.repeat(2)
     multiples = np.floor((low + high) / 2 / steps) + np.tile([0, 1], len(STEPS))

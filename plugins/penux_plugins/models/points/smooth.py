@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
+from penux_plugins.models.points.bands import ranked
+
 MOST_TERMS = 80
 FEWEST_ROUNDS, MOST_ROUNDS = 5, 25
 # In any row's log-odds. A whole Newton step overshoots where a rare finding foretells a rare event.
@@ -47,11 +49,11 @@ def terms_of(X: np.ndarray) -> Terms:
     """Made from ranks, since a cut knows only the order of the values. Every column must vary."""
     straight, share, graded = np.empty(X.shape, order="F"), np.empty(X.shape[1]), []
     for place, values in enumerate(X.T):
-        _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-        middles = (counts.cumsum() - counts / 2) / len(X)
+        _, which, shares = ranked(values)
+        middles = shares.cumsum() - shares / 2
         straight[:, place] = ndtri(middles.clip(TAIL, 1 - TAIL))[which]
-        share[place] = counts[0] / len(X)
-        graded.append(len(counts) > 2)
+        share[place] = shares[0]
+        graded.append(len(shares) > 2)
     line = _standard(straight)[:, graded]
     bend = np.sqrt(1 + line**2)
     bend = _standard(bend - line * (line * bend).mean(axis=0))

@@ -9,9 +9,10 @@ import numpy as np
 from penux_bench.digests import digest
 from penux_bench.errors import InputError, RunFailed
 from penux_bench.execute.task import Failure, Perform, Task
-from penux_bench.model.decisions import Candidate, best_of_each_model
+from penux_bench.model.decisions import Candidate, Decider, best_of_each_model
 from penux_bench.model.evaluating import evaluate, lock, settle
 from penux_bench.model.explaining import explain, narrow
+from penux_bench.model.halves import HALVES, Halved, halve
 from penux_bench.model.judging import Goal, inner_standing
 from penux_bench.model.outputs import (
     Described,
@@ -38,6 +39,7 @@ STAGES: dict[str, tuple[Callable[..., Result], type[Result]]] = {
     "lock": (lock, Kept),
     "explain": (explain, Explained),
     "narrow": (narrow, Refits),
+    "halve": (halve, Halved),
 }
 Groups = dict[tuple[str, str], list[Task]]
 
@@ -55,6 +57,7 @@ class Fitted:
     locked: dict[str, Kept] = field(default_factory=dict)
     explanations: dict[str, list[Explained]] = field(default_factory=dict)
     narrowed: dict[str, list[Refits]] = field(default_factory=dict)
+    halves: dict[str, Halved] = field(default_factory=dict)
     description: Described = field(default_factory=Described)
     failures: dict[tuple[str, str], str] = field(default_factory=dict)
     """By pipeline and stage: `evaluate`, `lock` or `explain`; and `cohort`, `describe`."""
@@ -123,7 +126,7 @@ class Stages:
         for (name, stage), tasks in groups.items():
             own = [next(answers) for _ in tasks]
             if failure := next((each for each in own if isinstance(each, Failure)), None):
-                reported = "explain" if stage == "narrow" else stage
+                reported = "explain" if stage in ("narrow", "halve") else stage
                 self.fitted.failures[name, reported] = failure.reason
             else:
                 finished[name, stage] = own
@@ -204,6 +207,19 @@ class Stages:
             for stage, more in (stages | {"narrow": {}} if is_best else stages).items()
         }
 
+    def _halving(self, best: list[str]) -> Groups:
+        """The recommended model's members, unless one is a network that trains on images."""
+        plan, final, groups = self.plan, self.plan.splits.final, {}
+        decider = Decider(plan.cohort.y[final.inner_rows], self.rules)
+        decisions = decider.all({name: self.fitted.candidates[name] for name in best})
+        for name in decisions[plan.recommended].members:
+            pipeline, params = plan.pipelines[name], self.fitted.final[name].params
+            if pipeline.model.images:
+                return {}
+            cost = HALVES * costs.fit_seconds(plan, pipeline)
+            groups[name, "halve"] = [self._task(pipeline, final, "halve", cost, params=params)]
+        return groups
+
     def _lock_and_explain(self) -> None:
         plan, fitted = self.plan, self.fitted
         models = {n: p.model.name for n, p in plan.pipelines.items()}
@@ -223,12 +239,15 @@ class Stages:
             ]
             if plan.experiment.explain and name in explained:
                 groups |= self._explaining(pipeline, name == explained[0])
+        groups |= self._halving(best) if plan.experiment.explain and best else {}
         for (name, stage), results in self._together(groups).items():
             match stage:
                 case "lock":
                     fitted.locked[name] = results[0]
                 case "describe":
                     fitted.description = results[0]
+                case "halve":
+                    fitted.halves[name] = results[0]
                 case "narrow":
                     fitted.narrowed[name] = results
                 case "explain":

@@ -17,6 +17,7 @@ from penux_bench.results.description.subtypes import subtype_errors
 from penux_bench.results.explanations import explanation_tables
 from penux_bench.results.predictions import BLENDS, Combined
 from penux_bench.results.predictor_tables import locked_model_tables, selection_tables
+from penux_bench.results.stability import stability_table
 from penux_bench.stats.summary import summarise
 
 
@@ -57,6 +58,7 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
         person = pd.Series(plan.cohort.person, plan.cohort.rows)
         by_row = subtype.set_axis(plan.cohort.rows)
         tables["subtypes"] = subtype_errors(combined.predictions, by_row, person)
+    tables["stability"] = stability_table(plan, fitted, combined.locked)
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
     models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
     tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])

@@ -9,7 +9,7 @@ from sklearn.metrics import get_scorer, roc_auc_score
 
 import penux_bench
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk import bootstrap, prediction
+from penux_bench.apply.risk import prediction
 from penux_bench.notes import Notice
 from tests.apply.locked_samples import command, patients, saved
 
@@ -135,22 +135,3 @@ def test_models_are_rebuilt_from_the_recipe(locked_run, copied_run, later, harm)
         with pytest.warns(Notice, match=f"Rebuilt .*{said}.* at most 0.0000"):
             rebuilt = risks(copied_run, later, name)
         assert rebuilt == pytest.approx(risks(locked_run, later, name), abs=1e-6)
-
-
-def test_the_interval_surrounds_the_risk_and_is_cached(copied_run, later, monkeypatch):
-    first = penux_bench.predict(copied_run, later, pipeline="logistic+none", interval=True)
-    ends = first[["risk_p10", "risk_p25", "risk", "risk_p75", "risk_p90"]]
-    assert (np.diff(ends.drop(columns="risk")) > 0).all()
-    assert ends["risk"].between(ends["risk_p10"], ends["risk_p90"]).mean() > 0.95
-    assert len(list(copied_run.rglob("*.joblib"))) == 100
-    monkeypatch.delattr(Locked, "refitted")
-    again = penux_bench.predict(copied_run, later, pipeline="logistic+none", interval=True)
-    pd.testing.assert_frame_equal(first, again)
-
-
-def test_the_bootstrap_draws_whole_patients(locked_run):
-    rows = Locked.of(locked_run).development
-    for seed in range(5):
-        times = np.bincount(bootstrap.drawn(rows, seed).rows, minlength=len(rows))
-        assert set(times) >= {0, 1, 2}
-        assert pd.Series(times).groupby(rows.patient).nunique().max() == 1

@@ -130,7 +130,13 @@ def test_a_newly_installed_model_is_the_only_one_fitted(command, original, copy,
 
     # Only the best pipeline is refitted on its leading predictors, once in each of the five folds.
     is_best = leaderboard(copy).query("kind == 'model'").model.iloc[0] == "added"
-    assert f"Reused {len(written) - 5 * is_best} stored results" in done.stderr
+    # Only the blend's members are refitted on halves, and the new model may displace one.
+    before, after = (
+        set(pd.read_parquet(out / "tables/choices.parquet").query("locked").member)
+        for out in (original, copy)
+    )
+    unused = 5 * is_best + len(before - after)
+    assert f"Reused {len(written) - unused} stored results" in done.stderr
     assert {file: file.stat().st_mtime_ns for file in written} == written
     assert leaderboard(copy).status["added+smote"] == "ok"
     assert leaderboard(copy).auc["xgboost+smote"] == leaderboard(original).auc["xgboost+smote"]

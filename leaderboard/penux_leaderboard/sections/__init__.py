@@ -30,6 +30,7 @@ _ABOUT: dict[tuple[Page, ...], dict[str, str]] = {
         "reproduce": "How to repeat the run",
         "selection": "What the selectors chose, and their own tables",
         "shap": "SHAP importance",
+        "stability": "How far a patient's risk moves over refits",
         "subtypes": "Errors by subtype",
         "tuning": "The hyperparameters that were chosen",
     },

@@ -85,10 +85,12 @@ class Limits:
         """Picks the tasks of the same stage that use the same plugin."""
 
         def plugin(task: Task) -> str:
-            if task.pipeline is None or step == "imputer":
-                return task.arguments["inputs"].selector if step == "selector" else ""
-            used = self.plan.pipelines[task.pipeline]
-            names = {"model": used.model.name, "handler": used.imbalance.name}
-            return names.get(step, used.inputs.selector)
+            used = self.plan.pipelines.get(task.pipeline or "")
+            if used and step in ("model", "handler"):
+                return used.model.name if step == "model" else used.imbalance.name
+            if (inputs := used.inputs if used else task.arguments.get("inputs")) is None:
+                return ""
+            imputer = inputs.imputer or self.plan.imputer
+            return imputer.name if step == "imputer" else inputs.selector
 
         return lambda task: task.function is hung.function and plugin(task) == plugin(hung)

@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from penux_bench.errors import describe
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from penux_bench.model.outputs import Result
+    from penux_bench.model.outputs import Result, Selected
     from penux_bench.plan.job import Job
 
 
@@ -31,7 +29,7 @@ class Task:
     cost: float
     pipeline: str | None = None
     split: int | None = None
-    selections: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
+    selections: dict[tuple[str, str], Selected] = field(default_factory=dict)
     limit: float = inf
     """The seconds that any one fit or prediction within it may take."""
 

@@ -74,8 +74,8 @@ def _with_insides(
             scale_pos_weight=float(ratio),
         )
     if model.reference and hasattr(estimator, "coef_") and gives_probability(estimator):
-        imputed, cohort = workspace.imputed(pipeline.inputs, fit).train, workspace.cohort
-        rows = (each[fit.train] for each in (cohort.y, cohort.patient, cohort.person))
-        odds = odds_ratios(fitted, imputed, *rows)
+        imputed, cohort = workspace.imputed(pipeline.inputs, fit), workspace.cohort
+        rows = (each[imputed.rows] for each in (cohort.y, cohort.patient, cohort.person))
+        odds = odds_ratios(fitted, imputed.train, *rows)
         return replace(kept, odds=odds)
     return kept

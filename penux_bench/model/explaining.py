@@ -77,7 +77,8 @@ def _narrower(pipeline: Pipeline, attribution: Attribution) -> list[Pipeline]:
         np.argsort(-np.abs(attribution.values).mean(axis=0), kind="stable")
     ]
     tops = [np.sort(ranked[:count]) for count in PREDICTOR_COUNTS if count < len(ranked)]
-    return [replace(pipeline, inputs=Inputs(str(top.tolist()), top)) for top in tops]
+    inputs = (Inputs(str(top.tolist()), top, imputer=pipeline.inputs.imputer) for top in tops)
+    return [replace(pipeline, inputs=each) for each in inputs]
 
 
 def _smaller(workspace: Workspace, fit: Fit, share: float) -> Fit:

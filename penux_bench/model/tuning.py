@@ -137,7 +137,7 @@ def tune(
     """With no `goal`, by AUC."""
     course = workspace, pipeline, split, search.prune
     race = PooledRace(*course, goal) if goal else Race(*course)
-    search.run(pipeline.model, workspace.seed(pipeline.name), race.score)
+    search.run(pipeline.model, workspace.seed(pipeline.seed_name), race.score)
     assert race.best is not None
     if goal and not np.isfinite(race.best.merit):
         name = goal.rules.tune_by.name

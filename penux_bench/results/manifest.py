@@ -75,6 +75,9 @@ class Outline(TypedDict):
     folds: list[FoldSizes]
     trials: int | None
     imputer_about: str
+    imputers: NotRequired[dict[str, str]]
+    complete_training: NotRequired[bool]
+    """Complete cases ran beside other imputers, so they thinned only training rows."""
     models: dict[str, str]
     model_facts: NotRequired[dict[str, ModelFacts]]
     """Absent from format 1."""

@@ -20,6 +20,7 @@ LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights", "dictionary"}
 # A run may grow along these and stay the same experiment.
 AXES = ("models", "imbalance", "selectors", "extractors")
 NOT_IDENTITY = {*LOCAL, *AXES, "data", "title", "explain", "subgroups", "scores", "preset"}
+NOT_IDENTITY |= {"reference"}
 # The data and split hashes already say what these came to, however they were spelled.
 RESOLVED = {"outcome", "positive", "group", "drop", "keep", "splitter", "repeats", "trials"}
 
@@ -59,7 +60,7 @@ def outline(plan: Plan) -> Outline:
     """The plan in numbers, for `check` and for the page."""
     cohort, splits, pipelines = plan.cohort, plan.splits, plan.pipelines.values()
     models = {pipeline.model.name: pipeline.model for pipeline in pipelines}
-    widest = max(len(pipeline.inputs.columns) for pipeline in pipelines)
+    widest = max(pipeline.inputs.most or len(pipeline.inputs.columns) for pipeline in pipelines)
     return {
         "splitter": plan.splitter.name,
         "splitter_about": plan.splitter.about,
@@ -80,6 +81,8 @@ def outline(plan: Plan) -> Outline:
         ],
         "trials": plan.search.trials,
         "imputer_about": plan.imputer.about,
+        "imputers": {imputer.name: imputer.about for imputer in plan.imputers},
+        "complete_training": len({imputer.complete_cases for imputer in plan.imputers}) > 1,
         "models": {n: described(m, plan.experiment.spaces.get(n, ())) for n, m in models.items()},
         "model_facts": {name: model_facts(plan, model) for name, model in models.items()},
         "imbalance": {p.imbalance.name: p.imbalance.about for p in pipelines},

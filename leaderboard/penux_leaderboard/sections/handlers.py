@@ -53,8 +53,7 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _recipe(row: Row) -> str:
     """The pipeline's name without its handler."""
-    selector = f"+{row['selector']}" * (row["selector"] != "none")
-    return row["model"] + selector + f"@{row['features']}" * bool(row["features"])
+    return str(row["pipeline"]).replace(f"+{row['imbalance']}", "", 1)
 
 
 def _height(rows: int) -> int:

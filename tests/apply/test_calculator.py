@@ -1,6 +1,7 @@
 """The calculator in Chromium: offline and served, at desktop and phone width."""
 
 import json
+import re
 import shutil
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -179,7 +180,7 @@ def test_impossible_values_are_refused_and_rare_ones_flagged(calculator, predict
 def test_it_reads_sensibly_with_no_dictionary(calculator):
     page = calculator.page
     assert "recorded as “0” under “Diagnostic Result”" in page.inner_text("header")
-    assert "of patients)" in calculator.field("Sex").locator("option").last.text_content()
+    assert re.fullmatch(r"2 \(\d\d%\)", calculator.field("Sex").locator("option").last.text_content())
     assert "Mostly 1.8" in calculator.box("Ca").text_content()
     assert MARKUP in calculator.field("Cause").text_content()
     expect(page.locator("img")).to_have_count(0)
@@ -213,7 +214,7 @@ def test_a_scorecard_shows_points_that_add_up(run, visit, predicted, tmp_path):
             for calcium in (2.6, 1.7):
                 calculator.fill_in(PATIENT | {"Ca": calcium})
                 assert calculator.risk == predicted(PATIENT | {"Ca": calcium}, "points")
-                texts = calculator.page.locator(".points:not(:empty), #basis").all_text_contents()
+                texts = calculator.page.locator(".points:not(:empty), #total").all_text_contents()
                 total, *each = (int(text.split()[0].replace("−", "-")) for text in texts)
                 assert total == sum(each)
                 totals.append(total)
@@ -229,7 +230,7 @@ def test_python_answers_for_any_model_and_a_partial_row(run, visit, predicted):
         expect(calculator.result).to_contain_text("any 5 predictors to see the risk (4 so far)")
         calculator.type("HCT", few["HCT"])
         assert calculator.risk == predicted(few, "knn")
-        expect(calculator.result).to_contain_text("approximate, 12 left empty")
+        expect(calculator.result).to_contain_text("Approximate: 12 of 17 predictors")
         expect(calculator.page.locator("#reasons")).to_contain_text("Ca: 1.93", timeout=60_000)
     assert set(run.path.rglob("*")) == files
 

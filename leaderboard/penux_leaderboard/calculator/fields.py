@@ -46,7 +46,7 @@ def field_of(given: Input) -> Field:
     ends = (number_label(end) for end in (*given.quantiles[:1], *given.quantiles[-1:]))
     usual = " to ".join(dict.fromkeys(ends)).replace("-", "−")
     hints = (
-        "As coded in the study" * are_codes,
+        "The study’s codes, with their shares of its patients" * are_codes,
         f"Mostly {usual}" * bool(usual and not options),
         "Only helps to fill gaps in others" * given.fills_only,
     )
@@ -67,5 +67,5 @@ def field_of(given: Input) -> Field:
 def _label(level: Level, is_code: bool) -> str:
     """With no dictionary, its share is all that tells one code from another."""
     if is_code and level.share is not None:
-        return f"{level.label} ({percent(level.share)} of patients)"
+        return f"{level.label} ({percent(level.share)})"
     return level.label

@@ -5,8 +5,8 @@ const MOST_NAMED = 3;
 const ANNOUNCE_AFTER_MS = 700;
 const TOO_FEW = "Fill in more predictors to see the risk.";
 const COMPLETIONS = {
-  "similar patients": "The risk is the mean over the values of similar patients in the study, so it is less accurate than the model’s published figures.",
-  "stand-ins": "The risk is the mean over the values that they had in the study, so it is approximate. Fill them in for the model’s own risk.",
+  "similar patients": "The empty predictors take the values of similar patients in the study. The risk is the mean over those, and is less accurate than the model’s published figures.",
+  "stand-ins": "The empty predictors take values from across the study, and the risk is the mean over those. Fill them in for the model’s own risk.",
 };
 
 const { form, fewest, stamp, model, scorecard } = JSON.parse(byId("payload").textContent);
@@ -52,7 +52,7 @@ function announce() {
   clearTimeout(announcement);
   announcement = setTimeout(() => {
     const own = document.activeElement.closest(".field")?.querySelector(".said");
-    const parts = [own, ...["risk", "basis", "verdict", "attention"].map(byId)];
+    const parts = [own, ...["risk", "total", "verdict", "basis", "attention"].map(byId)];
     write(byId("announced"), parts.map((part) => part?.textContent).filter(Boolean).join(" "));
   }, ANNOUNCE_AFTER_MS);
 }
@@ -73,9 +73,8 @@ function showRisk(risk) {
 }
 
 function remarksOn({ completed_by, has_unticked }, empty) {
-  const how = COMPLETIONS[completed_by] ?? "They are read as the same gaps were in the study.";
   return [
-    empty && `Left empty: ${empty} of the ${counted(predictors.length, "predictor")}. ${how}`,
+    empty && (COMPLETIONS[completed_by] ?? "What is left empty is read as the same gaps were in the study."),
     has_unticked && "A tick box that is left empty counts as no, as it did in the study.",
   ].filter(Boolean);
 }
@@ -87,19 +86,19 @@ function showPoints({ values }, isWhole) {
     const { name } = form.fields[at];
     if (isWhole || values.has(name)) write(boxes[at].querySelector(".points"), counted(points.get(name) ?? 0, "point"));
   }
-  return isWhole && `${counted(sum([...points.values()]), "point")} in all`;
+  if (isWhole) write(byId("total"), counted(sum([...points.values()]), "point"));
 }
 
 function show(found, patient) {
   const { risk, error, needed = [], completed_by } = found;
-  const total = scorecard && showPoints(patient, risk !== undefined && !completed_by);
+  if (scorecard) showPoints(patient, risk !== undefined && !completed_by);
   if (risk === undefined) {
     write(byId("verdict"), error);
     pointTo("Next:", predictors.filter((at) => needed.includes(form.fields[at].name)));
   } else {
     const empty = predictors.length - patient.size;
-    const basis = empty && `${completed_by ? "approximate, " : ""}${empty} left empty`;
-    write(byId("basis"), [total, basis].filter(Boolean).join(", "));
+    const basis = `${completed_by ? "Approximate: " : ""}${empty} of ${counted(predictors.length, "predictor")} left empty.`;
+    if (empty) write(byId("basis"), basis);
     byId("remarks").replaceChildren(...[showRisk(risk), ...remarksOn(found, empty)].map(paragraph));
   }
   announce();
@@ -128,7 +127,7 @@ function summariseFold(readings) {
 
 function update() {
   const mine = ++turn;
-  for (const id of ["risk", "basis", "attention", "announced", "remarks", "range", "reasons"]) {
+  for (const id of ["risk", "total", "basis", "attention", "announced", "remarks", "range", "reasons"]) {
     byId(id)?.replaceChildren();
   }
   delete byId("result").dataset.alert;
@@ -142,7 +141,7 @@ function update() {
   const patient = patientOf(readings);
   const shown = (found) => show(found, patient);
   if (inState("refused").length) {
-    pointTo("Correct:", inState("refused"));
+    pointTo("Refused:", inState("refused"));
     return shown({ error: "No risk is shown while a value is refused." });
   }
   pointTo("Check:", inState("flagged"));

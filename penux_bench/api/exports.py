@@ -31,7 +31,6 @@ def export(
     """Write one locked model to a folder that holds no patient's row and no code to run:
     the model as JSON, a model card and an offline calculator. Gives the folder."""
     from penux_leaderboard.calculator import calculator_page
-
     from penux_leaderboard.model_card import model_card
 
     require_types(out=out, pipeline=pipeline, dictionary=dictionary)

@@ -62,16 +62,21 @@ def publish(
     title: str = TITLE,
     plugins: Iterable[object] = (),
 ) -> Path:
-    """Turn runs and validations into a static site, and give its front page.
+    """Turn runs, validations and exports into a static site, and give its front page.
 
     Give them one by one or as a list. `plugins` are as for `report`.
     """
+    from penux_bench.apply.export.opening import export_file
     from penux_leaderboard.site.build import build_site
 
     require_types(out=out, title=title)
-    folders = [opened(run).path for given in runs for run in one_by_one(given)]
-    if not folders:
-        raise InputError("Give at least one run or validation to publish: publish(run, out=SITE).")
+    sources = [source for given in runs for source in one_by_one(given)]
+    if not sources:
+        raise InputError("Give at least one run, validation or export: publish(run, out=SITE).")
+    exports = [file for source in sources if (file := export_file(source))]
+    folders = [opened(source).path for source in sources if not export_file(source)]
     site = Path(out or SITE)
     with writing_to(site):
-        return build_site(folders, site, title or TITLE, registry=_registry(plugins))
+        return build_site(
+            folders, site, title or TITLE, exports=exports, registry=_registry(plugins)
+        )

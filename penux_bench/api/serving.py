@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from penux_bench.apply.export.building import describe, exported
 from penux_bench.apply.export.document import Description, Input, Level
+from penux_bench.apply.export.exported import Exported
+from penux_bench.apply.export.opening import open_models
 from penux_bench.apply.intake.mapping import Mapping, read_mapping
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.prediction import Predictor
@@ -18,8 +20,7 @@ def calculator_server(
     folder: str, pipeline: str | None, port: int, fewest: int, mapping: str | None
 ) -> Server:
     """It is listening, and answers once it is told to `serve_forever`."""
-    run = Run(folder)
-    locked = Locked.of(run)
+    run, locked = open_models(folder)
     name = locked.named(pipeline)
     _require_predictors(locked, name)
     # The form is in development's names and units, so only the limits apply.
@@ -43,6 +44,8 @@ def _require_predictors(locked: Locked, name: str) -> None:
 
 def _description(run: Run, locked: Locked, name: str) -> Description:
     """A single model may be a scorecard, whose points the page takes from its formula."""
+    if isinstance(locked, Exported):
+        return locked.document
     if len(locked.members([name])) == 1:
         with suppress(InputError):
             return exported(run, locked, name)

@@ -11,10 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import penux_bench
-from penux_bench.apply.export.building import exported
-from penux_bench.apply.locked.models import Locked
 from penux_bench.results.rewording import reword
-from penux_leaderboard.calculator import calculator_page
 from penux_leaderboard.calculator.body_mass import body_mass
 from penux_leaderboard.calculator.fields import Field
 from tests.apply.calculator_samples import LABS, MARKUP, Calculator, admissions, served
@@ -61,10 +58,7 @@ def browser():
 
 
 def file_of(run, name, folder):
-    locked = Locked.of(run)
-    page = calculator_page(exported(run, locked, locked.named(name)).model_dump(mode="json"))
-    (folder / "calculator.html").write_text(page, "utf-8")
-    return (folder / "calculator.html").as_uri()
+    return (penux_bench.export(run, folder / "export", pipeline=name) / "calculator.html").as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +174,9 @@ def test_impossible_values_are_refused_and_rare_ones_flagged(calculator, predict
 def test_it_reads_sensibly_with_no_dictionary(calculator):
     page = calculator.page
     assert "recorded as “0” under “Diagnostic Result”" in page.inner_text("header")
-    assert re.fullmatch(r"2 \(\d\d%\)", calculator.field("Sex").locator("option").last.text_content())
+    assert re.fullmatch(
+        r"2 \(\d\d%\)", calculator.field("Sex").locator("option").last.text_content()
+    )
     assert "Mostly 1.8" in calculator.box("Ca").text_content()
     assert MARKUP in calculator.field("Cause").text_content()
     expect(page.locator("img")).to_have_count(0)
@@ -233,6 +229,30 @@ def test_python_answers_for_any_model_and_a_partial_row(run, visit, predicted):
         expect(calculator.result).to_contain_text("Approximate: 12 of 17 predictors")
         expect(calculator.page.locator("#reasons")).to_contain_text("Ca: 1.93", timeout=60_000)
     assert set(run.path.rglob("*")) == files
+
+
+def test_an_export_answers_alike_offline_and_served(run, visit, tmp_path):
+    offline = file_of(run, MODEL, tmp_path)
+    lacking = [
+        ["CRP"],
+        ["Smoker"],
+        ["Lab A"],
+        ["Smoker", "CRP", *LABS],
+        ["Ca", "CRP", "BMI", "Height"],
+    ]
+    rows = [PATIENT | dict.fromkeys(names) for names in lacking]
+    *risks, none = penux_bench.load(tmp_path / "export").predict_proba(pd.DataFrame(rows))[:, 1]
+    assert pd.isna(none)
+    with served(tmp_path / "export") as address:
+        for calculator in (visit(offline), visit(address)):
+            for row, risk, is_approximate in zip(rows, risks, (0, 0, 1, 1), strict=False):
+                calculator.fill_in(row)
+                assert calculator.risk == pytest.approx(risk, abs=1e-6)
+                assert ("Approximate" in calculator.result.inner_text()) == is_approximate
+            calculator.fill_in(rows[-1])
+            assert calculator.risk is None
+            expect(calculator.result).to_contain_text("Next: Ca")
+            expect(calculator.page.get_by_label("Show the uncertainty")).to_have_count(0)
 
 
 def test_a_slow_answer_never_shows_beside_other_values(run, visit, addresses, predicted):

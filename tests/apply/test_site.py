@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import penux_bench
 from tests.apply.locked_samples import command, patients
@@ -44,6 +45,21 @@ def test_a_reader_can_walk_the_site(site, locked_run):
         pd.read_csv(site / "tables/results.csv"),
     )
     assert as_json["auc"].to_numpy() == pytest.approx(as_csv["auc"].to_numpy(), nan_ok=True)
+
+
+def test_an_export_is_published_only_while_it_is_passed(site, locked_run, tmp_path):
+    assert not (site / "models").exists()
+    export = penux_bench.export(locked_run, tmp_path / "Our model", pipeline="logistic")
+    (export / "calculator.html").write_text("<script>anything</script>")
+    for sources in ([export], [locked_run, export]):
+        front = penux_bench.publish(sources, out=tmp_path / "site")
+        assert 'href="models/our-model/model-card.html"' in front.read_text("utf-8")
+    with opened(front, width=390) as page:
+        expect(page.locator(".xtitle").first).to_be_in_viewport()
+        page.get_by_role("link", name="Calculator").click()
+        expect(page.get_by_role("button", name="New patient")).to_be_visible()
+    penux_bench.publish(locked_run, out=front.parent)
+    assert not [*front.parent.glob("models/*")]
 
 
 def test_no_key_value_or_risk_of_a_patient_reaches_the_site(site, locked_run):

@@ -46,7 +46,8 @@ class Answers:
         with self._scoring:
             patient, given = self._patient(request)
             if math.isnan(risk := float(predictor.risk(patient)[0])):
-                return {"error": "Fill in more predictors to see the risk."}
+                unknown = predictor.completion.unknown(patient.X)[0]
+                return {"needed": list(compress(predictor.features, unknown))}
             is_partial = self._is_partial(patient)
         locked = predictor.locked
         blanks = (at for at in predictor.used if locked.recipe.columns[at].name not in given)

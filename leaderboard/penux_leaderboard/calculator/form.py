@@ -7,6 +7,7 @@ from typing import Any
 
 from penux_bench.apply.export.document import Description, Outcome
 from penux_bench.data.dictionary.entries import Dictionary
+from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_leaderboard.calculator.body_mass import BodyMass, body_mass
 from penux_leaderboard.calculator.fields import Field, field_of
 from penux_leaderboard.wording import count, estimate, in_words, percent
@@ -60,7 +61,7 @@ def form_of(model: Description, spared: float, notes: Iterable[str] = ()) -> For
     heading, outcome = _outcome(model.outcome)
     records = count(model.performance.rows, "simulated " * model.simulated + "record")
     return Form(
-        title=f"Risk calculator: {model.title}",
+        title="Risk calculator" + f": {model.title}" * (model.title != UNNAMED_TABLE),
         heading=heading,
         outcome=f"{outcome} It occurred in {percent(event_rate, 1)} of the study’s {records}.",
         guide="The most important predictors come first. Leave empty what is not known."

@@ -32,7 +32,8 @@ class Backing:
 def calculator_page(document: Document | Mapping[str, Any]) -> str:
     """`document` is the content of an export's model.json. The page needs no network."""
     model = Document.model_validate(document)
-    facts = {"fewest": 1, "model": model.model_dump(mode="json"), "scorecard": _scorecard(model)}
+    arithmetic = model.model_dump(mode="json", exclude={"study"})
+    facts = {"fewest": 1, "model": arithmetic, "scorecard": _scorecard(model)}
     return _page(form_of(model, model.most_unknown), None, facts)
 
 

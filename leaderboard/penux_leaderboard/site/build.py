@@ -18,6 +18,8 @@ from penux_leaderboard.site.counting import count_entries
 from penux_leaderboard.site.downloads import METHODS, csv_bytes, downloads, site_tables, table_files
 from penux_leaderboard.site.entries import read_entries
 from penux_leaderboard.site.front import front_sections
+from penux_leaderboard.site.models import FOLDER as MODELS
+from penux_leaderboard.site.models import model_files, models_section, read_models
 from penux_leaderboard.site.standing import Standing
 
 FORMER_LISTING = ".penux-site.json"
@@ -29,18 +31,17 @@ def build_site(
     out: str | Path,
     title: str,
     *,
+    exports: Iterable[Path] = (),
     standing: Callable[[Run], Standing | None] | None = None,
     failures: Mapping[str, str] = {},
     registry: Registry | None = None,
 ) -> Path:
     """`standing` is given each run with at least its `EVIDENCE` tables. `failures` has the reason
-    for each cohort that has no run."""
+    for each cohort that has no run. `exports` are JSON files."""
     registry = registry or discover()
     entries, site = read_entries(folders, registry, standing), Path(out).expanduser()
+    models = read_models(exports)
     ledger = claim_site(site, [entry.run.path for entry in entries])
-    counting = count_entries(entries)
-    suite = Suite(counting.counted)
-    tables = site_tables(entries, counting, suite)
     edited = ledger.replace({".nojekyll": b"", PLOTLY: plotly_source().encode()})
     published = {}
     for entry in entries:
@@ -48,17 +49,21 @@ def build_site(
         edited += set_aside
 
     front = Document()
-    front.add(front_sections(entries, counting, suite, tables, failures))
-    front.add([downloads(tables, published)])
-    cohorts = counted(len(counting.counted) or len(entries), "cohort")
-    page = front.html(title, f"Prediction models on {cohorts}")
-    files = {
-        **table_files("tables", tables),
-        METHODS: csv_bytes(suite.methods_table()),
-        "index.html": for_site(page, "").encode(),
-    }
-    gone = _run_folders(ledger) - {entry.folder for entry in entries}
-    edited += ledger.replace(files, owned=["tables/*", *(f"{folder}/*" for folder in gone)])
+    files, subtitle = model_files(models), ""
+    if entries:
+        counting = count_entries(entries)
+        suite = Suite(counting.counted)
+        tables = site_tables(entries, counting, suite)
+        front.add(front_sections(entries, counting, suite, tables, failures))
+        front.add([downloads(tables, published)])
+        cohorts = counted(len(counting.counted) or len(entries), "cohort")
+        subtitle = f"Prediction models on {cohorts}"
+        files |= {**table_files("tables", tables), METHODS: csv_bytes(suite.methods_table())}
+    front.add([models_section(models)])
+    files["index.html"] = for_site(front.html(title, subtitle), "").encode()
+    gone = _folders(ledger.names) - _folders(files) - {entry.folder for entry in entries}
+    owned = [METHODS, "tables/*", *(f"{folder}/*" for folder in gone)]
+    edited += ledger.replace(files, owned)
     notify(f"Your edited file is kept as {path}, which is part of the site." for path in edited)
     for folder in gone:
         for empty in (site / folder / "tables", site / folder):
@@ -67,8 +72,10 @@ def build_site(
     return site / "index.html"
 
 
-def _run_folders(ledger: Ledger) -> set[str]:
-    return {"/".join(name.split("/")[:2]) for name in ledger.names if name.startswith("runs/")}
+def _folders(names: Iterable[str]) -> set[str]:
+    """Those of the runs and the exports."""
+    inside = (name.split("/") for name in names)
+    return {"/".join(parts[:2]) for parts in inside if parts[0] in ("runs", MODELS)}
 
 
 def refuse_runs_inside(site: Path, runs: Iterable[Path]) -> None:

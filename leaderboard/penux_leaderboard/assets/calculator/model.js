@@ -6,7 +6,7 @@ const LEAST_BLENDED = 1e-6;
 const LEAF = -1;
 const GAP = -1;
 
-const clip = (value, low, high) => Math.min(Math.max(value, low ?? -Infinity), high ?? Infinity);
+const clip = (value, low, high) => Math.min(Math.max(value, low), high);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const sigmoid = (logOdds) => 1 / (1 + Math.exp(-logOdds));
 const ACTIVATIONS = {
@@ -22,16 +22,21 @@ function dot(weights, values) {
   return total;
 }
 
-function filled({ inputs, start, rounds, steps }, row) {
-  const values = inputs.map((input, place) => (Number.isNaN(row[input]) ? start[place] : row[input]));
-  const needed = steps.filter((step) => Number.isNaN(row[inputs[step.place]]));
+function filled({ inputs, start, rounds, low, high, steps }, row) {
+  const isGap = inputs.map((input) => Number.isNaN(row[input]));
+  const held = (value, place) => clip(value, low[place], high[place]);
+  const values = inputs.map((input, place) => (isGap[place] ? start[place] : row[input]));
+  const copy = rounds ? values.map(held) : values;
+  const needed = steps.filter((step) => isGap[step.place]);
   for (let round = 0; round < rounds; round++) {
-    for (const { place, intercept, weights, low, high } of needed) {
-      values[place] = clip(intercept + dot(weights, values), low, high);
+    for (const { place, intercept, places, weights } of needed) {
+      copy[place] = held(intercept + dot(weights, places.map((at) => copy[at])), place);
     }
   }
   const whole = [...row];
-  inputs.forEach((input, place) => (whole[input] = values[place]));
+  inputs.forEach((input, place) => {
+    if (isGap[place]) whole[input] = copy[place];
+  });
   return whole;
 }
 

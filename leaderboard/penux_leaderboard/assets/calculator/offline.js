@@ -27,7 +27,7 @@ function answerer(model) {
     const { unknown } = unknownOf(gaps, row, used);
     if (!unknown.length) return show({ risk: riskOf(row), has_unticked });
     if (sum(unknown.map((at) => inputs[at].importance)) > most_unknown) {
-      return show({ error: TOO_FEW, needed: unknown.map((at) => inputs[at].name) });
+      return show({ needed: unknown.map((at) => inputs[at].name) });
     }
     const risks = inputs[unknown[0]].stand_ins.map((_, turn) => {
       for (const at of unknown) row[at] = inputs[at].stand_ins[turn] ?? NaN;

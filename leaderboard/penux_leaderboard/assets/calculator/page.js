@@ -90,7 +90,7 @@ function showPoints({ values }, isWhole) {
 }
 
 function show(found, patient) {
-  const { risk, error, needed = [], completed_by } = found;
+  const { risk, error = TOO_FEW, needed = [], completed_by } = found;
   if (scorecard) showPoints(patient, risk !== undefined && !completed_by);
   if (risk === undefined) {
     write(byId("verdict"), error);

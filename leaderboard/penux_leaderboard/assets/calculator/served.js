@@ -36,7 +36,8 @@ function rangeView({ ends, is_partial }, risk) {
   const between = (low, high) => `${percent(low)} to ${percent(high)}`;
   return [
     paragraph(
-      `Refitted on resampled patients, half of the models gave ${between(p25, p75)}, and eight in ten gave ${between(p10, p90)}.` +
+      "Had the model been developed on other patients like these, the risk would be " +
+        `${between(p25, p75)} half of the time, and ${between(p10, p90)} eight times in ten.` +
         (is_partial ? " That includes what the empty predictors may be." : ""),
     ),
     track(

@@ -59,7 +59,8 @@ class Scenario:
 
 
 HALVES = {"feature_sets": {"a": ["a*"], "b": ["b*"]}, "trials": 1}
-BY_SITE = {"site": "site", "splitter": "site", "repeats": 1}
+BY_SITE = {"site": "site", "splitter": "site"}
+HANDLERS = {"imbalance": ["none", "smote", "downsample"], "trials": 1}
 SCENARIOS = {
     "small": Scenario(200, 10, 1.0, -2.85),
     "weak": Scenario(500, 10, 0.3, -2.25),
@@ -67,5 +68,7 @@ SCENARIOS = {
     "wide": Scenario(200, 100, 1.3, -3.15),
     "readmitted": Scenario(250, 10, 1.1, -3.9, readmission=0.5),
     "sites": Scenario(600, 10, 1.0, -2.85, site_size=100, settings=BY_SITE),
+    "handlers": Scenario(400, 10, 1.0, -3.2, settings=HANDLERS),
+    "repeated": Scenario(300, 10, 1.0, -2.85, settings={"repeats": 3, "trials": 1}),
     "equals": Scenario(300, 10, 1.3, -3.4, settings=HALVES),
 }

@@ -13,10 +13,12 @@ from penux_bench.data.cohort import Cohort
 from penux_bench.digests import seed_from
 from penux_bench.results.inline import run_inline
 from penux_bench.results.predictions import combine
+from penux_bench.stats.auc import auc
 from penux_plugins.metrics import register_metrics
 
-FRESH_PATIENTS = 20_000
-RULES = ("youden", "sensitivity:0.95", "0.2")
+FRESH_PATIENTS = 10_000
+DEFAULT, ASSURED = "prevalence", "sensitivity:0.9:0.8"
+RULES = (DEFAULT, "youden", "sensitivity:0.9", ASSURED, "0.2")
 SETTINGS = {
     "outcome": "y",
     "positive": 1,
@@ -26,7 +28,7 @@ SETTINGS = {
     "models": ["logistic", "lightgbm"],
     "imbalance": ["none"],
     "trials": 2,
-    "repeats": 3,
+    "inner_folds": 3,
     "explain": False,
 }
 
@@ -44,7 +46,17 @@ class Simulated:
 
 
 def metrics_for(rule: str) -> list[penux_bench.Metric]:
-    return [metric for metric in register_metrics() if rule == RULES[0] or metric.reads == "alerts"]
+    return [metric for metric in register_metrics() if rule == DEFAULT or metric.reads == "alerts"]
+
+
+def _beyond_alerts(fresh: pd.DataFrame, risk: np.ndarray, cut: float) -> dict[str, float]:
+    """With folds by site, the AUC is that within a new site."""
+    y = fresh["y"].to_numpy()
+    sites = fresh.groupby("site").indices.values() if "site" in fresh else [slice(None)]
+    return {
+        "auc": float(np.nanmean([auc(y[site], risk[site]) for site in sites])),
+        "net_benefit": float(np.mean((risk >= cut) * (y - cut) / (1 - cut))),
+    }
 
 
 def simulate(scenario: str, number: int) -> Simulated:
@@ -72,6 +84,8 @@ def simulate(scenario: str, number: int) -> Simulated:
             }
             for name, risk in risks.items()
         }
+    for name, risk in risks.items():
+        truth[DEFAULT][name] |= _beyond_alerts(fresh, risk, np.median(thresholds[DEFAULT]))
     patient, share = pd.Series(plan.cohort.patient, plan.cohort.rows), plan.splits.test_share
     return Simulated(combined.predictions, thresholds, patient, combined.pipelines, share, truth)
 

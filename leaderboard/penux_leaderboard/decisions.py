@@ -38,6 +38,8 @@ def threshold_rule(run: Run) -> str:
         )
     target = rule["target_sensitivity"]
     aim = f", to reach a sensitivity ≥ {target:g}" if target else ""
+    if assurance := rule.get("assurance"):
+        aim += f" in new patients with {percent(assurance)} assurance"
     return f"The alert threshold was locked before testing, on {INNER}{aim}, {named}"
 
 

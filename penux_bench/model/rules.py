@@ -28,6 +28,10 @@ class Rules:
     def target_sensitivity(self) -> float | None:
         return self.values[0] if self.threshold.targets_sensitivity and self.values else None
 
+    @property
+    def assurance(self) -> float | None:
+        return self.values[1] if self.threshold.assures and len(self.values) > 1 else None
+
 
 def chosen_rules(experiment: Experiment, registry: Registry) -> Rules:
     """Refuses a name that no plugin has, and a value that the threshold rule cannot use."""

@@ -31,6 +31,8 @@ class ThresholdRule:
     """False if the threshold follows from the value alone, and so is fixed in advance."""
     targets_sensitivity: bool = False
     """Its first value is a sensitivity to reach, and the run reports whether it was reached."""
+    assures: bool = False
+    """Its second value, if given, is the chance with which new patients should reach the target."""
     about: str = ""
 
 

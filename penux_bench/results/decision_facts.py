@@ -20,6 +20,8 @@ class ThresholdFacts(PluginFacts):
     fixed: bool
     """It was set in advance, not learned from inner predictions."""
     target_sensitivity: float | None
+    assurance: float | None
+    """The chance that was asked for of reaching the target in new patients."""
 
 
 class CalibratorFacts(PluginFacts):
@@ -63,6 +65,7 @@ def decision_facts(plan: Plan) -> DecisionFacts:
             "values": list(rules.values),
             "fixed": not rule.learned,
             "target_sensitivity": rules.target_sensitivity,
+            "assurance": rules.assurance,
         },
         "calibrator": {
             "name": calibrator.name,

@@ -24,6 +24,7 @@ from penux_bench.notes import Note, notify
 from penux_bench.phrases import listing
 from penux_bench.results.description.baseline import NOT_RECORDED
 from penux_bench.results.disclosure import shareable_manifest, shareable_tables
+from penux_bench.results.former_decisions import former_settings
 from penux_bench.results.ledger import Ledger
 from penux_bench.stats.comparisons import HOLM
 from penux_bench.stats.small_groups import (
@@ -118,6 +119,7 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
     for key in safe.keys() & {"settings", "given_settings"}:
         if positive := safe[key].get("positive"):
             safe[key] = safe[key] | {"positive": side(positive)}
+        safe[key] = safe[key] | former_settings(stored["settings"])
     return safe
 
 

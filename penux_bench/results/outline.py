@@ -19,8 +19,8 @@ RUNS = Path("penux-runs")
 LOCAL = {"fit_timeout", "jobs", "scheduler", "out", "weights", "dictionary"}
 # A run may grow along these and stay the same experiment.
 AXES = ("models", "imbalance", "selectors", "extractors")
-NOT_IDENTITY = {*LOCAL, *AXES, "data", "title", "explain", "subgroups", "scores", "preset"}
-NOT_IDENTITY |= {"reference"}
+REPORTED = ("title", "explain", "subgroups", "scores", "reference")
+NOT_IDENTITY = {*LOCAL, *AXES, *REPORTED, "data", "preset"}
 # The data and split hashes already say what these came to, however they were spelled.
 RESOLVED = {"outcome", "positive", "group", "drop", "keep", "splitter", "repeats", "trials"}
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.stats.comparisons import Row, verdict
-from penux_bench.stats.discrimination import Area, difference, mean_area, overlap_at
+from penux_bench.stats.discrimination import Area, difference, mean_area
 from penux_bench.stats.intervals import Gap
 from penux_bench.stats.multiplicity import holm
 from penux_bench.stats.sample import Predicted, Sample
-from penux_bench.stats.variance import mean_spread, never_zero
+from penux_bench.stats.variance import mean_spread, never_zero, paired_overlap
 
 CHOICES = ("model", "imbalance", "selector", "features", "imputer")
 """The columns of `pipelines` that say how one was made."""
@@ -33,11 +33,10 @@ def _shared_threshold(sample: Sample, predicted: Mapping[str, Predicted]) -> flo
 def risk_table(
     sample: Sample,
     predicted: Mapping[str, Predicted],
-    areas: Mapping[str, Area],
     reference: str | None,
 ) -> pd.DataFrame:
     """Brier score and net benefit against the reference, patient by patient."""
-    risks = {name: predicted[name] for name in areas if predicted[name].is_probability}
+    risks = {name: one for name, one in predicted.items() if one.is_probability}
     if reference is None or reference not in risks:
         return _table([])
     cut = _shared_threshold(sample, risks)
@@ -47,9 +46,8 @@ def risk_table(
         risk = risks[name].risk
         return {"brier": np.square(risk - sample.y), "net_benefit": worth * (risk >= cut)}
 
-    rows, theirs = [], by_row(reference)
+    rows, theirs, overlap = [], by_row(reference), paired_overlap(sample)
     for name in (name for name in risks if name != reference):
-        overlap = overlap_at((areas[name].value + areas[reference].value) / 2)
         for metric, ours in by_row(name).items():
             apart = ours - theirs[metric]
             gap = Gap(

@@ -11,7 +11,19 @@ from penux_bench.stats.auc import beaten
 from penux_bench.stats.intervals import UNDEFINED, Estimate, Gap, Spread, around
 from penux_bench.stats.multiplicity import gap_variances
 from penux_bench.stats.sample import Sample, distinct
-from penux_bench.stats.variance import bessel, never_zero, scatter, total_spread
+from penux_bench.stats.variance import (
+    FEWEST_EVENTS,
+    bessel,
+    never_zero,
+    paired_overlap,
+    scatter,
+    total_spread,
+)
+
+# An AUC this many standard errors above chance is half way to being stable.
+CLEAR_SIGNAL = 4
+# What an unstable model adds to the overlap factor.
+UNSTABLE = 0.75
 
 
 @dataclass(frozen=True)
@@ -31,16 +43,20 @@ class Area:
     def estimate(self) -> Estimate:
         if not len(self.by_fold):
             return UNDEFINED
-        own, overlap = Spread(max(patient_covariance([self]).item(), 0.0)), overlap_at(self.value)
-        spread = total_spread(self.sample, own, overlap, scatter(self.by_fold))
+        own = max(patient_covariance([self]).item(), 0.0)
+        overlap = _overlap(self.sample, self.value, own)
+        spread = total_spread(self.sample, Spread(own), overlap, scatter(self.by_fold))
         # No AUC varies more than a proportion of the smaller class does.
         return around(self.value, spread, (0, 1), min(self.sample.class_patients))
 
 
-def overlap_at(auc: float) -> float:
-    """Overlap between folds doubles the variance of a model that fits noise, and spares a stable
-    one."""
-    return 1 + 4 * auc * (1 - auc)
+def _overlap(sample: Sample, auc: float, variance: float) -> float:
+    """Overlap between folds doubles the variance of a model that fits noise, or that has few
+    events to learn from. It spares a stable one."""
+    doubt, signal = CLEAR_SIGNAL**2 * variance, max(auc - 0.5, 0) ** 2
+    noise = doubt / (doubt + signal) if signal else 1.0
+    few = FEWEST_EVENTS / max(min((sample.whole or sample).class_patients), FEWEST_EVENTS)
+    return 1 + sample.test_share + UNSTABLE * max(noise, few)
 
 
 def patient_covariance(areas: Sequence[Area]) -> np.ndarray:
@@ -57,15 +73,17 @@ def gaps(areas: Sequence[Area], first: np.ndarray, second: np.ndarray) -> list[G
     """The area at each place in `first`, minus that in `second`."""
     sample, by_fold = areas[0].sample, np.array([one.by_fold for one in areas])
     values, df = by_fold.mean(axis=1), by_fold.shape[1] - 1
+    apart = by_fold[first] - by_fold[second]
+    # `auto` is the very same model as another in some folds, but the final one need not be.
+    differing = np.count_nonzero(apart, axis=1).clip(1) / (df + 1)
     parts = (
         values[first] - values[second],
-        gap_variances(patient_covariance(areas), first, second),
-        (values[first] + values[second]) / 2,
-        (by_fold[first] - by_fold[second]).var(axis=1) * bessel(df + 1),
+        gap_variances(patient_covariance(areas), first, second) / differing,
+        apart.var(axis=1) * bessel(df + 1),
     )
-    found, fewest = [], min(sample.class_patients)
-    for value, own, auc, by_folds in np.transpose(parts).tolist():
-        spread = total_spread(sample, Spread(own), overlap_at(auc), Spread(by_folds, df))
+    found, fewest, overlap = [], min(sample.class_patients), paired_overlap(sample)
+    for value, own, by_folds in np.transpose(parts).tolist():
+        spread = total_spread(sample, Spread(own), overlap, Spread(by_folds, df))
         found.append(Gap(value, never_zero(spread, fewest)))
     return found
 

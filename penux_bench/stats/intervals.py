@@ -68,6 +68,13 @@ def wilson(share: float, n: float) -> Estimate:
     )
 
 
+def agresti_coull(share: float, n: float) -> Estimate:
+    padded = n + Z**2
+    centre = (share * n + Z**2 / 2) / padded
+    margin = Z * float(np.sqrt(centre * (1 - centre) / padded))
+    return Estimate(share, max(centre - margin, 0.0), min(centre + margin, 1.0))
+
+
 def clopper_pearson(share: float, n: float) -> Estimate:
     hits, misses = share * n, (1 - share) * n
     low = betaincinv(hits, misses + 1, ALPHA / 2) if hits else 0.0

@@ -8,9 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 # A small site can be all on one side of a threshold by chance, so fewer rows do not count.
 ONE_SIDED_SHARE = 0.1
+# Dealing keeps a patient's rows together, so it leaves folds this many rows, or this share, apart.
+EVEN_ROWS, EVEN_SHARE = 2, 0.05
 
 
 def _runs(labels: np.ndarray) -> list[slice]:
@@ -35,12 +38,23 @@ class Sample:
     test_share: float
     frozen: bool
     """One model scored every row, so that only the choice of patients is uncertain."""
+    whole: Sample | None = None
+    """What this is a subgroup of."""
 
     def subset(self, chosen: np.ndarray) -> Sample:
         patient = pd.factorize(self.patient[chosen])[0]
         kept = (values[chosen] for values in (self.row, self.repeat, self.fold, self.y))
         row, repeat, fold, y = kept
-        return Sample(row, repeat, fold, _read_only(y), patient, self.test_share, self.frozen)
+        design = self.test_share, self.frozen, self.whole or self
+        return Sample(row, repeat, fold, _read_only(y), patient, *design)
+
+    @cached_property
+    def is_dealt(self) -> bool:
+        """The folds are even in both outcomes, as stratified dealing leaves them. Sites are not."""
+        if self.whole:
+            return self.whole.is_dealt
+        counts = (np.bincount(self.split, side) for side in (self.event, ~self.event))
+        return all(np.ptp(each) <= max(EVEN_ROWS, EVEN_SHARE * each.mean()) for each in counts)
 
     @cached_property
     def split(self) -> np.ndarray:
@@ -98,11 +112,13 @@ class Predicted:
     raw_risk: np.ndarray
     extremes: tuple[float, ...] = ()
     """Infinite thresholds that a refitted model may act as if it had: see `_extremes`."""
+    slack: tuple[float, ...] = ()
+    """Two offsets to the threshold, between which a refitted model acts: see `_slack`."""
 
     def subset(self, chosen: np.ndarray) -> Predicted:
         outputs = self.risk, self.threshold, self.raw_risk
         risk, threshold, raw_risk = (_read_only(values[chosen]) for values in outputs)
-        return Predicted(risk, threshold, raw_risk, self.extremes)
+        return Predicted(risk, threshold, raw_risk, self.extremes, self.slack)
 
     def locked(self, sample: Sample) -> np.ndarray:
         """Each fold's threshold."""
@@ -138,6 +154,16 @@ def _extremes(sample: Sample, one: Predicted) -> tuple[float, ...]:
     return tuple(cut for cut, folds in sides.items() if sizes[folds].sum() >= least)
 
 
+def _slack(sample: Sample, one: Predicted) -> tuple[float, ...]:
+    """A refit calibrates itself on the same few events, so it alerts a somewhat different share
+    of patients. These offsets move that share by 1 / sqrt(events) each way, on the probit scale."""
+    if sample.frozen:
+        return ()
+    reach = np.array([-1, 1]) / np.sqrt(max(min(sample.class_patients), 1))
+    spared = ndtr(ndtri(1 - one.alert.mean()) + reach)
+    return tuple(np.quantile(one.risk - one.threshold, spared, method="inverted_cdf").tolist())
+
+
 def unpack(
     predictions: pd.DataFrame, patient: pd.Series, test_share: float
 ) -> tuple[Sample, dict[str, Predicted]]:
@@ -160,4 +186,7 @@ def unpack(
     frozen = len(first) > 0 and not np.ptp(repeat[first]) and not np.ptp(fold[first])
     outcome = _read_only(y[first])
     sample = Sample(row[first], repeat[first], fold[first], outcome, patients, test_share, frozen)
-    return sample, {n: replace(p, extremes=_extremes(sample, p)) for n, p in predicted.items()}
+    return sample, {
+        name: replace(one, extremes=_extremes(sample, one), slack=_slack(sample, one))
+        for name, one in predicted.items()
+    }

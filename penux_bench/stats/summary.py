@@ -105,7 +105,7 @@ def summarise(
         "overview": _overview(sample, ranked, reference),
         "metrics": _labels(metrics),
         "comparisons": comparisons,
-        "risk_comparisons": risk_table(sample, predicted, ranked, reference),
+        "risk_comparisons": risk_table(sample, predicted, reference),
         "input_comparisons": input_table(models, ranked),
         "subgroup_comparisons": group_table(groups),
         "confusion": confusion,

@@ -8,6 +8,8 @@ from penux_bench.stats.sample import Sample
 # The intervals are checked by simulation from this many events upwards.
 FEWEST_EVENTS = 25
 NONE = Spread(0.0)
+# Dealt folds differ by chance alone, so only a scatter this many times the expected one counts.
+BEYOND_CHANCE = 2
 
 
 def is_exploratory(sample: Sample) -> bool:
@@ -21,13 +23,19 @@ def method(sample: Sample) -> str:
         return f"DeLong for AUC and Wilson for proportions{repeated}"
     return (
         "patient-level variance (DeLong for AUC), widened for the overlap between folds and for "
-        "any choice of threshold, with Clopper-Pearson on an effective sample size for proportions"
+        "refitting, with Agresti-Coull (Clopper-Pearson for small counts) on an effective sample "
+        "size for proportions"
     )
 
 
 def full_overlap(sample: Sample) -> float:
     """Nadeau and Bengio's factor for K folds: 1 + K / (K - 1)."""
     return 2 + sample.test_share
+
+
+def paired_overlap(sample: Sample) -> float:
+    """For a difference between two pipelines, which share much of what training changes."""
+    return 1.5 + sample.test_share
 
 
 def bessel(count: int) -> float:
@@ -68,13 +76,12 @@ def total_spread(
     if sample.frozen:
         return between_patients
     shared = Spread(overlap * between_patients.variance, between_patients.df)
-    refitting = between_cuts
+    refitting = Spread(overlap * between_cuts.variance, between_cuts.df)
     if between_folds.variance:
         # Folds that differ by more than chance, as sites do, get the corrected t on the excess.
         folds = (between_folds.df + 1) / len(sample.repeats)
-        excess = (between_folds.variance - folds * shared.variance) * (
-            1 / folds + sample.test_share
-        )
+        chance = BEYOND_CHANCE * shared.variance if sample.is_dealt else between_patients.variance
+        excess = (between_folds.variance - folds * chance) * (1 / folds + sample.test_share)
         refitting = max(refitting, Spread(excess, between_folds.df))
     return _satterthwaite(shared, refitting)
 

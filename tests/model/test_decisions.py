@@ -175,7 +175,7 @@ def test_the_kit_passes_sound_plugins():
         ({"threshold": "youden:0.5"}, "use youden"),
         ({"threshold": "sensitivity"}, "such as sensitivity:0.98"),
         ({"threshold": "top:2", "plugins": [TOP]}, "use Top:SHARE"),
-        ({"threshold": "sensitivity:0.9:0.8"}, "such as sensitivity:0.98"),
+        ({"threshold": "sensitivity:0.9:80"}, "such as sensitivity:0.9:0.8"),
         ({"threshold": 20}, "such as 0.2"),
         ({"calibrator": "platt"}, "Registered: logistic"),
         ({"blender": "vote"}, "Did you mean 'votes'"),
@@ -195,7 +195,8 @@ def test_the_facts_say_what_decided():
         )
 
     assert facts(threshold=0.2)["threshold"]["fixed"]
-    assert facts(threshold="sensitivity:0.9")["threshold"]["target_sensitivity"] == 0.9
+    assured = facts(threshold="sensitivity:0.9:0.8")["threshold"]
+    assert (assured["target_sensitivity"], assured["assurance"]) == (0.9, 0.8)
     found = facts(**STRANGERS, rank_by="brier")
     assert (found["threshold"]["fixed"], found["calibrator"]["linear"]) == (False, False)
     assert found["rank_by"] == {"name": "brier", "label": "Brier score", "ideal": 0}

@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from penux_bench.stats.intervals import Z, clopper_pearson, wilson
+from penux_bench.stats.intervals import Z, agresti_coull, clopper_pearson, wilson
 from penux_bench.stats.multiplicity import holm
 from penux_bench.stats.sample_size import certified_sensitivity, events_to_certify, riley_rows
 from penux_plugins.metrics import register_metrics
@@ -103,12 +103,11 @@ def test_holm(from_r):
 def test_proportions_at_the_edges(from_r):
     for case in (case for case in from_r["standalone"]["proportions"] if case["n"]):
         hits, n = case["k"], case["n"]
-        for ours, key, method in (
-            (wilson, "wilson", "wilson"),
-            (clopper_pearson, "clopper_pearson", "beta"),
-        ):
-            assert ours(hits / n, n)[1:] == exactly(case[key])
+        for ours, method in ((wilson, "wilson"), (clopper_pearson, "beta")):
+            assert ours(hits / n, n)[1:] == exactly(case[ours.__name__])
             assert ours(hits / n, n)[1:] == exactly(proportion_confint(hits, n, method=method))
+        expected = proportion_confint(hits, n, method="agresti_coull")
+        assert agresti_coull(hits / n, n)[1:] == exactly(expected)
 
 
 @each_model
@@ -117,7 +116,8 @@ def test_threshold_rules(scores, from_r, model, choose_threshold):
     y, risk = scores["y"].to_numpy(), scores[model].to_numpy()
     assert choose_threshold(y, risk, "youden") == exactly(expected["youden"]["threshold"])
     for target, case in expected["best_specificity_at_sensitivity"].items():
-        assert choose_threshold(y, risk, f"sensitivity:{target}") == exactly(case["threshold"])
+        found = choose_threshold(y, risk, f"empirical_sensitivity:{target}")
+        assert found == exactly(case["threshold"])
     assert choose_threshold(y, risk, "0.2") == 0.2
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.special import expit
+from scipy.special import expit, logit, ndtr
 from sklearn.linear_model import LogisticRegression
 
 from penux_bench import auc
@@ -69,10 +69,25 @@ def test_thresholds_are_the_best_of_all_cuts(seed, choose_threshold):
     assert true - false == approx(max(t - f for t, f in rates.values()))
     for target in (0.28, 0.56, 0.8, 1):
         highest = max(cut for cut, (true, _) in rates.items() if true >= target)
-        assert choose_threshold(y, risk, f"sensitivity:{target}") == highest
+        assert choose_threshold(y, risk, f"empirical_sensitivity:{target}") == highest
+        assert 0 <= choose_threshold(y, risk, f"sensitivity:{target}") <= highest
 
 
-@pytest.mark.parametrize("rule", ["best", "sensitivity:98", "sensitivity:", "1.5", "nan", ""])
+@pytest.mark.parametrize(("events", "assurance"), [(25, 0.8), (60, 0.8), (60, 0.95)])
+def test_a_target_is_reached_as_often_as_assured(events, assurance, choose_threshold):
+    samples, y = np.random.default_rng(events).normal(size=(500, events)), np.ones(events, int)
+    jumpy, smooth, assured = (
+        ndtr(-logit([choose_threshold(y, expit(score), rule) for score in samples]))
+        for rule in ("empirical_sensitivity:0.9", "sensitivity:0.9", f"sensitivity:0.9:{assurance}")
+    )
+    assert smooth.std() < 0.95 * jumpy.std()
+    assert smooth.mean() == approx(0.91, abs=0.015)
+    assert assurance - 0.02 < (assured >= 0.9).mean() < assurance + 0.12
+
+
+@pytest.mark.parametrize(
+    "rule", ["best", "sensitivity:98", "sensitivity:", "sensitivity:1:0.8", "1.5", "nan", ""]
+)
 def test_an_unknown_rule_is_refused(rule, choose_threshold):
     with pytest.raises(ValueError, match=r"youden|such as"):
         choose_threshold(*cohort(0, 1), rule)

@@ -6,8 +6,9 @@ import pandas as pd
 
 from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.variance import FEWEST_EVENTS
-from penux_leaderboard.blocks import Block, Cell, Figure, Picker, Section, Table, Text
+from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
 from penux_leaderboard.plots import BLUE, GREY, axes, axis, forest, names_axis, rows_height, upright
+from penux_leaderboard.sections.contrasts import difference_cell
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import estimate, figure_cell
 
@@ -25,6 +26,8 @@ def sections(run: Run) -> Iterator[Section]:
         ]
         for name, table in standings.by_pipeline("subgroups").items()
     }
+    for name, table in standings.by_pipeline("subgroup_comparisons").items():
+        options[name].append(Folded("Differences between groups", [_differences(table, labels)]))
     if options:
         about = Text(
             "The same predictions and the same alert threshold, within each group. A group with "
@@ -33,6 +36,20 @@ def sections(run: Run) -> Iterator[Section]:
             "chance alone. The smallest are merged, to protect their patients."
         )
         yield Section("Does it work for everyone?", [about, Picker(options)], "Subgroups", 400)
+
+
+def _differences(table: pd.DataFrame, labels: dict[str, str]) -> Table:
+    rows: dict[tuple[str, str], dict[str, Cell | str]] = {}
+    for row in records(table):
+        pair = f"{row['variable']}: {row['level']} minus {row['baseline_level']}"
+        first = Cell(pair, "exploratory" if row["exploratory"] else "")
+        cells = rows.setdefault((row["variable"], row["level"]), {"Groups": first})
+        cells[labels[row["metric"]]] = difference_cell(row, 3 if row["metric"] == "auc" else 2)
+    caption = (
+        "Each group minus the largest. The 95% intervals are not corrected for their number, so "
+        "up to one in twenty will miss zero by chance."
+    )
+    return Table(list(rows.values()), title="Between groups", data=table, caption=caption)
 
 
 def _variable(

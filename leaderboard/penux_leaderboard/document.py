@@ -17,6 +17,7 @@ from markupsafe import Markup, escape
 
 from penux_bench.files import FORMULA
 from penux_leaderboard.blocks import Block, Cell, Figure, Section
+from penux_leaderboard.names import Names
 from penux_leaderboard.plots import PALETTE
 
 DIGITS = 6
@@ -151,8 +152,9 @@ class _Rendered(NamedTuple):
 
 
 class Document:
-    def __init__(self) -> None:
-        self._payload = Payload()
+    def __init__(self, names: Names | None = None) -> None:
+        """With `names`, a run's pipelines are shown in words."""
+        self._payload, self._names = Payload(), names
         self._sections: list[_Rendered] = []
 
     def add(self, sections: Iterable[Section]) -> None:
@@ -162,7 +164,9 @@ class Document:
             if not isinstance(section, Section):
                 raise TypeError(f"it must yield Sections, not a {type(section).__name__}")
             if section.blocks:
-                html = Markup(template.render(section=section, payload=payload))
+                shown = self._names.in_figures(section) if self._names else section
+                html = Markup(template.render(section=shown, payload=payload))
+                html = self._names.in_html(html) if self._names else html
                 rendered.append(_Rendered(float(section.order), str(section.tab or ""), html))
         self._payload = payload
         self._sections += rendered

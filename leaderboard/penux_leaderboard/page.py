@@ -11,7 +11,9 @@ from penux_bench.results.manifest import UNNAMED_TABLE, Manifest
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Section, Text
 from penux_leaderboard.document import Document
+from penux_leaderboard.names import Names
 from penux_leaderboard.provenance import drawn_from, signature
+from penux_leaderboard.readers_words import in_readers_words
 from penux_leaderboard.wording import design
 
 
@@ -23,14 +25,14 @@ class Heading(NamedTuple):
 
 def page_html(run: Run, registry: Registry | None = None) -> str:
     """A section that fails is left out whole, and named on the page and in a warning."""
-    registry, document, faults = registry or discover(), Document(), {}
     # A damaged table is no section's fault, so it stops the drawing here.
-    _ = run.tables
+    worded = in_readers_words(run)
+    registry, document, faults = registry or discover(), Document(Names(run)), {}
     for section in registry.all(PageSection):
         if ("validation" if run.is_validation else "run") not in section.pages:
             continue
         try:
-            document.add(_drawn(section, run))
+            document.add(_drawn(section, worded))
         except (Exception, SystemExit) as error:
             faults[f"The page section {section.name} could not be drawn."] = error
     # A section can read the predictions, so its message may hold anything.
@@ -39,7 +41,7 @@ def page_html(run: Run, registry: Registry | None = None) -> str:
     notify((f"{what} {describe(why)}" for what, why in faults.items()), BrokenSection)
     heading = _validation_heading if run.is_validation else _run_heading
     source = None if faults else drawn_from(run, registry)
-    return document.html(*heading(run.manifest)) + (signature(source) if source else "")
+    return document.html(*heading(run)) + (signature(source) if source else "")
 
 
 def _drawn(section: PageSection, run: Run) -> Iterable[Section]:
@@ -49,19 +51,22 @@ def _drawn(section: PageSection, run: Run) -> Iterable[Section]:
     return drawn
 
 
-def _run_heading(manifest: Manifest) -> Heading:
+def _run_heading(run: Run) -> Heading:
+    manifest, outcome = run.manifest, run.manifest["audit"]["outcome"]
+    target = f": {run.dictionary.event}" if outcome in run.dictionary.entries else f" {outcome}"
     settings, dataset = manifest["settings"], manifest["dataset"]
     about = dataset and dataset["about"]
     source = settings["data"] + " (simulated)" * bool(dataset and dataset["simulated"])
     subtitle = [f"Prediction models compared using {design(manifest['plan'])}", source]
     return Heading(
-        settings["title"] or about or f"Predicting {manifest['audit']['outcome']}",
+        settings["title"] or about or f"Predicting{target}",
         " · ".join(part for part in (*subtitle, manifest["date"]) if part != UNNAMED_TABLE),
         _credit("Data", manifest),
     )
 
 
-def _validation_heading(manifest: Manifest) -> Heading:
+def _validation_heading(run: Run) -> Heading:
+    manifest = run.manifest
     settings, origin = manifest["settings"], manifest["validation"]["run"]
     source = "" if origin["name"] == UNNAMED_TABLE else f" on {origin['name']}"
     return Heading(

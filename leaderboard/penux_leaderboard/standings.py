@@ -11,7 +11,7 @@ from penux_bench.results.predictions import score_name
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell
 from penux_leaderboard.plots import PALETTE
-from penux_leaderboard.wording import Row, estimate, phrase
+from penux_leaderboard.wording import Row, estimate
 
 AUTO = "auto"
 # Curves take most of the file, so this bounds its size.
@@ -31,10 +31,15 @@ def metric_labels(tables: dict[str, pd.DataFrame]) -> dict[str, str]:
     return {row["metric"]: row["label"] for row in records(tables.get("metrics"))}
 
 
-def score_column(run: Run, row: str) -> str:
+def imputers(run: Run) -> dict[str, str]:
+    """Each one's description, the main one first."""
+    plan, named = run.manifest["plan"], run.manifest["settings"]["imputer"].split(",")
+    return plan.get("imputers") or dict.fromkeys(named, "") | {named[0]: plan["imputer_about"]}
+
+
+def score_column(row: str) -> str:
     """The cohort's column behind a clinical score's row."""
-    names = (column["name"] for column in run.manifest["audit"]["columns"])
-    return next((name for name in names if score_name(name) == row), row)
+    return row.removeprefix(score_name(""))
 
 
 class Standings:
@@ -49,8 +54,24 @@ class Standings:
         self.overview: Row = next(iter(self.records("overview")), {})
         self.leader = next(iter(self.ranked), None)
         self.reference = self.plan["reference"] if self.plan["reference"] in self.ranked else None
-        choices = (row for row in self.records("choices") if row["pipeline"] == AUTO)
-        self.locked = next((row["member"] for row in choices if row["locked"]), None)
+        self.recommended, self.dictionary = run.recommended, run.dictionary
+        self.is_validation = run.is_validation
+        self.locked = next(iter(self.members(AUTO)), None)
+        """The final single pipeline."""
+
+    def members(self, row: str) -> list[str]:
+        """The pipelines in the final model of `auto` or `ensemble`."""
+        choices = (each for each in self.records("choices") if each["pipeline"] == row)
+        return [each["member"] for each in choices if each["locked"]]
+
+    @property
+    def recommends_blend(self) -> bool:
+        return self.recommended != AUTO and self.has_blend
+
+    @property
+    def locked_by_test_folds(self) -> bool:
+        """Version 0.1, which recorded no facts about models, locked each one's top row."""
+        return "model_facts" not in self.plan and not self.plan["holdout"]
 
     def records(self, table: str) -> list[dict[Any, Any]]:
         return records(self.tables.get(table))
@@ -90,10 +111,10 @@ class Standings:
 
     @property
     def reference_in_words(self) -> str:
-        """Its model's own description, and the name of its row."""
         name = str(self.plan["reference"])
-        facts = self.plan.get("model_facts", {}).get(self.rows.get(name, {}).get("model", ""))
-        return f"{phrase(name, facts['title'])} ({name})" if facts and facts["title"] else name
+        if name == score_name(column := score_column(name)):
+            return f"the clinical score {self.dictionary.label(column)}"
+        return name
 
     @cached_property
     def featured(self) -> list[str]:
@@ -102,13 +123,14 @@ class Standings:
         for name in self.of_kind("model"):
             best_by_features.setdefault(self.rows[name]["features"], name)
         best = list(best_by_features.values())
-        names = [AUTO, *best[:1], self.reference, *self.of_kind("score"), *best]
+        names = [self.recommended, AUTO, *best[:1], self.reference, *self.of_kind("score"), *best]
         return self._shown(names)[:MOST_FEATURED]
 
     @cached_property
     def detailed(self) -> list[str]:
-        """The pipelines that get figures: the featured ones, then by rank."""
-        return self._shown([*self.featured, self.locked, *self.finished])[:MOST_DETAILED]
+        """The pipelines that get figures: the featured and the final ones, then by rank."""
+        final = [self.locked, *self.members(self.recommended)]
+        return self._shown([*self.featured, *final, *self.finished])[:MOST_DETAILED]
 
     def _shown(self, names: Iterable[Any]) -> list[str]:
         drawn = set(self.finished) - set(self.echoes)

@@ -99,9 +99,14 @@ def design(plan: Outline) -> str:
 
 def phrase(name: str, about: str) -> str:
     """A plugin's own description, fit for the middle of a sentence."""
-    if re.match(r"(?!Gaussian)[A-Z][a-z]+\b", about):
+    if re.match(r"(?!Gaussian)[A-Z][a-z]+\b|A ", about):
         about = about[0].lower() + about[1:]
     return about.rstrip(".") or name
+
+
+def first_words(about: str) -> str:
+    """A model's description up to its first qualification: "A points score"."""
+    return re.sub(r"(,| \(|:|;|\.( |$)| with ).*", "", about)
 
 
 def link(text: str, href: str) -> Markup:

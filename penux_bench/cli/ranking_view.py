@@ -9,6 +9,8 @@ from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.run import Run
 from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import direction
+from penux_leaderboard.headline import answer_text
+from penux_leaderboard.standings import Standings
 
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
 WIDTH_OF_METRICS = 100
@@ -26,7 +28,7 @@ def _show_side_by_side(console: Console, run: Run) -> None:
     for heading in ("Pipeline", *aucs.columns):
         table.add_column(plain(heading), overflow="fold")
     for row in aucs.itertuples():
-        table.add_row(*map(plain, row), style="bold" if row[0] == "auto" else None)
+        table.add_row(*map(plain, row), style="bold" if row[0] == run.recommended else None)
     console.print(table)
 
 
@@ -54,7 +56,7 @@ def show_ranking(run: Run) -> None:
     bare = run.ranking(intervals=False).set_index("pipeline").to_dict("index")
     for row in ranked.to_dict("records"):
         cells = [row[n] if roomy or n in whole else bare[row["pipeline"]][n] for n in metrics]
-        style = "bold" if row["pipeline"] == "auto" else None
+        style = "bold" if row["pipeline"] == run.recommended else None
         table.add_row(row["rank"], plain(row["pipeline"]), *cells, style=style)
     console.print("", table, "")
     _show_side_by_side(console, run)
@@ -65,8 +67,9 @@ def show_ranking(run: Run) -> None:
     if rank_by["name"] != AUC:
         order = f"{rank_by['label']} ({direction(rank_by)})"
         lines.append(f"Ranked by {order}, by which auto also chose. Paired tests are of AUC.")
-    if (run.leaderboard.kind[run.leaderboard.status == "ok"] == "model").sum() > 1:
-        lines.append("The top row is partly lucky: auto is the honest figure for the best model.")
+    lines.append(answer_text(standings := Standings(run)))
+    if len(standings.of_kind("model")) > 1:
+        lines.append("The top row is partly lucky: auto is the honest figure for the best one.")
     lines += [f"Caution: {caution}" for caution in cautions(run)]
     for line in (*lines, f"Page: {run.page}"):
         console.print(plain(line), soft_wrap=True)

@@ -60,7 +60,7 @@ def test_the_metric_that_ranks_comes_first_and_ties_are_said_to_be_of_auc(run, c
     headings = re.findall(r"<th .*?<button>(.*?)</button>", markup(run))
     assert headings[:4] == ["Rank", "Pipeline", "Brier score", "AUC"]
     assert run.leaderboard["brier"].is_monotonic_increasing
-    assert "AUC against logistic+none" in headings
+    assert "AUC against logistic regression" in headings
     assert "chosen by Brier score without seeing" in paragraphs(run, "lead")
     show_ranking(run)
     printed = capsys.readouterr().out

@@ -38,7 +38,7 @@ def test_the_methods_say_what_ran_and_nothing_else(protocol_run):
 
 def test_the_answer_gives_the_figure_on_each_holdout(protocol_run):
     run = protocol_run("pseudocyst")
-    held = run.tables["validation"].query("pipeline == 'auto' and cohort != 'training'")
+    held = run.tables["validation"].query("pipeline == @run.recommended and cohort != 'training'")
     assert len(held) == 2
     for row in held.itertuples():
         assert f"{row.auc_high:.3f}) on “{row.cohort}”" in paragraphs(run, "lead")
@@ -54,7 +54,10 @@ def test_the_checklist_claims_only_what_the_run_did(protocol_run):
 
 def test_word_and_latex_hold_the_tables_with_names_as_text(protocol_run):
     run = protocol_run("penux-sap")
-    folder, top = run.path / "manuscript", run.leaderboard.iloc[0]
+    folder, top = (
+        run.path / "manuscript",
+        run.leaderboard.set_index("pipeline").loc[run.recommended],
+    )
     auc = f"{top['auc']:.3f} ({top['auc_low']:.3f}–{top['auc_high']:.3f})"
     assert auc in cells(folder / "performance.docx")[1]
     assert auc.replace("–", "--") in (folder / "performance.tex").read_text("utf-8")
@@ -129,5 +132,5 @@ def test_the_page_draws_its_figures_and_has_what_the_checklist_points_to(
 def test_the_performance_table_has_every_pipeline_and_every_set(protocol_run):
     run = protocol_run("cyst-radiomics")
     _, *rows = cells(run.path / "manuscript/performance.docx")
-    assert [row[0] for row in rows if row[1] == "training"] == list(run.leaderboard["pipeline"])
-    assert ["auto", "later"] in [row[:2] for row in rows]
+    assert len({row[0] for row in rows if row[1] == "training"}) == len(run.leaderboard)
+    assert [row[1] for row in rows if row[0].endswith("(primary)")] == ["training", "later"]

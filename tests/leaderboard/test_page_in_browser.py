@@ -29,8 +29,7 @@ def board(page):
 
 
 def pipelines_shown(page):
-    cells = board(page).locator("tr:visible td.name").all_inner_texts()
-    return [text.splitlines()[0].strip() for text in cells]
+    return board(page).locator("tr:visible td.name code").all_inner_texts()
 
 
 def figure(page, tab, title):
@@ -84,10 +83,11 @@ def test_the_slider_shows_the_chosen_pipelines_stored_figures(page, awkward_run)
 
 def test_a_figure_downloads_in_each_format_with_the_curves_chosen(page, awkward_run):
     roc = figure(page, "Curves", "ROC curves")
-    page.locator(".overlay select:visible").select_option("ensemble")
+    page.locator(".overlay select:visible").select_option("naive_bayes+none")
     page.locator('.chip[value="auto"]:visible').click()
     legend = "".join(ElementTree.fromstring(downloaded(page, roc, "SVG")).itertext())
-    assert "ensemble" in legend and f"score:{awkward.SCORE}" in legend and "auto" not in legend
+    assert "Gaussian naive Bayes (" in legend and f"{awkward.SCORE} score" in legend
+    assert "ensemble" in legend and "auto" not in legend
     assert downloaded(page, roc, "PNG").startswith(b"\x89PNG")
     saved = pd.read_csv(io.BytesIO(downloaded(page, roc, "CSV")))
     assert "auto" not in set(saved["pipeline"])

@@ -50,9 +50,9 @@ def test_any_selectors_tables_are_listed_and_can_be_downloaded(run):
 
 def test_the_reference_is_called_by_its_own_name(run):
     page, methods = words(markup(run)), (run.path / "manuscript/methods.txt").read_text("utf-8")
-    assert "linear discriminant analysis (lda+none), whose AUC was" in page
-    assert "Against lda+none" in page
-    assert "The reference was linear discriminant analysis (lda+none)." in methods
+    assert "linear discriminant analysis, whose AUC was" in page
+    assert "Against linear discriminant analysis" in page
+    assert "The reference was linear discriminant analysis." in methods
     assert "logistic regression" not in page + methods
 
 

@@ -14,6 +14,7 @@ from penux_leaderboard.manuscript.tables import (
     baseline_table,
     performance_table,
 )
+from penux_leaderboard.readers_words import in_readers_words, worded_table
 
 FOLDER, PRIVATE, WEIGHTS = "manuscript", "private/manuscript", "model-weights.json"
 
@@ -22,15 +23,17 @@ def write_files(run: Run) -> None:
     # The folder of an external validation describes no development.
     if run.is_validation:
         return
+    worded = in_readers_words(run)
     files = {
-        f"{FOLDER}/methods.txt": ("\n\n".join(methods_paragraphs(run)) + "\n").encode(),
+        f"{FOLDER}/methods.txt": ("\n\n".join(methods_paragraphs(worded)) + "\n").encode(),
         f"{FOLDER}/tripod-ai.docx": word(checklist_table(run)),
         **_both_formats(f"{FOLDER}/performance", performance_table(run)),
     }
-    if (baseline := run.tables.get("baseline")) is not None:
-        files |= _both_formats(f"{FOLDER}/baseline", baseline_table(run, baseline))
+    if (baseline := worded.tables.get("baseline")) is not None:
+        files |= _both_formats(f"{FOLDER}/baseline", baseline_table(worded, baseline))
     if (run.path / (stored := "private/baseline.parquet")).exists():
-        files |= _both_formats(f"{PRIVATE}/baseline", baseline_table(run, run.read(stored)))
+        in_full = worded_table(run.dictionary, "baseline", run.read(stored))
+        files |= _both_formats(f"{PRIVATE}/baseline", baseline_table(worded, in_full))
     if "gain_models" in run.tables:
         files[WEIGHTS] = json_text(model_weights(run)).encode()
     Ledger(run.path).replace(files, owned=(f"{FOLDER}/*", WEIGHTS))

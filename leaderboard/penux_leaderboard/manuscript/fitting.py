@@ -6,7 +6,7 @@ from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.manifest import ModelFacts
 from penux_bench.results.run import Run
 from penux_leaderboard.decisions import direction
-from penux_leaderboard.wording import count, listed_in_full, phrase
+from penux_leaderboard.wording import count, first_words, listed_in_full, phrase
 
 SCALINGS = {
     "standard": "standardised",
@@ -44,7 +44,12 @@ def labels(run: Run) -> dict[str, str]:
 def _facts(run: Run) -> dict[str, ModelFacts]:
     """Empty for a run that recorded none."""
     recorded = run.manifest["plan"].get("model_facts", {})
-    return {name: recorded[name] for name in labels(run) if name in recorded}
+    facts = {name: recorded[name] for name in labels(run) if name in recorded}
+    # The list of models describes each in full, so later sentences can be brief.
+    brief = {name: first_words(own["title"]) for name, own in facts.items()}
+    if len(set(brief.values())) < len(brief):
+        return facts
+    return {name: own | {"title": brief[name]} for name, own in facts.items()}
 
 
 def _by_model(facts: dict[str, ModelFacts], words: Callable[[ModelFacts], str | None]) -> str:

@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from penux_bench.data.audit.report import Audit
 from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
-from penux_leaderboard.decisions import blending, direction, recalibration, threshold_rule
+from penux_leaderboard.decisions import (
+    blending,
+    direction,
+    multiplicity,
+    recalibration,
+    threshold_rule,
+)
 from penux_leaderboard.manuscript.fitting import finished, labels, transforms, tuning
-from penux_leaderboard.standings import Standings, score_column
+from penux_leaderboard.names import Names
+from penux_leaderboard.standings import Standings, imputers, score_column
 from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent, phrase
 
 # Runs of format 1 describe these two as grouped by patient, even with no patient key.
@@ -18,7 +25,8 @@ UNRANKED = {"skipped": "Skipped before any fit", "failed": "Failed in fitting"}
 def methods_paragraphs(run: Run) -> list[str]:
     """The design, the models, and the statistics."""
     topics = ((_cohort, _validation), (_preparation, _models, _decision), (_statistics,))
-    return [" ".join(sentence for part in parts for sentence in part(run)) for parts in topics]
+    texts = (" ".join(sentence for part in parts for sentence in part(run)) for parts in topics)
+    return list(map(Names(run).in_text, texts))
 
 
 def _glossed(name: str, about: str) -> str:
@@ -61,7 +69,7 @@ def _cohort(run: Run) -> Iterator[str]:
         f"{'The training set had' if settings.get('holdouts') else 'We analysed'} "
         f"{count(audit['rows'], 'record')}{patients if audit['group'] else ''} "
         f"with {count(audit['predictors'], 'candidate predictor')}; the outcome "
-        f"({audit['outcome']} = {audit['event']}) occurred in {audit['events']:,} "
+        f"({run.dictionary.event}) occurred in {audit['events']:,} "
         f"({percent(audit['events'] / audit['rows'], 1)})."
     )
     if settings["known_at"]:
@@ -115,14 +123,41 @@ def has_gaps(run: Run) -> bool:
     return any(c["missing"] for c in run.manifest["audit"]["columns"] if c["role"] == "predictor")
 
 
+def gaps(run: Run) -> Iterator[str]:
+    if not has_gaps(run):
+        return
+    main, *others = (_glossed(name, about) for name, about in imputers(run).items())
+    yield f"Missing values were handled by the method {main}."
+    if others:
+        yield f"Each pipeline was repeated with {listed_in_full(others)}, on the same patients."
+    if run.manifest["plan"].get("complete_training"):
+        yield (
+            "Complete-case pipelines were trained on rows with no gap and scored on all, with the "
+            "scored rows' gaps filled by the training median."
+        )
+
+
+def predictor_limit(run: Run) -> Iterator[str]:
+    if not (most := run.manifest["settings"].get("max_predictors")):
+        return
+    limit = f"Each pipeline, and any blend as a whole, was limited to {count(most, 'predictor')}"
+    if "selector_forward_selection" not in run.tables:
+        yield f"{limit}."
+        return
+    yield (
+        f"{limit}, chosen within each training set (after any selector) by forward selection with "
+        "the score test in a logistic regression and Akaike's penalty. A number could enter with "
+        "its square; a category's levels, and a column with its missing indicator, counted as "
+        "one predictor. Gaps were then filled from the chosen predictors alone."
+    )
+
+
 def _preparation(run: Run) -> Iterator[str]:
     plan, settings = run.manifest["plan"], run.manifest["settings"]
     if images := plan.get("images"):
         extractors = listed_in_full(_glossed(name, own["about"]) for name, own in images.items())
         yield f"Images were used through {extractors}."
-    if has_gaps(run):
-        imputer = _glossed(settings["imputer"], plan["imputer_about"])
-        yield f"Missing values were handled by the method {imputer}."
+    yield from gaps(run)
     yield from transforms(run)
     if chains := [chain for chain in finished(run, "selector") if chain != "none"]:
         steps = (", then ".join(_selector(run, s) for s in chain.split("+")) for chain in chains)
@@ -132,6 +167,7 @@ def _preparation(run: Run) -> Iterator[str]:
             else "Predictors were selected by"
         )
         yield f"{opening} {'; '.join(steps)}."
+    yield from predictor_limit(run)
     if sets := settings["feature_sets"]:
         yield f"The predictor sets {listed_in_full(sets)} were compared on the same folds."
     for limit in sorted(set(plan["screened_to"].values())):
@@ -165,9 +201,32 @@ def _models(run: Run) -> Iterator[str]:
         )
     if len(models) > 1:
         yield blending(run)
+    yield from final_model(standings)
     if scores := standings.of_kind("score"):
-        names = listed_in_full(score_column(run, name) for name in scores)
+        names = listed_in_full(run.dictionary.label(score_column(name)) for name in scores)
         yield f"For comparison, {names} stood as an existing clinical score on the same folds."
+
+
+def final_model(standings: Standings) -> Iterator[str]:
+    """What was recommended, and how it was locked."""
+    if not (members := standings.members(standings.recommended)):
+        return
+    if standings.recommends_blend:
+        yield "The ensemble was the primary model, named before any fit."
+    single = standings.locked if len(standings.of_kind("model")) > 1 else None
+    final = f"a blend of {listed_in_full(members)}" if len(members) > 1 else members[0]
+    if standings.locked_by_test_folds:
+        picked = f" the pipeline with the best test results, {single}," if single else ""
+        yield (
+            f"The final model was{picked} refitted on all development records, with the settings "
+            "that most outer folds chose."
+        )
+    else:
+        yield (
+            "For the final model, the steps of one training set were repeated on all development "
+            "records, with every choice made on their inner folds"
+            + (f"; this gave {final}." if single else ".")
+        )
 
 
 def _decision(run: Run) -> Iterator[str]:
@@ -186,7 +245,7 @@ def _statistics(run: Run) -> Iterator[str]:
     if (groups := run.tables.get("subgroups")) is not None and "variable" in groups:
         yield f"Performance was also examined by {listed_in_full(groups['variable'].unique())}."
     if (standings := Standings(run)).has_rivals:
-        yield "Differences in AUC were tested in pairs, with Holm's correction."
+        yield f"Differences in AUC were tested in pairs. {multiplicity(run)}".strip()
         if standings.reference:
             yield f"The reference was {standings.reference_in_words}."
     if (baseline := run.tables.get("baseline")) is not None and len(

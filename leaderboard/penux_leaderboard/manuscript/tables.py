@@ -9,6 +9,8 @@ from penux_bench.results.description.baseline import OTHER
 from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL, SMALLEST_GROUP
 from penux_leaderboard.decisions import threshold_kind
+from penux_leaderboard.headline import BLENDED, answer_text
+from penux_leaderboard.names import Names
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, number, p_value, percent
 
@@ -104,6 +106,7 @@ def baseline_table(run: Run, table: pd.DataFrame, ks: bool = False) -> PaperTabl
         notes.append(SUPPRESSION)
     cohort = "the training rows" if "validation" in run.tables else "the cohort"
     title = titled(run, f"Characteristics of {cohort} by outcome")
+    notes.insert(0, f"Event: {run.dictionary.event}.")
     return PaperTable(title, comparison_rows(table, BY_OUTCOME, ks), " ".join(notes))
 
 
@@ -117,10 +120,13 @@ def performance_table(run: Run) -> PaperTable:
     models = board["pipeline"][(board["kind"] == "model") & (board["status"] == "ok")]
     # With one pipeline, auto and ensemble only repeat it.
     listed = board[(len(models) > 1) | ~board["kind"].isin(["auto", "ensemble"])]
-    standings, rows = Standings(run), []
+    listed = listed.sort_values("pipeline", key=lambda name: name != run.recommended, kind="stable")
+    standings, names, rows = Standings(run), Names(run), []
     headings = {standings.rank_by["name"]: standings.rank_by["label"]} | HEADLINE
     for row in listed[["pipeline"]].merge(ranked).to_dict("records"):
-        cells = {"Pipeline": row["pipeline"]} | ({"Set": row["cohort"]} if "cohort" in row else {})
+        said = BLENDED.get(row["pipeline"]) or names(row["pipeline"])
+        said += " (primary)" * (row["pipeline"] == run.recommended)
+        cells = {"Pipeline": said} | ({"Set": row["cohort"]} if "cohort" in row else {})
         cells["Events/n"] = f"{row['events']:,.0f}/{row['n']:,.0f}"
         for name in (name for name in headings if name in row):
             cell = standings.metric(row, name)
@@ -132,6 +138,7 @@ def performance_table(run: Run) -> PaperTable:
     is_fixed = threshold_kind(run) == "fixed"
     cut = "a threshold fixed in advance" if is_fixed else "thresholds chosen on training rows"
     note = (
+        f"{names.in_text(answer_text(standings))} "
         f"Estimates (95% confidence intervals) from {own}, at {cut}. AUC, area under the ROC "
         "curve; PPV and NPV, positive and negative predictive value."
     )
@@ -139,8 +146,8 @@ def performance_table(run: Run) -> PaperTable:
         note += f" Rows are ranked by {standings.rank_by['label']}."
     if len(models) > 1:
         note += (
-            " The best single row is partly lucky; auto picks its pipeline on training rows "
-            "alone, and ensemble blends the best of each model."
+            " The highest row is partly lucky. The best single pipeline was picked, and the blend "
+            "weighted, on training rows alone."
         )
     unranked = board["status"][board["status"] != "ok"].value_counts()
     if parts := [f"{count} {status}" for status, count in unranked.items()]:

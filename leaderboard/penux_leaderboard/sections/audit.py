@@ -22,7 +22,7 @@ def sections(run: Run) -> Iterator[Section]:
     notes: list[Block] = [Bullets(audit["notes"])] if audit["notes"] else []
     if not notes:
         notes = [Text("The checks before fitting found nothing to remark on.")]
-    yield Section("What the audit found", [*notes, _columns(audit["columns"])], TAB, 610)
+    yield Section("What the audit found", [*notes, _columns(run, audit["columns"])], TAB, 610)
     for riley in records(run.tables.get("riley")):
         verdict = "That is enough by these criteria."
         if not riley["met"]:
@@ -69,12 +69,18 @@ def _flow(audit: Audit, plan: Outline) -> Table:
     return Table(rows, title="Flow of rows", data=flow, highlight=[len(flow)])
 
 
-def _columns(columns: list[ColumnReport]) -> Folded:
+def _named(run: Run, column: str) -> Cell:
+    """The one place that has a column's own name beside the reader's."""
+    title = run.dictionary.title(column)
+    return Cell(column, title * (title != column))
+
+
+def _columns(run: Run, columns: list[ColumnReport]) -> Folded:
     # Predictors go last, so that the cap hides nothing surprising.
     shown = sorted(columns, key=lambda column: column["role"] == "predictor")[:MOST_COLUMNS]
     rows: list[dict[str, Cell | str]] = [
         {
-            "Column": column["name"],
+            "Column": _named(run, column["name"]),
             "Role": column["role"].replace("_", " "),
             "Read as": column["kind"],
             "Gaps": figure_cell(column["missing"]),

@@ -10,19 +10,26 @@ from penux_leaderboard.blocks import Block, Bullets, Folded, Section, Table, Tex
 from penux_leaderboard.decisions import (
     blending,
     direction,
+    multiplicity,
     recalibration,
     threshold_rule,
 )
 from penux_leaderboard.manuscript.fitting import descriptions, transforms, tuning
-from penux_leaderboard.manuscript.methods import grouping, has_gaps, scheme
+from penux_leaderboard.manuscript.methods import (
+    final_model,
+    gaps,
+    grouping,
+    predictor_limit,
+    scheme,
+)
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, count, design, figure_cell
 
 TAB = "Methods"
 MOST_FOLDS = 100
 PAIRED = (
-    "Paired differences in AUC, with Holm’s correction. Any row could have come top, so "
-    "comparisons with the top row are corrected for every pair of rows."
+    "Any row could have come top, so comparisons with the top row are corrected for every pair of "
+    "rows."
 )
 SCORES = (
     "Training rows set each score’s direction, its stand-in for a gap, its conversion to a risk "
@@ -62,7 +69,7 @@ def sections(run: Run) -> Iterator[Section]:
 
 
 def _steps(run: Run, standings: Standings) -> Iterator[tuple[str, str]]:
-    settings, plan, overview = run.manifest["settings"], standings.plan, standings.overview
+    plan, overview = standings.plan, standings.overview
     splits = (
         f"We used {design(plan)} ({scheme(plan)}), with "
         f"{count(plan['inner_folds'], 'inner fold')}. Every pipeline got the same splits."
@@ -74,14 +81,17 @@ def _steps(run: Run, standings: Standings) -> Iterator[tuple[str, str]]:
         yield "Tuning", tuned
     learned = "Any imputing, scaling, selecting and resampling was learned from training rows alone"
     yield "Training", f"{learned}, and no synthetic row was scored."
-    if has_gaps(run):
-        yield "Gaps", f"{plan['imputer_about'] or settings['imputer']}."
+    for step, sentences in (("Gaps", gaps(run)), ("Predictors", predictor_limit(run))):
+        if said := " ".join(sentences):
+            yield step, said
     for model, most in plan["screened_to"].items():
         yield "Screening", f"Only a training set’s {most:,} strongest columns went to {model}."
     yield "Calibration", recalibration(run)
     yield "Alerts", threshold_rule(run)
     if standings.has_blend:
         yield "Blending", blending(run)
+    if final := " ".join(final_model(standings)):
+        yield "Final model", final
     if overview:
         averaged = "" if plan["holdout"] else " AUC is the mean over the test folds."
         if lacking := overview["folds_without_auc"]:
@@ -91,7 +101,7 @@ def _steps(run: Run, standings: Standings) -> Iterator[tuple[str, str]]:
         metric = standings.rank_by
         chose = "auto chose by the same metric, on inner predictions"
         yield "Ranking", f"By {metric['label']} ({direction(metric)}); {chose}."
-        yield "Comparisons", PAIRED
+        yield "Comparisons", f"Paired differences in AUC. {multiplicity(run)} {PAIRED}"
     if standings.of_kind("score"):
         yield "Clinical scores", SCORES
     yield "Limits", "Every figure comes from this one cohort. Results elsewhere may be worse."

@@ -9,8 +9,9 @@ from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Bullets, Cell, Facts, Section, Table, Text
 from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import recalibration, threshold_rule
+from penux_leaderboard.headline import against_reference
 from penux_leaderboard.sections import ranking
-from penux_leaderboard.standings import AUTO, metric_labels, records
+from penux_leaderboard.standings import AUTO, Standings, metric_labels, records
 from penux_leaderboard.validation import differences, sites
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details
 from penux_leaderboard.wording import estimate, figure_cell, in_words, listed, percent
@@ -40,7 +41,8 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
     about, (before, name) = run.manifest["validation"], cohorts.names
-    then, now = cohorts.rows[before, AUTO], cohorts.rows[name, AUTO]
+    then, now = cohorts.rows[before, run.recommended], cohorts.rows[name, run.recommended]
+    members = about["members"][run.recommended]
     if run.is_simulated:
         yield Text("These models were developed on simulated patients.", "warning")
     if cohorts.about[name]["exploratory"]:
@@ -51,19 +53,20 @@ def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
             yield Text(note["text"], "warning")
     text = Markup(
         "On {} ({}), the model chosen in development, <b>{}</b>, reached an <b>AUC of {}</b>, "
-        "against {} in development. The event, {} = {}, occurred in {} of records, against {}."
+        "against {} in development. The event, {}, occurred in {} of records, against {}."
     ).format(
         name,
         cohorts.size(name),
-        about["members"][AUTO][0],
+        members[0] if len(members) == 1 else f"a blend of {len(members)} models",
         in_words(estimate(now, "auc")),
         in_words(estimate(then, "auc")),
-        about["outcome"],
-        about["event"],
+        run.dictionary.event,
         percent(cohorts.about[name]["prevalence"], 1),
         percent(cohorts.about[before]["prevalence"], 1),
     )
     yield Text(text, "lead")
+    if compared := against_reference(Standings(run)):
+        yield Text(compared, "lead")
     yield from (Text(caution, "warning") for caution in cautions(run))
     labels = metric_labels(run.tables)
     facts = {
@@ -77,8 +80,8 @@ def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
     yield Facts(facts)
     known = int(run.tables["left_out"][["known_by_key", "known_by_values"]].sum(axis=None))
     yield Text(
-        "These figures, with their 95% intervals, are the row auto: the one to quote, as it was "
-        "chosen before this cohort was seen. Nothing was refitted."
+        f"These figures, with their 95% intervals, are the row {run.recommended}: the one to "
+        "quote, as it was chosen before this cohort was seen. Nothing was refitted."
         + f" Left out as already in development: {known:,} of the records."
         * bool(known),
         "note",

@@ -5,23 +5,20 @@ from collections.abc import Iterator
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
 from penux_leaderboard.decisions import direction
-from penux_leaderboard.standings import AUTO, Standings
+from penux_leaderboard.headline import named_cell
+from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, count, figure_cell, listed
 
 FIRST_ROWS = 10
-ROLES = {
-    "auto": "The honest figure for the best model",
-    "ensemble": "A blend of several models",
-    "score": "Existing clinical score",
-}
+ROLES = {"auto": "Picked without hindsight", "score": "Existing clinical score"}
 GLOSSARY = (
-    "A pipeline is a model, then the way it handles the rarity of the event, then any selection "
-    "of predictors, joined by “+”.",
+    "A pipeline is a model, the way it handles the rarity of the event, and any selection of "
+    "predictors. Under each is the name that --pipeline takes.",
     "auto picks the best pipeline afresh from each training set, and is then scored on patients "
     "who had no part in that choice.",
     "ensemble is a weighted blend of several models, with weights chosen in the same way.",
-    "Tied means that the difference in AUC could be chance, after Holm’s correction for the "
-    "number of comparisons. It does not show that two pipelines are equally good.",
+    "Tied means that the difference in AUC could be chance. It does not show that two pipelines "
+    "are equally good. The Comparisons tab says how the number of tests was allowed for.",
 )
 
 
@@ -55,7 +52,7 @@ def sections(run: Run) -> Iterator[Section]:
         sortable=True,
         searchable=True,
         first=FIRST_ROWS if len(rows) > FIRST_ROWS + 5 else None,
-        highlight=[names.index(AUTO)] if AUTO in names else [],
+        highlight=[names.index(run.recommended)] if run.recommended in names else [],
         pinned=[names.index(name) for name in [*standings.featured, *unranked[:3]]],
         name_column=1,
         caption="Under each figure is its 95% interval" + (f": {method}." if method else "."),
@@ -80,13 +77,15 @@ def sections(run: Run) -> Iterator[Section]:
 def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
     name = row["pipeline"]
     role = "The reference" if name == standings.reference else ROLES.get(row["kind"], "")
+    if name == standings.recommended:
+        role = "Recommended"
     if row["kind"] == "ensemble" and not standings.has_blend:
         role = "Only one model to blend"
     if name in standings.echoes:
         role = "Repeats the only pipeline"
     return {
         "Rank": figure_cell(row["rank"]) if name in standings.ranked else "–",
-        "Pipeline": Cell(name, role),
+        "Pipeline": named_cell(name, role),
     }
 
 

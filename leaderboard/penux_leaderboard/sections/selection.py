@@ -31,12 +31,13 @@ from penux_leaderboard.plots import (
     rows_height,
     upright,
 )
-from penux_leaderboard.standings import records
-from penux_leaderboard.wording import Row, percent
+from penux_leaderboard.standings import imputers, records
+from penux_leaderboard.wording import Row, count, percent
 
 MOST_DRAWN = 20
 MOST_NAMED = 6
 MOST_LISTED = 200
+WHOSE = ["selector", "features", "imputer"]
 OWN_TABLE = "selector_"
 RESAMPLES, CURVE, PATH = (f"{OWN_TABLE}lasso_{name}" for name in ("resamples", "curve", "path"))
 LASSO_COLUMNS = {
@@ -50,20 +51,24 @@ PENALTY = axis("Penalty λ", type="log", autorange="reversed", dtick="D2", tickf
 def sections(run: Run) -> Iterator[Section]:
     if (sizes := run.tables.get("selection_sizes")) is None:
         return
-    options = {
-        "@".join(filter(None, (row["selector"], row["features"]))): list(_selector(run, row))
-        for row in sizes.to_dict("records")
-    }
+    options = {_label(run, row): list(_selector(run, row)) for row in sizes.to_dict("records")}
     yield Section("Chosen predictors", [Picker(options, label="Selector")], "Selection", 490)
+
+
+def _label(run: Run, row: Row) -> str:
+    steps = [row["selector"]] * (row["selector"] != "none")
+    if most := run.manifest["settings"].get("max_predictors"):
+        steps.append(f"at most {count(most, 'predictor')}")
+    imputer = f" ({row['imputer']})" if len(imputers(run)) > 1 else ""
+    return "@".join(filter(None, (", then ".join(steps), row["features"]))) + imputer
 
 
 def _selector(run: Run, row: Row) -> Iterator[Block]:
     def own(name: str) -> pd.DataFrame:
         if (table := run.tables.get(name)) is None:
             return pd.DataFrame()
-        return table[
-            (table["selector"] == row["selector"]) & (table["features"] == row["features"])
-        ]
+        keys = table.filter(WHOSE)
+        return table[(keys == [row[key] for key in keys]).all(axis="columns")]
 
     span = row["most"] if row["most"] == row["fewest"] else f"{row['fewest']} to {row['most']}"
     yield Text(
@@ -109,7 +114,7 @@ def _lasso(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
 
 def _listed(name: str, table: pd.DataFrame) -> Table:
     # Selectors whose tables share a name may have different columns.
-    table = table.drop(columns=["selector", "features"]).dropna(axis="columns", how="all")
+    table = table.drop(columns=WHOSE, errors="ignore").dropna(axis="columns", how="all")
     rows = [
         {str(column): _cell(value) for column, value in row.items()}
         for row in records(table.head(MOST_LISTED))

@@ -9,7 +9,7 @@ from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Columns, Figure, Picker, Section, Text
 from penux_leaderboard.plots import GREY, axes, axis, bars, col, names_axis, upright
 from penux_leaderboard.standings import Standings, records
-from penux_leaderboard.wording import count
+from penux_leaderboard.wording import count, listed
 
 MOST_BARS = 15
 SWARM_BINS = 60
@@ -40,10 +40,30 @@ def sections(run: Run) -> Iterator[Section]:
         about = Text(
             "A SHAP value is how far one predictor pushed one patient’s prediction towards the "
             "event (positive) or away from it. It describes the model, not a cause, and correlated "
-            "predictors share their credit. The best pipeline of each model is explained."
+            "predictors share their credit."
         )
-        blocks = [about, *declined, Picker(options)] if options else declined
+        blocks = (
+            [about, Text(_what_is_shown(standings, list(options))), *declined, Picker(options)]
+            if options
+            else declined
+        )
         yield Section("What drives the predictions?", blocks, "Explanations", 500)
+
+
+def _what_is_shown(standings: Standings, explained: list[str]) -> str:
+    how = (
+        "its top row"
+        if standings.locked_by_test_folds
+        else "the one that did best on the inner folds and was locked, which may not be its top row"
+    )
+    text = f"One pipeline of each model is explained: {how}."
+    if not standings.recommends_blend or standings.recommended in explained:
+        return text
+    members = listed(standings.members(standings.recommended), 8)
+    return (
+        f"The recommended blend has no SHAP values of its own, and each of its members "
+        f"({members}) may lean on other predictors. {text}"
+    )
 
 
 def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[Block]:
@@ -116,7 +136,8 @@ def _beeswarm(swarm: pd.DataFrame, scale: str, height: int) -> Figure:
         traces,
         axes(axis(f"SHAP value ({scale})"), down, shapes=[upright(0)], showlegend=False),
         caption="Colour is the rank of the predictor’s value; of two categories, the later in the "
-        "alphabet is high. Hollow points are gaps or unordered categories. "
+        "alphabet, as the cohort’s file spells them, is high. Hollow points are gaps or unordered "
+        "categories. "
         "So that no patient can be traced, each row is shuffled on its own and its most extreme "
         "points are drawn in.",
         height=height,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell, Picker, Section, Table
+from penux_leaderboard.readers_words import subtype_column
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, estimate, figure_cell
 
@@ -18,7 +19,7 @@ def sections(run: Run) -> Iterator[Section]:
         name: [Table([_row(r, digits) for r in own.to_dict("records")], data=own, caption=CAPTION)]
         for name, own in parts.items()
     }
-    title = f"Errors by {run.manifest['settings']['subtype']}"
+    title = f"Errors by {run.dictionary.label(subtype_column(run))}"
     yield Section(title, [Picker(options)], "Subgroups", 450)
 
 

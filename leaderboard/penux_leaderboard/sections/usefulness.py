@@ -7,7 +7,7 @@ import pandas as pd
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Figure, Overlay, Section, Table, Text
 from penux_leaderboard.plots import GREY, axes, axis, guide, line, share_axis
-from penux_leaderboard.standings import AUTO, Standings, records
+from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, count, figure_cell, percent, share
 
 TAB = "Clinical use"
@@ -16,9 +16,7 @@ TAB = "Clinical use"
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     if (targets := standings.shortened("target_sensitivity")) is not None:
-        yield Section(
-            "Was the target sensitivity met?", _target(targets, standings.plan["holdout"]), TAB, 310
-        )
+        yield Section("Was the target sensitivity met?", _target(targets, standings), TAB, 310)
     if (curves := standings.shortened("decision")) is not None:
         about = Text(
             "Net benefit counts the events caught, less the false alarms, weighed by the risk at "
@@ -49,9 +47,9 @@ def _decision(curves: pd.DataFrame, featured: list[str]) -> Figure:
     return Figure("Decision curves", curves, traces, layout, height=420)
 
 
-def _target(targets: pd.DataFrame, holdout: bool) -> list[Block]:
-    rows = records(targets)
-    place = next((index for index, row in enumerate(rows) if row["pipeline"] == AUTO), 0)
+def _target(targets: pd.DataFrame, standings: Standings) -> list[Block]:
+    rows, holdout = records(targets), standings.plan["holdout"]
+    place = next((at for at, row in enumerate(rows) if row["pipeline"] == standings.recommended), 0)
     cells = [
         {
             "Pipeline": row["pipeline"],

@@ -16,7 +16,7 @@ from penux_leaderboard.plots import (
     share_axis,
     upright,
 )
-from penux_leaderboard.standings import AUTO, records
+from penux_leaderboard.standings import records
 from penux_leaderboard.validation.side_by_side import Cohorts
 from penux_leaderboard.wording import Row, figure_cell, listed, number, percent
 
@@ -31,7 +31,9 @@ def sections(cohorts: Cohorts, tab: str, order: float) -> Iterator[Section]:
         "Are the patients different?", [_prevalence(cohorts), *_shift(cohorts)], tab, order
     )
     if (table := cohorts.tables.get("recalibration")) is not None:
-        options = {name: _recalibration(part) for name, part in _by_cohort(table)}
+        options = {
+            name: _recalibration(part, cohorts.recommended) for name, part in _by_cohort(table)
+        }
         yield Section("What would recalibration gain?", _chosen(options), tab, order + 1)
 
 
@@ -138,14 +140,14 @@ def _missingness(shift: pd.DataFrame, base: str, name: str) -> Figure:
     )
 
 
-def _recalibration(table: pd.DataFrame) -> list[Block]:
-    found = sorted(records(table), key=lambda row: row["pipeline"] != AUTO)
-    auto = found[0]
-    gain = 1 - min(auto["brier_new_intercept"], auto["brier_new_slope"]) / auto["brier"]
+def _recalibration(table: pd.DataFrame, recommended: str) -> list[Block]:
+    found = sorted(records(table), key=lambda row: row["pipeline"] != recommended)
+    first = found[0]
+    gain = 1 - min(first["brier_new_intercept"], first["brier_new_slope"]) / first["brier"]
     verdict = f"lower its Brier score by {percent(gain, 1)}" if gain > 0.001 else "gain nothing"
     summary = (
-        f"{auto['pipeline']} gave a mean risk of {percent(auto['mean_risk'], 1)}, and "
-        f"{percent(auto['prevalence'], 1)} had the event. Recalibrating it would {verdict}."
+        f"{first['pipeline']} gave a mean risk of {percent(first['mean_risk'], 1)}, and "
+        f"{percent(first['prevalence'], 1)} had the event. Recalibrating it would {verdict}."
     )
     rows = [
         {
@@ -165,8 +167,8 @@ def _recalibration(table: pd.DataFrame) -> list[Block]:
         "Lower is better. Updates are scored by cross-validation within this cohort, and were not "
         "applied anywhere else. Under each is the new log-odds, from the locked log-odds L."
     )
-    first = 3 if len(rows) > 5 else None
-    return [Text(summary), Table(rows, data=table, highlight=[0], first=first, caption=caption)]
+    shown = 3 if len(rows) > 5 else None
+    return [Text(summary), Table(rows, data=table, highlight=[0], first=shown, caption=caption)]
 
 
 def _updated(brier: float, intercept: float, term: str) -> Cell:

@@ -7,6 +7,7 @@ import pandas as pd
 from penux_bench.results.run import HEADLINE, Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Table
 from penux_leaderboard.curve_figures import calibration_curve, calibration_figure, roc_figure
+from penux_leaderboard.headline import named_cell
 from penux_leaderboard.plots import (
     PALETTE,
     axes,
@@ -16,7 +17,7 @@ from penux_leaderboard.plots import (
     upright,
     whiskers,
 )
-from penux_leaderboard.standings import AUTO, metric_labels, records
+from penux_leaderboard.standings import metric_labels, records
 from penux_leaderboard.wording import Row, count, estimate, figure_cell, percent
 
 
@@ -24,14 +25,14 @@ class Cohorts:
     """Development first, then each cohort. Sites are parts of a cohort, and are kept apart."""
 
     def __init__(self, run: Run) -> None:
-        self.tables = run.tables
+        self.tables, self.recommended = run.tables, run.recommended
         self.about = {row["cohort"]: row for row in records(run.tables["cohorts"])}
         self.names = [name for name, row in self.about.items() if row["role"] != "site"]
         self.sites = [name for name in self.about if name not in self.names]
         self.rows = {(r["cohort"], r["pipeline"]): r for r in records(run.tables["validation"])}
         # Development's order, so that no new cohort picks the winner.
         ordered = [pipeline for cohort, pipeline in self.rows if cohort == self.names[0]]
-        self.pipelines = sorted(ordered, key=lambda name: name != AUTO)
+        self.pipelines = sorted(ordered, key=lambda name: name != run.recommended)
 
     def part(self, table: str, pipeline: str, cohorts: list[str]) -> pd.DataFrame | None:
         if (whole := self.tables.get(table)) is None:
@@ -58,7 +59,7 @@ def auc_table(cohorts: Cohorts) -> Table:
         about = cohorts.about[name]
         sizes[name] = Cell(f"{about['n']:,} ({about['events']:,})", value=about["n"])
     rows = [
-        {"Pipeline": pipeline}
+        {"Pipeline": named_cell(pipeline, "Recommended" * (pipeline == cohorts.recommended))}
         | {name: estimate(cohorts.rows[name, pipeline], "auc") for name in cohorts.names}
         for pipeline in cohorts.pipelines
     ]
@@ -67,7 +68,8 @@ def auc_table(cohorts: Cohorts) -> Table:
         title="AUC of each locked model",
         data=cohorts.tables["validation"],
         highlight=[1],
-        caption=f"With 95% intervals, in order of the {cohorts.names[0]} AUC. {cohorts.method()}",
+        caption=f"With 95% intervals. The rest are in order of the {cohorts.names[0]} AUC. "
+        + cohorts.method(),
     )
 
 

@@ -1,0 +1,75 @@
+"""The result to quote, in sentences that the pages, the terminal and the manuscript share."""
+
+from markupsafe import Markup
+
+from penux_leaderboard.blocks import Cell
+from penux_leaderboard.standings import AUTO, Standings
+from penux_leaderboard.wording import count, estimate, in_words, interval, listed, number
+
+VERDICTS = {"better": "beat", "worse": "did worse than", "tied": "was not shown to beat"}
+BLENDED = {AUTO: "Best single pipeline", "ensemble": "Blend of models"}
+
+
+def stored_name(name: str, role: str = "") -> Markup:
+    """For under a pipeline's name in words: what `--pipeline` takes."""
+    return Markup("<code>{}</code>{}").format(name, f" · {role}" * bool(role))
+
+
+def named_cell(name: str, role: str = "") -> Cell:
+    return Cell(BLENDED.get(name, name), stored_name(name, role))
+
+
+def answer_text(standings: Standings) -> str:
+    """With no markup."""
+    sentences = recommended_figure(standings), against_reference(standings)
+    return Markup(" ").join(sentences).striptags()
+
+
+def recommended_figure(standings: Standings) -> Markup:
+    if standings.recommended not in standings.ranked:
+        return Markup("AUC is undefined, so nothing is ranked: no test set holds both outcomes.")
+    row, models = standings.rows[standings.recommended], standings.of_kind("model")
+    chance = ", which is not clearly better than chance" if row["auc_low"] <= 0.5 else ""
+    has_holdouts = "validation" in standings.tables and not standings.is_validation
+    where = " within the training cohort" * has_holdouts
+    reached = Markup("reached an <b>AUC of {}</b>{}{}.").format(
+        in_words(estimate(row, "auc")), where, chance
+    )
+    if standings.is_validation:
+        return Markup("The recommended model, {}, {}").format(standings.recommended, reached)
+    if len(models) == 1:
+        return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
+    if standings.recommends_blend:
+        return Markup("The recommended model, a blend of several (ensemble), {}").format(reached)
+    return Markup("{} {}").format(best_of_all(standings), reached)
+
+
+def best_of_all(standings: Standings) -> str:
+    by = "" if standings.by_auc else f" by {standings.rank_by['label']}"
+    pipelines = count(len(standings.of_kind("model")), "pipeline")
+    return f"The best of {pipelines}, chosen{by} without seeing the test patients (auto),"
+
+
+def against_reference(standings: Standings) -> str:
+    compared, name = standings.against("reference"), standings.reference_in_words
+    if standings.ranked and not standings.reference:
+        if standings.plan["reference"] is None:
+            return "This run has no reference pipeline to compare it with."
+        return f"There is no result for the reference, {name}, to compare it with."
+    models = standings.of_kind("model")
+    if models == [standings.reference] or (own := compared.get(standings.recommended)) is None:
+        return ""
+    verdict = f"{VERDICTS[own['verdict']]} {name}"
+    if own["verdict"] == "tied" and own["low"] > 0:
+        verdict += " once all the comparisons are allowed for"
+    text = Markup("<b>{}</b>, whose AUC was {} (difference {}, 95% CI {}{}).").format(
+        f"It {verdict}" if standings.by_auc else f"In AUC, it {verdict}",
+        number(standings.rows[standings.reference]["auc"], 3),
+        number(own["difference"], 3, "+"),
+        interval(own["low"], own["high"], 3, "+"),
+        "; the one test planned in advance" * bool(own.get("prespecified")),
+    )
+    better = [n for n in models if compared.get(n, {}).get("verdict") == "better"]
+    if own["verdict"] != "better" and better:
+        text += f" Taken singly, {listed(better, 3)} did beat it."
+    return text

@@ -1,0 +1,147 @@
+"""Pipelines as a reader names them: "XGBoost with SMOTE" for `xgboost+smote`.
+
+Sections use stored names throughout. These take their place as the last step before showing.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from penux_bench.results.run import Run
+from penux_leaderboard.blocks import Columns, Figure, Folded, Overlay, Picker, Section
+from penux_leaderboard.plots import col
+from penux_leaderboard.standings import imputers, records, score_column
+from penux_leaderboard.wording import Row, first_words, listed_in_full, phrase
+
+PLAIN = "none"
+LONGEST_TITLE = 40
+# Steps describe themselves in a sentence, and have no title.
+SPELLED_OUT = {
+    "smote": "SMOTE",
+    "downsample": "downsampling",
+    "scale_pos_weight": "class weights",
+    "lasso": "LASSO",
+    "lasso_1se": "one-SE LASSO",
+    "chi_squared": "chi-squared",
+    "rank_sum": "rank-sum",
+    "relief": "ReliefF",
+    "shap": "SHAP",
+}
+IMPUTED = {"knn": "nearest-neighbour imputation", "complete_cases": "complete cases"}
+_TEXT_OR_CODE = re.compile(r"(<code>.*?</code>)|(?<=>)[^<]+", re.DOTALL)
+
+
+def _step(name: str) -> str:
+    return SPELLED_OUT.get(name, name.replace("_", " "))
+
+
+def _capitalised(text: str) -> str:
+    """`k-nearest` keeps its k."""
+    return text[0].upper() + text[1:] if text[:2].isalpha() and text[:2].islower() else text
+
+
+def _model_titles(run: Run) -> dict[str, str]:
+    """The start of each model's own description or, where that will not do, its name.
+
+    One with no description has no title, and its pipelines keep their stored names.
+    """
+    titles: dict[str, str] = {}
+    for name, about in run.manifest["plan"]["models"].items():
+        title = re.sub(r"^An? ", "", first_words(about))
+        is_fit = 0 < len(title) <= LONGEST_TITLE and _capitalised(title) not in titles.values()
+        if about:
+            titles[name] = _capitalised(title if is_fit else name.replace("_", " "))
+    return titles
+
+
+def _in_words(row: Row, model: str, main_imputer: str) -> str:
+    steps = [_step(row["imbalance"])] * (row["imbalance"] != PLAIN)
+    if row["selector"] != PLAIN:
+        steps.append(f"{' then '.join(map(_step, row['selector'].split('+')))} selection")
+    if (imputer := row.get("imputer", main_imputer)) != main_imputer:
+        steps.append(IMPUTED.get(imputer, f"{_step(imputer)} imputation"))
+    how = listed_in_full(steps)
+    return model + f" with {how}" * bool(how) + f" [{row['features']}]" * bool(row["features"])
+
+
+class Names:
+    """`auto` and `ensemble` are words already, and stay."""
+
+    def __init__(self, run: Run) -> None:
+        rows, self.models = records(run.leaderboard), _model_titles(run)
+        fitted = [row for row in rows if row["kind"] == "model" and row["model"] in self.models]
+        main = next(iter(imputers(run)))
+        words = {row["pipeline"]: _in_words(row, self.models[row["model"]], main) for row in fitted}
+        self._scores = [row["pipeline"] for row in rows if row["kind"] == "score"]
+        for name in self._scores:
+            label = run.dictionary.label(score_column(name))
+            words[name] = label if "score" in label.casefold() else f"{label} score"
+        uses = Counter(words.values())
+        self.pipelines = {name: said if uses[said] == 1 else name for name, said in words.items()}
+        self._in_text, self._in_markup = self._replacer(str), self._replacer(escape)
+
+    def __call__(self, pipeline: str) -> str:
+        return self.pipelines.get(pipeline, pipeline)
+
+    def in_text(self, text: str) -> str:
+        return self._in_text(text)
+
+    def in_html(self, html: Markup) -> Markup:
+        """Attributes keep stored names for the scripts, and `<code>` keeps them for the reader."""
+        return Markup(_TEXT_OR_CODE.sub(lambda part: part[1] or self._in_markup(part[0]), html))
+
+    def _replacer(self, spelled: Callable[[str], str]) -> Callable[[str], str]:
+        stored = {str(spelled(name)): name for name in self.pipelines}
+        longest_first = "|".join(map(re.escape, sorted(stored, key=len, reverse=True)))
+        token = re.compile(rf"(?<![\w+@~])(?:{longest_first or '(?!)'})(?![\w+@~]|[.-]\w)")
+
+        def words(found: re.Match[str]) -> str:
+            name, before = stored[found[0]], found.string[: found.start()]
+            opens = not before or before.rstrip().endswith((".", "“"))
+            said = self(name) if opens or name in self._scores else phrase(name, self(name))
+            return str(spelled(said))
+
+        return lambda text: token.sub(words, text)
+
+    def in_figures(self, part: Any) -> Any:
+        """A section or a block, with each figure that is inside it."""
+        if isinstance(part, Figure):
+            return self._in_figure(part)
+        if isinstance(part, Picker):
+            options = {name: list(map(self.in_figures, own)) for name, own in part.options.items()}
+            return replace(part, options=options)
+        if isinstance(part, Section | Columns | Folded | Overlay):
+            return replace(part, blocks=list(map(self.in_figures, part.blocks)))
+        return part
+
+    def _in_figure(self, figure: Figure) -> Figure:
+        """Its data keep their stored names, and gain a column of words for each that is an axis."""
+        steps = {name: _step(name) for name in SPELLED_OUT}
+        named = {"pipeline": self.pipelines, "model": self.models, "imbalance": steps}
+        data, layout, traces = figure.data, dict(figure.layout), []
+        for trace in map(dict, figure.traces):
+            if words := named.get(trace.get("split", "")):
+                own = {key: self.in_text(text) for key, text in trace.get("labels", {}).items()}
+                shown = set(data[trace["split"]]) & words.keys()
+                trace["labels"] = {name: words[name] for name in sorted(shown)} | own
+            for side in "xy":
+                column = _column(trace.get(side))
+                if column in named and column in data:
+                    said = [named[column].get(name, name) for name in data[column]]
+                    data, trace[side] = (
+                        data.assign(**{f"{column}_name": said}),
+                        col(f"{column}_name"),
+                    )
+                    if "categoryarray" in (axis := figure.layout.get(f"{side}axis", {})):
+                        order = [named[column].get(name, name) for name in axis["categoryarray"]]
+                        layout[f"{side}axis"] = axis | {"categoryarray": order}
+            traces.append(trace)
+        return replace(figure, data=data, traces=traces, layout=layout)
+
+
+def _column(spec: Any) -> str:
+    return spec.get("column", "") if isinstance(spec, dict) else ""

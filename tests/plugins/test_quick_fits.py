@@ -1,13 +1,21 @@
 """Each built-in shortcut, against the library's plain fit."""
 
+import pickle
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+import penux_bench
 from penux_bench import Model, Training
+from penux_bench.apply.locked.models import Locked
 from penux_bench.plugin_api.registry import discover
+from penux_bench.results.inline import run_inline
+from penux_bench.stats.small_groups import undominated
+from support import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -52,19 +60,34 @@ def test_a_penalty_path_survives_raw_units_and_separation():
     assert ((found > 0.5) == y).all()
 
 
-def test_the_reference_does_not_lose_on_log_normal_labs(tables_of):
+def log_normal_labs():
     rng = np.random.default_rng(0)
     logs = rng.normal(size=(800, 5))
     y = rng.random(800) < expit(logs @ [0.8, -0.7, 0.6, 0.5, -0.4] - 1)
-    table = pd.DataFrame(np.exp(1.5 * logs)).add_prefix("lab").assign(y=y.astype(int))
+    return pd.DataFrame(np.exp(1.5 * logs)).add_prefix("lab").assign(y=y.astype(int))
 
+
+def test_the_reference_does_not_lose_on_log_normal_labs(tables_of):
     def aucs(**settings):
-        tables, _ = tables_of(table, outcome="y", **settings)
+        tables, _ = tables_of(log_normal_labs(), outcome="y", **settings)
         return tables["leaderboard"].set_index("pipeline")["auc"]
 
     own, raw = aucs(models="logistic,elastic_net"), aucs(scaling="standard")
     assert own["logistic+none"] > raw["logistic+none"] + 0.01
     assert own["logistic+none"] == pytest.approx(own["elastic_net+none"], abs=0.004)
+
+
+def test_a_locked_odds_ratio_is_the_models_own_from_the_mean_to_a_step_above():
+    table = log_normal_labs()
+    plan = penux_bench.check(table, "y", models="logistic", preset="quick", explain=False)
+    locked = run_inline(plan)[0].locked["logistic+none"]
+    fitted, X = pickle.loads(locked.pickle), plan.cohort.X
+    assert len(locked.odds) == 5
+    for term in locked.odds:
+        pair, at = np.tile(X.mean(axis=0), (2, 1)), term["column"]
+        pair[:, at] = undominated(X[:, at], plan.cohort.person).mean() + np.array([0, term["step"]])
+        low, high = fitted.estimator.decision_function(fitted.preparation.design(pair))
+        assert term["model_ratio"] == pytest.approx(np.exp(high - low), rel=1e-4)
 
 
 def both_ways(name, switch, params, X, y, weights):
@@ -113,3 +136,15 @@ def test_the_network_takes_scikit_learns_steps(params):
     for weights in (None, np.linspace(1, 5, 200)):
         quick, plain = both_ways("mlp", "float32", params | {"max_iter": 8}, X, y, weights)
         assert quick.predict_proba(X) == pytest.approx(plain.predict_proba(X), abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
+def test_no_shortcut_changes_a_released_model_that_is_rebuilt(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/apply/stored-run-1.zip", tmp_path)
+    for file in tmp_path.rglob("*.pickle"):
+        file.unlink()
+    locked = Locked(tmp_path / "run")
+    for name, member in locked.recipe.members.items():
+        first = locked.patients.take(np.arange(len(member.check)))
+        assert locked.fitted(name).output(first) == pytest.approx(member.check, abs=1e-6), name
+    assert len(locked.notes) == 13

@@ -66,7 +66,9 @@ def xgboost(params: dict[str, Any], seed: int) -> Any:
 def xgboost_path(
     training: Training, params: dict[str, Any], seed: int, lengths: tuple[int, ...], X: np.ndarray
 ) -> np.ndarray:
-    from xgboost import Booster, QuantileDMatrix
+    from xgboost import QuantileDMatrix
+
+    from penux_plugins.models.xgb import UnnamedBooster
 
     params = _xgboost_params(params, seed)
     bins = params["max_bin"]
@@ -76,7 +78,7 @@ def xgboost_path(
             training.X, training.y, weight=training.weights, max_bin=bins, nthread=1
         ),
     )
-    booster = Booster(params, [binned])
+    booster = UnnamedBooster(params, [binned])
     for iteration in range(max(lengths)):
         booster.update(binned, iteration)
     return np.array([booster.inplace_predict(X, iteration_range=(0, n)) for n in lengths])
@@ -130,13 +132,15 @@ def catboost(params: dict[str, Any], seed: int) -> Any:
 def catboost_path(
     training: Training, params: dict[str, Any], seed: int, lengths: tuple[int, ...], X: np.ndarray
 ) -> np.ndarray:
+    from penux_plugins.models.cat import Trial
+
     model = catboost({**params, "n_estimators": max(lengths)}, seed)
     binned = training.once(
         ("catboost", model.params["border_count"]),
         lambda: model.binned(training.X, training.y, training.weights),
     )
     segments, place = _segments(lengths)
-    margins = model.fit_binned(binned).margins(X, segments)
+    margins = model.fit_binned(binned, Trial).margins(X, segments)
     return expit(np.cumsum(margins, axis=0)[place])
 
 

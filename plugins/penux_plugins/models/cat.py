@@ -10,13 +10,20 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 FIXED = {
     "loss_function": "Logloss",
     "boosting_type": "Plain",
-    "bootstrap_type": "No",
     "leaf_estimation_iterations": 1,
     "boost_from_average": True,
     "thread_count": 1,
     "logging_level": "Silent",
     "allow_writing_files": False,
 }
+SUBSAMPLED = {"bootstrap_type": "Bernoulli"}
+# With no sampling, the frequency changes no tree, and this one is quicker.
+WHOLE = {"bootstrap_type": "No", "sampling_frequency": "PerTreeLevel"}
+
+
+class Trial(catboost.CatBoost):
+    def get_feature_importance(self, *_: Any, **__: Any) -> None:
+        """Each fit ends by asking for it, on every core. Nobody reads a trial's."""
 
 
 class CatBoost(ClassifierMixin, BaseEstimator):
@@ -31,10 +38,10 @@ class CatBoost(ClassifierMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         return self.fit_binned(self.binned(X, y, sample_weight))
 
-    def fit_binned(self, pool: catboost.Pool) -> Self:
+    def fit_binned(self, pool: catboost.Pool, learner: type = catboost.CatBoost) -> Self:
         self.classes_ = np.array([0, 1])
-        sampling = {"bootstrap_type": "Bernoulli"} if "subsample" in self.params else {}
-        self.booster_ = catboost.CatBoost({**FIXED, **sampling, **self.params}).fit(pool)
+        sampling = SUBSAMPLED if "subsample" in self.params else WHOLE
+        self.booster_ = learner({**FIXED, **sampling, **self.params}).fit(pool)
         return self
 
     def margins(self, X: np.ndarray, segments: list[tuple[int, int]]) -> np.ndarray:

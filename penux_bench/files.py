@@ -34,15 +34,17 @@ def move(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """The old file stays until the new one is on the disk."""
+def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
+    """The old file stays until the new one is on the disk or, if it need not be `durable`, until
+    it is written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
     try:
         with partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         move(partial, path)
     finally:
         partial.unlink(missing_ok=True)

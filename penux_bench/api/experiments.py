@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
+from penux_bench.execute.importing import importing
+
 if TYPE_CHECKING:
     from penux_bench.data.source import SourceLike
     from penux_bench.plan.plan import Plan
@@ -41,13 +43,15 @@ def run(
     `on_plan` is called before the first fit.
     """
     # Imports are staged so that the workers start up while this process does.
-    from penux_bench.execute.pool import Pool
+    with importing():
+        from penux_bench.execute.pool import Pool
 
     with closing(Pool(settings)) as pool:
-        from rich.console import Console
+        with importing():
+            from rich.console import Console
 
-        from penux_bench.api.runner import execute
-        from penux_bench.execute.dispatch import chosen_workers
+            from penux_bench.api.runner import execute
+            from penux_bench.execute.dispatch import chosen_workers
 
         plan = check(source, outcome, plugins=plugins, **settings)
         if on_plan:

@@ -1,5 +1,7 @@
 """`run`."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -21,6 +23,8 @@ def run(source: str, **flags: Any) -> None:
 
         show_plan(plan, full=False)
 
+    # Python would search every object for garbage several times as it ends.
+    atexit.register(gc.freeze)
     result = experiments.run(source, on_plan=announce, **given(flags))
     from penux_bench.cli.ranking_view import show_ranking
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
+from penux_bench.execute.importing import importing
 from penux_bench.execute.limits import settle, watch
 from penux_bench.execute.task import Answer, Task, Worker
 from penux_bench.model.timing import Step, listener
@@ -40,14 +41,12 @@ def _start(lifeline: Connection, steps: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(lifeline,), daemon=True).start()
     let_grow()
-    # Imports make many objects and no garbage, and loky collects after tasks.
-    gc.disable()
-    import sklearn.linear_model  # noqa: F401
+    with importing():
+        import sklearn.linear_model  # noqa: F401
 
-    import penux_bench.model.evaluating  # noqa: F401
-
+        import penux_bench.model.evaluating  # noqa: F401
+    # loky collects after tasks.
     gc.freeze()
-    gc.enable()
 
 
 def _follow(lifeline: Connection) -> None:

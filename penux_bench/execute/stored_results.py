@@ -18,7 +18,8 @@ class StoredResults:
     def save(self, key: str, result: dict[str, Any]) -> None:
         arrays: dict[str, Any] = {k: v for k, v in result.items() if isinstance(v, np.ndarray)}
         rest = json.dumps({name: value for name, value in result.items() if name not in arrays})
-        with replacing(self.folder / f"{key}.npz") as file:
+        # Workers would wait on the disk, and a result that a power cut damages is made again.
+        with replacing(self.folder / f"{key}.npz", durable=False) as file:
             np.savez(file, **arrays, json=np.frombuffer(rest.encode(), np.uint8))
 
     def load(self, key: str) -> dict[str, Any] | None:

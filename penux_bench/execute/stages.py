@@ -8,6 +8,7 @@ import numpy as np
 
 from penux_bench.digests import digest
 from penux_bench.errors import InputError, RunFailed
+from penux_bench.execute.blending import usual_shares
 from penux_bench.execute.task import Failure, Perform, Task
 from penux_bench.model.decisions import Candidate, Decider, best_of_each_model
 from penux_bench.model.evaluating import evaluate, lock, settle
@@ -30,7 +31,7 @@ from penux_bench.model.workspace import Workspace
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.metric import AUC
-from penux_bench.stats.ranking import Standing, best_first
+from penux_bench.stats.ranking import Standing
 
 EXPLAINED_ROWS = 300
 STAGES: dict[str, tuple[Callable[..., Result], type[Result]]] = {
@@ -80,7 +81,6 @@ def candidates(plan: Plan, split: Split, results: Mapping[str, Tuned]) -> dict[s
     rules, y = chosen_rules(plan.experiment, plan.registry), plan.cohort.y[split.inner_rows]
     return {
         name: Candidate(
-            plan.pipelines[name].model.name,
             inner_standing(rules, y, result),
             result.inner_output,
             result.probability,
@@ -90,19 +90,10 @@ def candidates(plan: Plan, split: Split, results: Mapping[str, Tuned]) -> dict[s
 
 
 def blendable(
-    plan: Plan, fitted: Fitted, split: Split, standings: Mapping[str, Standing]
-) -> dict[str, Standing]:
-    """Best first, each pipeline that keeps a blend within the limit on predictors."""
-    if not (most := plan.experiment.max_predictors):
-        return dict(standings)
-    read: set[int] = set()
-    within = set()
-    for name in best_first(standings):
-        inputs = plan.pipelines[name].inputs
-        if len(wider := read.union(inputs.read(fitted.selected(inputs, split)).tolist())) <= most:
-            read = wider
-            within.add(name)
-    return {name: standing for name, standing in standings.items() if name in within}
+    plan: Plan, fitted: Fitted, split: Split, offered: Mapping[str, Candidate]
+) -> dict[str, float]:
+    standings = {name: candidate.standing for name, candidate in offered.items()}
+    return usual_shares(plan, standings, lambda inputs: inputs.read(fitted.selected(inputs, split)))
 
 
 class Stages:
@@ -207,11 +198,11 @@ class Stages:
             for stage, more in (stages | {"narrow": {}} if is_best else stages).items()
         }
 
-    def _halving(self, best: list[str]) -> Groups:
+    def _halving(self, blended: dict[str, float]) -> Groups:
         """The recommended model's members, unless one is a network that trains on images."""
         plan, final, groups = self.plan, self.plan.splits.final, {}
         decider = Decider(plan.cohort.y[final.inner_rows], self.rules)
-        decisions = decider.all({name: self.fitted.candidates[name] for name in best})
+        decisions = decider.all(self.fitted.candidates, blended)
         for name in decisions[plan.recommended].members:
             pipeline, params = plan.pipelines[name], self.fitted.final[name].params
             if pipeline.model.images:
@@ -225,10 +216,10 @@ class Stages:
         models = {n: p.model.name for n, p in plan.pipelines.items()}
         sets = {n: p.inputs.feature_set or "" for n, p in plan.pipelines.items()}
         best = best_of_each_model(fitted.standings, models)
-        blended = blendable(plan, fitted, plan.splits.final, fitted.standings)
+        blended = blendable(plan, fitted, plan.splits.final, fitted.candidates)
         locked = {*best, *best_of_each_model(fitted.standings, sets), plan.reference}
         # The default reference gives the odds ratios, whatever the others are compared with.
-        locked |= {*best_of_each_model(blended, models), plan.default_reference}
+        locked |= {*blended, plan.default_reference}
         explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self.description]} if self.description and best else {}
         for name in (name for name in fitted.standings if name in locked):
@@ -239,7 +230,7 @@ class Stages:
             ]
             if plan.experiment.explain and name in explained:
                 groups |= self._explaining(pipeline, name == explained[0])
-        groups |= self._halving(best) if plan.experiment.explain and best else {}
+        groups |= self._halving(blended) if plan.experiment.explain and best else {}
         for (name, stage), results in self._together(groups).items():
             match stage:
                 case "lock":

@@ -78,9 +78,11 @@ def chosen_threshold(
         return float(_risks(rule.choose(y.copy(), risk.copy(), *values), ()))
 
 
-def blend_shares(blender: Blender, y: np.ndarray, risks: np.ndarray) -> np.ndarray:
+def blend_shares(
+    blender: Blender, y: np.ndarray, risks: np.ndarray, usual: np.ndarray
+) -> np.ndarray:
     with _asking("blender", blender.name):
-        shares = _numbers(blender.share(y.copy(), risks.copy()), (len(risks),))
+        shares = _numbers(blender.share(y.copy(), risks.copy(), usual.copy()), usual.shape)
         if shares.min() < 0 or not shares.any():
             raise ValueError("its shares must be 0 or more, and not all 0")
         return shares / shares.sum()

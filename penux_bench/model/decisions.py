@@ -51,7 +51,6 @@ class Decision:
 class Candidate:
     """What one split may know about a pipeline."""
 
-    model: str
     standing: Standing
     inner_output: np.ndarray
     probability: bool
@@ -78,25 +77,36 @@ class Decider:
         link = Link.learn(self.y, output, probability, self.rules)
         return Decision({name: link}, None, self.threshold(link(output)))
 
-    def all(self, candidates: Mapping[str, Candidate]) -> dict[str, Decision]:
-        """A decision for each pipeline, then for `auto` and `ensemble`."""
-        decisions = {
-            n: self.single(n, c.inner_output, c.probability) for n, c in candidates.items()
-        }
-        ranked = best_of_each_model(
-            {name: c.standing for name, c in candidates.items()},
-            {name: c.model for name, c in candidates.items()},
+    def singles(self, candidates: Mapping[str, Candidate]) -> dict[str, Decision]:
+        return {n: self.single(n, c.inner_output, c.probability) for n, c in candidates.items()}
+
+    def all(
+        self, candidates: Mapping[str, Candidate], usual: Mapping[str, float]
+    ) -> dict[str, Decision]:
+        """A decision for each pipeline, then for `auto` and `ensemble`.
+
+        `usual` has the pipelines that may be blended, best first, with their usual shares.
+        """
+        decisions = self.singles(candidates)
+        best = best_first({name: candidate.standing for name, candidate in candidates.items()})[0]
+        links = {name: decisions[name].members[name] for name in usual if name in candidates}
+        decisions["auto"], decisions["ensemble"] = (
+            decisions[best],
+            decisions[next(iter(links), best)],
         )
-        decisions["auto"] = decisions["ensemble"] = decisions[ranked[0]]
-        if len(ranked) > 1:
-            links = {name: decisions[name].members[name] for name in ranked}
+        if len(links) > 1:
             risks = np.array([link(candidates[name].inner_output) for name, link in links.items()])
-            decisions["ensemble"] = self._ensemble(links, risks)
+            decisions["ensemble"] = self._ensemble(
+                links, risks, np.array([usual[n] for n in links])
+            )
         return decisions
 
-    def _ensemble(self, links: dict[str, Link], risks: np.ndarray) -> Decision:
-        shares, scale = blend_shares(self.rules.blender, self.y, risks), self.rules.blender.scale
+    def _ensemble(self, links: dict[str, Link], risks: np.ndarray, usual: np.ndarray) -> Decision:
+        blender = self.rules.blender
+        shares = blend_shares(blender, self.y, risks, usual / usual.sum())
         members = {name: links[name] for name, share in zip(links, shares, strict=True) if share}
         kept = tuple(shares[shares > 0].tolist())
-        blended = self.single("ensemble", _mean(kept, list(risks[shares > 0]), scale), True)
-        return Decision(members, blended.members["ensemble"], blended.threshold, kept, scale)
+        blended = self.single("ensemble", _mean(kept, list(risks[shares > 0]), blender.scale), True)
+        return Decision(
+            members, blended.members["ensemble"], blended.threshold, kept, blender.scale
+        )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -28,8 +29,13 @@ class Search:
     def count(self, model: Model) -> int:
         if not model.space:
             return 1
-        whole = grid_size(model) if self.method == "grid" else None
+        whole = grid_size(model) if self.method == "grid" or self._exhausts(model) else None
         return min(limit for limit in (whole, self.trials) if limit)
+
+    def _exhausts(self, model: Model) -> bool:
+        """There are trials enough for every setting, so a sampler could only miss some."""
+        listed = all(map(_is_listed, model.space.values()))
+        return self.method != "grid" and listed and grid_size(model) <= (self.trials or 0)
 
     def starts_from_defaults(self, model: Model) -> bool:
         has_defaults = all(name in model.defaults for name in model.space)
@@ -40,6 +46,8 @@ class Search:
         only_defaults = self.count(model) == 1 and self.starts_from_defaults(model)
         if only_defaults or all(span.single() for span in model.space.values()):
             return None
+        if self._exhausts(model):
+            return "grid"
         too_few = self.method == "tpe" and self.count(model) <= RANDOM_TRIALS
         return "random" if too_few else self.method
 
@@ -51,6 +59,12 @@ class Search:
         """
         if self.count(model) == 1 and self.starts_from_defaults(model):
             score(dict(model.defaults))
+            return
+        if self._exhausts(model):
+            points = product(*map(_points, model.space.values()))
+            trials = [{**model.defaults, **dict(zip(model.space, p, strict=True))} for p in points]
+            for trial in sorted(trials, key=lambda trial: trial != model.defaults):
+                score(trial)
             return
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         study = optuna.create_study(direction="maximize", sampler=self._sampler(model, seed))
@@ -81,6 +95,13 @@ def _suggest(trial: optuna.Trial, name: str, span: BaseDistribution) -> Any:
         return trial.suggest_float(name, span.low, span.high, step=span.step, log=span.log)
     assert isinstance(span, CategoricalDistribution)
     return trial.suggest_categorical(name, span.choices)
+
+
+def _is_listed(span: BaseDistribution) -> bool:
+    """`_points` gives all of its values."""
+    if isinstance(span, Int | Float):
+        return bool(span.step and not span.log)
+    return True
 
 
 def _points(span: BaseDistribution) -> list[Any]:

@@ -64,9 +64,7 @@ class Race:
         best, folds, aucs, losses = self.best, [], [], []
         is_default = best is not None and best.trial == self.pipeline.model.defaults
         lead = LEAD / np.sqrt(self.rarer_class) if is_default else 0.0
-        # The bar rises from level after one fold to the whole lead after the last.
-        bars = np.linspace(0, lead, len(self.inner))
-        for (y, outputs), bar in zip(self._folds(trial), bars, strict=True):
+        for y, outputs in self._folds(trial):
             folds.append((y, outputs))
             aucs.append([auc(y, output) for output in outputs])
             losses.append(self._log_losses(y, outputs))
@@ -74,7 +72,7 @@ class Race:
             fold_aucs = np.array(aucs)[:, step]
             if best and self.prune:
                 gap = float(np.mean(fold_aucs - best.fold_aucs[: len(aucs)]))
-                if gap < bar:
+                if gap < lead:
                     return best.merit + gap
         merit = float(fold_aucs.mean())
         if best is None or merit > best.merit + lead:

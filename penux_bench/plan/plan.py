@@ -78,7 +78,16 @@ class Plan:
     @property
     def recommended(self) -> str:
         """Fixed before any fit, so its figure owes nothing to being picked."""
-        return "ensemble" if len({p.model.name for p in self.runnable}) > 1 else "auto"
+        blended = {p.model.name for p in self.runnable if p.model.blend_share}
+        return "ensemble" if len(blended) > 1 else "auto"
+
+    @property
+    def blend_shares(self) -> dict[str, float]:
+        """By model. Those that have no share join only where there would be no blend without."""
+        shares = {p.model.name: p.model.blend_share for p in self.runnable}
+        if self.recommended == "auto":
+            return dict.fromkeys(shares, 1.0)
+        return {name: share for name, share in shares.items() if share}
 
     def extractors_of(self, pipeline: Pipeline) -> list[str]:
         if not self.extractors:

@@ -150,9 +150,10 @@ class _Repeat:
         pairs = {(a, b): self.without(a, b) for a in folds for b in folds if a < b}
         splits = []
         for place, fold in enumerate(folds):
-            # Neighbours first: a trial that is dropped early has then used only shared fits.
+            # Most trials are dropped after one fit, so folds pair off to share their first.
+            way = -1 if place % 2 else 1
             steps = sorted(range(1, count), key=lambda step: min(step, count - step))
-            others = [folds[(place + step) % count] for step in steps]
+            others = [folds[(place + way * step) % count] for step in steps]
             inner = tuple(pairs[min(fold, other), max(fold, other)] for other in others)
             splits.append(Split(self.number, fold, outer[fold], inner))
         usable = all(

@@ -54,13 +54,14 @@ class Calibrator:
 
 @dataclass(frozen=True)
 class Blender:
-    """`share(y, risks)` gives each model's share of `ensemble`, which core scales to add up to 1.
+    """`share(y, risks, usual)` gives each model's share of `ensemble`. Core scales their sum to 1.
 
-    `risks` has a row for each model, best first.
+    `risks` has a row for each model, best first. `usual` has each one's `Model.blend_share`,
+    scaled in the same way.
     """
 
     name: str
-    share: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    share: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     _: KW_ONLY
     scale: BlendScale = "risk"
     """What the shares average. `share` gets risks either way."""

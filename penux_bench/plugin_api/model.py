@@ -120,6 +120,8 @@ class Model:
     """Part of the `quick` preset."""
     reference: bool = False
     """With no imbalance handler, the pipeline that all others are compared with."""
+    blend_share: float = 1.0
+    """Its usual weight in `ensemble`, beside about 8 for all built-in models. 0 keeps it out."""
     cost: float = 20.0
     """Rough milliseconds a fit on 1,000 rows by 50 columns. It orders tasks and estimates time."""
     path: Path | None = None
@@ -150,6 +152,8 @@ class Model:
     def __post_init__(self) -> None:
         if self.images:
             object.__setattr__(self, "only_when_named", True)
+        if not 0 <= self.blend_share < np.inf:
+            raise InputError(f"The blend_share of {self.name} must be 0 or more.")
         for one, others in _EXCLUSIVE.items():
             for other in others:
                 if getattr(self, one) and getattr(self, other):

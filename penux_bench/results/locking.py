@@ -117,7 +117,7 @@ def _member(plan: Plan, fitted: Fitted, name: str, **state: Any) -> Member:
 
 
 def _reserve(plan: Plan, fitted: Fitted) -> Reserve:
-    decisions = decider_for(plan, plan.splits.final).all(fitted.candidates)
+    decisions = decider_for(plan, plan.splits.final).singles(fitted.candidates)
     pipelines = {
         name: Reserved(
             member=_member(plan, fitted, name, best_of_model=False, on_demand=True),

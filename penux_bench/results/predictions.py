@@ -54,13 +54,8 @@ def _decisions(
     plan: Plan, fitted: Fitted, split: Split, offered: dict[str, Candidate], usable: Collection[str]
 ) -> dict[str, Decision]:
     """For the `usable` pipelines and their blends."""
-    decider = decider_for(plan, split)
-    decisions = decider.all({name: offered[name] for name in usable})
-    within = blendable(plan, fitted, split, {name: c.standing for name, c in offered.items()})
-    if len(within) < len(offered):
-        members = {name: offered[name] for name in usable if name in within}
-        decisions["ensemble"] = decider.all(members)["ensemble"] if members else decisions["auto"]
-    return decisions
+    usual = blendable(plan, fitted, split, offered)
+    return decider_for(plan, split).all({name: offered[name] for name in usable}, usual)
 
 
 def combine(plan: Plan, fitted: Fitted) -> Combined:

@@ -96,7 +96,7 @@ class Experiment(CohortSettings):
     threshold: str = "prevalence"
     calibrate: bool = True
     calibrator: str = "logistic"
-    blender: str = "votes"
+    blender: str = "shrunk"
     reference: str | None = None
     rank_by: str = "auc"
     tune_by: str = "auc"

@@ -89,7 +89,7 @@ EXPERIMENT_FLAGS = (
     ),
     Flag("--calibrate", None, "Recalibrate risks. Default: yes.", bool),
     Flag("--calibrator", "NAME", "Default: logistic."),
-    Flag("--blender", "NAME", "How ensemble weighs models. Default: votes."),
+    Flag("--blender", "NAME", "How ensemble weighs models. Default: shrunk."),
     Flag("--reference", "NAME", "The pipeline or clinical score to beat. Default: logistic."),
     Flag("--rank-by", "METRIC", "Orders the leaderboard. Default: auc."),
     Flag("--tune-by", "METRIC", "Chooses settings. Default: auc."),

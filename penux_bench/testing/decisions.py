@@ -74,4 +74,6 @@ def check_blender(blender: Blender) -> None:
     risks = expit(scores)
     # Two models, models that agree, and a model whose risks are all 0 or 1.
     for case in (risks, risks[:2], risks[[0, 0]], np.vstack([risks[0], risks[1].round()])):
-        repeatable(partial(answers.blend_shares, blender), y, case)
+        repeatable(
+            partial(answers.blend_shares, blender), y, case, np.full(len(case), 1 / len(case))
+        )

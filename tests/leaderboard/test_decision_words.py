@@ -14,7 +14,7 @@ from tests.support import cohort
 PLUGINS = [
     ThresholdRule("top", lambda y, risk, share: np.quantile(risk, 1 - share), about="Wards fill."),
     Calibrator("squash", lambda y, s: {}, lambda _, s: 0.5 + np.arctan(s) / 4, about="An arc"),
-    Blender("equal", lambda y, risks: np.ones(len(risks)), about="All alike."),
+    Blender("equal", lambda y, risks, usual: np.ones(len(risks)), about="All alike."),
 ]
 
 

@@ -33,7 +33,7 @@ STEPS = Calibrator("steps", fit_steps, lambda at, x: np.interp(x, at["scores"], 
 TOP = ThresholdRule(
     "Top", lambda y, risk, share: np.quantile(risk, 1 - share), accepts=lambda share: 0 < share < 1
 )
-EQUAL = Blender("equal", lambda y, risks: np.ones(len(risks)), scale="log-odds")
+EQUAL = Blender("equal", lambda y, risks, usual: np.ones(len(risks)), scale="log-odds")
 STRANGERS = {"calibrator": STEPS, "blender": EQUAL, "threshold": "Top:0.2", "plugins": [TOP]}
 
 
@@ -63,7 +63,7 @@ def risks(table, fold=0):
 
 
 def test_the_ensemble_is_the_recalibrated_mean_that_its_shares_state(decided):
-    combined, _ = decided()
+    combined, _ = decided(blender="votes")
     for fold, decisions in enumerate(combined.decisions):
         blend, given = decisions["ensemble"], risks(combined.predictions, fold)
         # A vote for each of the three models, and three more.
@@ -77,7 +77,7 @@ def test_the_ensemble_is_the_recalibrated_mean_that_its_shares_state(decided):
 def test_the_added_votes_go_to_the_model_that_helps():
     y = np.arange(400) % 2
     noise = np.random.default_rng(0).uniform(0.3, 0.7, (5, 400))
-    votes = register_blenders()[0].share(y, np.vstack([noise, 0.1 + 0.8 * y]))
+    votes = register_blenders()[1].share(y, np.vstack([noise, 0.1 + 0.8 * y]), None)
     assert list(votes) == [1, 1, 1, 1, 0, 3]
 
 
@@ -132,9 +132,9 @@ BAD = [
     ("calibrator", calibrator(lambda score: 0.5), "shape"),
     ("calibrator", calibrator(expit, lambda y, score: {"model": object()}), "JSON"),
     ("calibrator", calibrator(expit, lambda y, score: {"slope": np.nan}), "JSON"),
-    ("blender", Blender("bad", lambda y, risks: np.arange(len(risks)) - 0.5), "0 or more"),
-    ("blender", Blender("bad", lambda y, risks: np.zeros(len(risks))), "not all 0"),
-    ("blender", Blender("bad", lambda y, risks: risks[0]), "shape"),
+    ("blender", Blender("bad", lambda y, risks, usual: np.arange(len(risks)) - 0.5), "0 or more"),
+    ("blender", Blender("bad", lambda y, risks, usual: np.zeros(len(risks))), "not all 0"),
+    ("blender", Blender("bad", lambda y, risks, usual: risks[0]), "shape"),
 ]
 
 

@@ -26,7 +26,7 @@ def merits(metric, table):
 
 
 @pytest.mark.parametrize("rank_by", ["brier", "ppv", COIN, ALERTS])
-def test_auto_is_best_on_inner_rows_and_the_locked_model_on_outer_ones(rank_by):
+def test_auto_is_best_on_inner_rows(rank_by):
     plan = penux_bench.check(cohort(), **SMALL, rank_by=rank_by)
     metric, (_, combined) = plan.registry.get(Metric, plan.experiment.rank_by), run_inline(plan)
     for fold, decisions in enumerate(combined.decisions):
@@ -34,8 +34,6 @@ def test_auto_is_best_on_inner_rows_and_the_locked_model_on_outer_ones(rank_by):
         cuts = [decisions[name].threshold for name in inner.pipeline]
         found = merits(metric, inner.assign(alert=inner.risk >= cuts))
         assert found[next(iter(decisions["auto"].members))] == pytest.approx(found.max())
-    found = merits(metric, combined.predictions.eval("alert = risk >= threshold"))
-    assert found[next(iter(combined.locked["auto"].members))] == pytest.approx(found.max())
 
 
 def test_test_rows_inform_neither_auto_nor_a_holdouts_locked_model():

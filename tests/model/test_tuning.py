@@ -65,7 +65,8 @@ def test_racing_drops_a_poor_trial_after_one_fold_and_changes_no_choice(tune_by)
         search = {"search": "random", "trials": 8, "prune": prune, "tune_by": tune_by}
         choices[prune] = [fold.params for fold in tuned(reader(fits, column=(0, 1)), **search)]
         counts[prune] = sum(column == 1 for column, *_ in fits)
-    assert counts == {True: 2 * 1, False: 2 * 3}
+    # Two outer folds of three inner ones, then the two folds of the locked model.
+    assert counts == {True: 3, False: 2 * 3 + 2}
     assert choices[True] == choices[False] == [{"column": 0}] * 2
 
 

@@ -1,0 +1,80 @@
+"""Natural cubic splines of many columns at once, as bends away from a straight line."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+TAIL = 0.02
+# Mixing in evenly spaced knots keeps them apart where many patients share a value.
+EVEN_SHARE = 0.15
+# In SDs. A rounded knot is no patient's own value.
+KNOT_STEP = 0.01
+NARROWEST = 0.5
+
+
+def knots_of(standard: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that can bend, and their knots."""
+    ordered = np.sort(standard, axis=0).T
+    knots = ordered[:, (np.linspace(TAIL, 1 - TAIL, count) * (len(standard) - 1)).astype(int)]
+    graded = np.count_nonzero(np.diff(ordered), axis=1) > 2
+    columns = np.flatnonzero(graded & (knots[:, -1] - knots[:, 0] > NARROWEST))
+    knots = knots[columns]
+    knots += EVEN_SHARE * (np.linspace(knots[:, 0], knots[:, -1], count, axis=1) - knots)
+    return columns, (knots / KNOT_STEP).round() * KNOT_STEP
+
+
+def _cubes(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """Columns by terms by rows: 1, the value, and its cubed distance past each knot."""
+    terms = np.empty((len(knots), 2 + knots.shape[1], values.shape[1]))
+    terms[:, 0], terms[:, 1] = 1, values
+    past = np.maximum(values[:, None] - knots[:, :, None], 0)
+    np.multiply(past * past, past, out=terms[:, 2:])
+    return terms
+
+
+def _natural(knots: np.ndarray) -> np.ndarray:
+    """Sums of the cubes that are straight past the last knot, each of unit roughness."""
+    count = knots.shape[1] - 2
+    reach = (knots[:, -1:] - knots[:, :count]) / (knots[:, -1:] - knots[:, -2:-1])
+    firsts = np.broadcast_to(np.eye(count), (len(knots), count, count))
+    sums = np.dstack([firsts, -reach, reach - 1])
+    curvature = sums @ np.maximum(knots[:, None, :] - knots[:, :, None], 0)
+    # It is linear between knots, so Simpson's rule integrates its square exactly.
+    left, right, width = curvature[..., :-1], curvature[..., 1:], np.diff(knots)[:, None]
+    roughness = sum((each * width) @ each.mT for each in (left, left + right, right))
+    return np.linalg.solve(np.linalg.cholesky(roughness), sums)
+
+
+@dataclass(frozen=True)
+class Splines:
+    columns: np.ndarray
+    knots: np.ndarray
+    bends: np.ndarray
+    """Columns by bends by the terms of `_cubes`. A ridge on them penalises curvature."""
+
+    @classmethod
+    def learn(cls, standard: np.ndarray, columns: np.ndarray, knots: np.ndarray) -> Self:
+        """`standard` has a mean of 0 and an SD of 1. A column's bends have a variance of 1."""
+        terms, sums = _cubes(standard.T[columns], knots), _natural(knots)
+        curved = sums @ terms[:, 2:]
+        line = curved @ terms[:, :2].mT / len(standard)
+        left = (curved**2).mean(axis=2).sum(axis=1) - (line**2).sum(axis=(1, 2))
+        return cls(columns, knots, np.dstack([-line, sums]) / np.sqrt(left + 1e-12)[:, None, None])
+
+    def values(self, standard: np.ndarray) -> np.ndarray:
+        """Columns by bends by rows."""
+        given = standard.T[self.columns]
+        inside = np.minimum(given, self.knots[:, -1:])
+        # Far past the last knot the cubes would cancel only roughly.
+        last = self.polynomials(self.bends)[:, :, -1, 1:2]
+        return self.bends @ _cubes(inside, self.knots) + last * (given - inside)[:, None]
+
+    def polynomials(self, sums: np.ndarray) -> np.ndarray:
+        """For sums of the terms: columns by sums by stretches by rising powers."""
+        knots = self.knots[:, None]
+        cubes = sums[..., 2:, None] * np.stack([-(knots**3), 3 * knots**2, -3 * knots, knots**0], 3)
+        line = np.pad(sums[..., None, :2], [(0, 0)] * 3 + [(0, 2)])
+        pieces = np.concatenate([line, cubes], axis=2).cumsum(axis=2)
+        pieces[:, :, -1, 2:] = 0
+        return pieces

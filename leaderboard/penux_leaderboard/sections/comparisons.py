@@ -6,6 +6,7 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
+from penux_leaderboard.contrasts import contrasts
 from penux_leaderboard.decisions import multiplicity
 from penux_leaderboard.plots import (
     BLUE,
@@ -41,6 +42,7 @@ def sections(run: Run) -> Iterator[Section]:
     if not standings.has_rivals:
         return
     yield Section("How the pipelines rank", [_aucs(standings)], TAB, 100)
+    yield from contrasts(run, standings, TAB)
     if (comparisons := standings.shortened("comparisons")) is None:
         return
     titles = {"reference": "the reference", "leader": "the top row"}

@@ -7,8 +7,8 @@ import pandas as pd
 from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
+from penux_leaderboard.contrasts import difference_cell
 from penux_leaderboard.plots import BLUE, GREY, axes, axis, forest, names_axis, rows_height, upright
-from penux_leaderboard.sections.contrasts import difference_cell
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import estimate, figure_cell
 
@@ -27,7 +27,8 @@ def sections(run: Run) -> Iterator[Section]:
         for name, table in standings.by_pipeline("subgroups").items()
     }
     for name, table in standings.by_pipeline("subgroup_comparisons").items():
-        options[name].append(Folded("Differences between groups", [_differences(table, labels)]))
+        between = Folded("Differences between groups", [_differences(table, labels)])
+        options.setdefault(name, []).append(between)
     if options:
         about = Text(
             "The same predictions and the same alert threshold, within each group. A group with "

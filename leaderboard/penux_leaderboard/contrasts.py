@@ -6,7 +6,6 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell, Section, Table, Text
-from penux_leaderboard.sections.comparisons import TAB
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, figure_cell, interval, number, p_value, percent
 
@@ -15,23 +14,22 @@ CHOICES = {"features": "Feature set", "imputer": "Imputer"}
 FIRST_ROWS = 5
 
 
-def sections(run: Run) -> Iterator[Section]:
+def contrasts(run: Run, standings: Standings, tab: str) -> Iterator[Section]:
     if (inputs := run.tables.get("input_comparisons")) is not None:
         about = Text(
             "Each row is the mean difference in AUC over pipelines that are alike in all else. The "
             "corrected P values are Holm’s. The download also has each pair of pipelines."
         )
-        yield Section("Do the inputs matter?", [about, _inputs(inputs)], TAB, 112)
-    standings = Standings(run)
+        yield Section("Do the inputs matter?", [about, _inputs(inputs)], tab, 112)
     risks = standings.shortened("risk_comparisons")
-    if standings.has_rivals and risks is not None and len(risks):
+    if risks is not None and len(risks):
         cut = percent(risks["threshold"].max(), 1)
         about = Text(
             f"Each pipeline minus the reference, {standings.reference}. A lower Brier score is "
             f"better. So is a higher net benefit, which is taken at a threshold of {cut} for both. "
             "These 95% intervals are not corrected for the number of comparisons."
         )
-        yield Section("Are the risks worth more?", [about, _risks(risks, run)], TAB, 114)
+        yield Section("Are the risks worth more?", [about, _risks(risks, run)], tab, 114)
 
 
 def difference_cell(row: Row, digits: int) -> Cell:

@@ -1,38 +1,34 @@
-"""Run the protocols and print the figures in docs/protocols.md.
+"""Run the protocols whose data ship, and print the table in docs/protocols.md.
 
-python benchmarks/published.py FOLDER [NAME[=FILE] ...]
+python benchmarks/published.py FOLDER
 
-With no name, it runs those whose data ship. `penux-sap` and `cyst-radiomics` need a FILE.
+The runs are kept in FOLDER, so a second call fits nothing.
 """
 
 import sys
-import time
 from pathlib import Path
 
 import penux_bench
+from measure import heading, show
 
-PROTOCOLS = ("pseudocyst", "necrosis", "post-ercp")
-SHOWN = ["cohort", "pipeline", "n", "events"] + [
-    metric + end
-    for metric in ("auc", "sensitivity", "specificity")
-    for end in ("", "_low", "_high")
-]
+# The pipeline that each study reported.
+REPORTED = {"pseudocyst": "random_forest", "necrosis": "xgboost", "post-ercp": "auto"}
 
 
-def main(folder: Path, names: list[str]) -> None:
-    for word in names or PROTOCOLS:
-        name, _, file = word.partition("=")
-        settings = {"out": folder / name} | ({"data": file} if file else {})
-        started = time.perf_counter()
-        run = penux_bench.run(Path(__file__).parent / f"protocols/{name}.toml", **settings)
-        print(f"\n{name}: {time.perf_counter() - started:.0f} s")
-        board = run.tables.get("validation", run.leaderboard)
-        print(board.filter(SHOWN).round(3).to_string(index=False))
-        if "gain" in run.tables:
-            print(run.tables["gain"].head(6).round(3).to_string(index=False))
+def main(folder: Path) -> None:
+    heading("Protocol", "Model", "Scored on", "Rows", "AUC (95% CI)")
+    for name, model in REPORTED.items():
+        file = Path(__file__).parent / f"protocols/{name}.toml"
+        run = penux_bench.run(file, out=folder / name, explain=False)
+        [pipeline] = run.leaderboard.query("model == @model")["pipeline"]
+        board = run.tables.get("validation", run.leaderboard.assign(cohort="training"))
+        for row in board[board["pipeline"] == pipeline].itertuples():
+            scored = "cross-validation" if row.cohort == "training" else f"hold-out `{row.cohort}`"
+            auc = f"{row.auc:.3f} ({row.auc_low:.3f}–{row.auc_high:.3f})"
+            show(f"`{name}`", f"`{model}`", scored, f"{row.n:,.0f}", auc)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
+    if len(sys.argv) != 2:
         raise SystemExit(__doc__)
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(Path(sys.argv[1]))

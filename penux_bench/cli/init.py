@@ -1,7 +1,7 @@
 """`init`."""
 
-import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import click
@@ -31,12 +31,7 @@ def init(name: str | None, out: str | None) -> None:
     target = Path(out or f"{name}.toml").expanduser()
     if target.suffix.lower() != ".toml":
         raise InputError(f"An experiment file's name ends in .toml, which {target} does not.")
-    # A path in the checkout means nothing here, since those cohorts do not ship.
-    text, needs_data = re.subn(
-        r'(?m)^data = "\.\./.*',
-        '# data = "cohort.csv"  # name your cohort here, or pass --data',
-        protocols[name].read_text("utf-8"),
-    )
+    text = protocols[name].read_text("utf-8")
     try:
         with target.open("x", encoding="utf-8") as copy:
             copy.write(text)
@@ -45,7 +40,7 @@ def init(name: str | None, out: str | None) -> None:
             f"Cannot write {target}: {error.strerror}. Choose another --out."
         ) from None
     command = f"  penux-bench run {shlex.quote(str(target))}"
-    if needs_data:
+    if "data" not in tomllib.loads(text):
         click.echo(f"Wrote {target}. It comes with no cohort, so you must pass --data.")
     else:
         click.echo(f"Wrote {target}. To try it on its stand-in cohort:\n{command}")

@@ -13,6 +13,8 @@ from scipy.special import expit
 import penux_bench
 from penux_bench.apply.locked.models import Locked
 from penux_bench.cli.group import main
+from penux_bench.errors import InputError
+from penux_bench.plugin_api.registry import discover
 from penux_bench.results.description.subtypes import subtype_errors
 from penux_plugins.datasets.pancreatitis import simulate
 
@@ -115,6 +117,17 @@ def test_a_protocol_with_no_cohort_asks_for_one_and_takes_the_users(tmp_path, mo
     simulate(200).rename(columns={"event": "severe"}).to_csv("mine.csv", index=False)
     own = ["--data", "mine.csv", "--outcome", "severe", "--positive", "1"]
     assert "'severe' = 1, in 25 of 200" in invoke(main, ["check", "penux-sap.toml", *own]).output
+
+
+@pytest.mark.parametrize(
+    "file", sorted(ROOT.glob("benchmarks/protocols/*.toml")), ids=lambda f: f.stem
+)
+def test_a_protocol_in_a_clone_names_a_dataset_or_asks_for_a_cohort(file):
+    if "data" in (settings := tomllib.loads(file.read_text("utf-8"))):
+        assert discover().get(penux_bench.Dataset, settings["data"]).name == settings["data"]
+    else:
+        with pytest.raises(InputError, match="Give one with --data"):
+            penux_bench.check(file)
 
 
 def test_init_suggests_the_nearest_name():

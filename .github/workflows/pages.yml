@@ -23,8 +23,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: python -m pip install --constraint constraints.txt ".[suite]"
-      - name: Fit the built-in models, and rank the submitted ones among them
-        run: penux-bench suite clinical --preset quick --no-explain --out site --title "The clinical suite"
+      - name: Fit the reference, and rank every stored method against it
+        run: penux-bench suite clinical --models logistic --no-explain --out site --title "The clinical suite"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

@@ -28,7 +28,9 @@ def _words(option: Flag | None, value: Any) -> list[list[str]] | None:
     return [[flag, "=".join(map(str, i)) if isinstance(i, list) else i] for i in value]
 
 
-def shell_command(command: str, sources: Iterable[str], settings: dict[str, Any]) -> str | None:
+def shell_command(
+    command: str, sources: Iterable[str], settings: dict[str, Any], width: float = LINE_WIDTH
+) -> str | None:
     """None if flags cannot say it."""
     options = {flag.setting: flag for flag in EXPERIMENT_FLAGS}
     words = (f"./{source}" if source.startswith("-") else source for source in sources)
@@ -37,7 +39,7 @@ def shell_command(command: str, sources: Iterable[str], settings: dict[str, Any]
         if (flags := _words(options.get(name), value)) is None:
             return None
         for flag in map(shlex.join, flags):
-            if len(lines[-1]) + len(flag) < LINE_WIDTH:
+            if len(lines[-1]) + len(flag) < width:
                 lines[-1] += f" {flag}"
             else:
                 lines.append(f"  {flag}")

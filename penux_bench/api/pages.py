@@ -37,7 +37,8 @@ def finish(
     return Run(folder.path)
 
 
-def _registry(plugins: Iterable[object]) -> Registry:
+def announced(plugins: Iterable[object]) -> Registry:
+    """The plugins, with a notice for each that is broken."""
     registry = discover(plugins if isinstance(plugins, Iterable) else [plugins])
     notify(f"The plugin {source} failed to load: {why}" for source, why in registry.broken.items())
     return registry
@@ -48,7 +49,7 @@ def report(run: RunLike, *, plugins: Iterable[object] = ()) -> Run:
 
     `plugins` are `PageSection`s to draw beside the installed ones.
     """
-    run, registry = Run(opened(run).path), _registry(plugins)
+    run, registry = Run(opened(run).path), announced(plugins)
     with writing_to(run.path, "Copy the run to a folder of your own, and redraw it there."):
         if run.manifest["format"] != FORMAT:
             return finish(Folder(run.path), run.tables, run.manifest, registry)
@@ -78,5 +79,5 @@ def publish(
     site = Path(out or SITE)
     with writing_to(site):
         return build_site(
-            folders, site, title or TITLE, exports=exports, registry=_registry(plugins)
+            folders, site, title or TITLE, exports=exports, registry=announced(plugins)
         )

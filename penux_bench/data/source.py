@@ -21,22 +21,38 @@ class Source:
     dataset: Dataset | None = None
 
 
+def _stated(source: SourceLike) -> tuple[dict[str, Any], Path] | None:
+    """An experiment's settings, and the folder that its paths start from."""
+    if isinstance(source, Experiment):
+        return source.model_dump(exclude_unset=True), Path()
+    if not isinstance(source, str | Path) or Path(source).suffix.lower() != ".toml":
+        return None
+    settings, folder = read_toml(Path(source).expanduser()), Path(source).expanduser().parent
+    for key in ("out", "weights", "dictionary"):
+        if isinstance(settings.get(key), str):
+            settings[key] = folder / Path(settings[key]).expanduser()
+    return settings, folder
+
+
+def needs_an_outcome(source: SourceLike) -> bool:
+    """It is a table that says nothing of its columns. A source that can't be found is not."""
+    try:
+        settings, folder = _stated(source) or ({"data": source}, Path())
+    except InputError:
+        return False
+    data = settings.get("data")
+    is_file = isinstance(data, str | Path) and (folder / Path(data).expanduser()).is_file()
+    return "outcome" not in settings and (is_file or isinstance(data, pd.DataFrame))
+
+
 def resolve(
     source: SourceLike, given: dict[str, Any], registry: Registry
 ) -> tuple[Source, Experiment]:
     """Given settings win over an experiment file's, and those over a dataset's."""
-    settings, folder = {}, Path()
-    if isinstance(source, Experiment):
-        settings = source.model_dump(exclude_unset=True)
-    elif isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml":
-        settings, folder = read_toml(Path(source)), Path(source).parent
-        for key in ("out", "weights", "dictionary"):
-            if isinstance(settings.get(key), str):
-                settings[key] = folder / Path(settings[key]).expanduser()
-    elif "data" in given:
+    stated = _stated(source)
+    if stated is None and "data" in given:
         raise InputError("--data swaps the cohort of an experiment file, but SOURCE is not one.")
-    else:
-        settings = {"data": source}
+    settings, folder = stated or ({"data": source}, Path())
     if "data" in given:
         folder = Path()
     if "outcome" in settings and given.get("outcome", settings["outcome"]) != settings["outcome"]:

@@ -133,6 +133,14 @@ def test_mistakes_stop_before_any_fit(sources, settings, advice, files, tmp_path
     assert not list(tmp_path.rglob("manifest.json"))
 
 
+def test_a_mistyped_source_does_not_turn_column_flags_away_from_the_others(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    given = {"plugins": WARDS, "models": "logistic", "drop": "noise", **QUICK}
+    suite = penux_bench.suite("ward-0", "wrad-1", **given)
+    assert list(suite.failures) == ["wrad-1"]
+    assert suite.runs["ward-0"].manifest["settings"]["drop"] == ["noise"]
+
+
 def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(joining, "FOLDERS", [tmp_path / "results"])
@@ -169,9 +177,10 @@ def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeyp
 
 
 @pytest.mark.skipif(not find_spec("SurvSet"), reason="needs the suite extra")
-def test_the_shipped_results_are_of_todays_cohorts_and_defaults():
-    submission = joining.Submission(ROOT / "leaderboard/results/built-in-quick")
-    plan = penux_bench.check("burns", preset="quick")
+@pytest.mark.parametrize("preset", ["quick", "standard"])
+def test_the_shipped_results_are_of_todays_cohorts_and_defaults(preset):
+    submission = joining.Submission(ROOT / f"leaderboard/results/built-in-{preset}")
+    plan = penux_bench.check("burns", preset=preset)
     suite = {each.name for each in plan.registry.all(Dataset) if each.suite == "clinical"}
     assert submission.about["cohorts"].keys() == suite
     stored = submission.like(penux_bench.Run("", json.loads(json_text(manifest(plan)))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,13 @@ import pandas as pd
 
 from penux_bench.api.experiments import check
 from penux_bench.api.objects.plugins import as_plugins
+from penux_bench.api.pages import announced
 from penux_bench.api.suites.members import Member, members_of, settings_for
 from penux_bench.api.suites.running import Runner
 from penux_bench.errors import InputError, RunFailed
 from penux_bench.execute.pool import Pool
 from penux_bench.plan.plan import Plan
-from penux_bench.plugin_api.registry import Registry, discover
+from penux_bench.plugin_api.registry import Registry
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.results.folder import writing_to
 from penux_bench.results.outline import LOCAL, RUNS, default_folder
@@ -72,13 +74,13 @@ def _command(sources: Iterable[Any], settings: dict[str, Any], registry: Registr
     public = {name for each in registry.all(Dataset) for name in (each.name, each.suite)}
     names = [source for source in sources if isinstance(source, str) and source in public]
     given = validated(settings).model_dump(mode="json", exclude=LOCAL, exclude_unset=True)
-    command = shell_command("suite", names, given)
+    command = shell_command("suite", names, given, width=inf)
     if command is None or len(names) < len(list(sources)):
         raise InputError(
             "--store takes only installed datasets and plugins, and settings that have a flag, "
             "so that anybody can repeat the command."
         )
-    return command.replace(" \\\n ", "")
+    return command
 
 
 def compare(
@@ -90,7 +92,7 @@ def compare(
     settings: dict[str, Any],
 ) -> Suite:
     plugins = as_plugins(plugins)
-    registry = discover(plugins)
+    registry = announced(plugins)
     members = members_of(sources, registry)
     # Nothing that would refuse the results may wait until they are computed.
     with writing_to(places.site):

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from penux_bench.api.several import one_by_one
+from penux_bench.data.source import needs_an_outcome
 from penux_bench.errors import InputError
 from penux_bench.phrases import first_unused
 from penux_bench.plugin_api.registry import Registry, lacking_library
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.settings.cohort import CohortSettings
-from penux_bench.settings.experiment import Experiment, read_toml
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,28 +20,12 @@ class Member:
     """It holds no folder's name, since the site lists a cohort that failed."""
     source: Any
     title: str | None
-    has_outcome: bool
-    """It is a dataset or an experiment that says what its own columns mean."""
-
-
-def _has_outcome(source: Any, registry: Registry) -> bool:
-    if isinstance(source, Experiment):
-        return "outcome" in source.model_fields_set
-    if not isinstance(source, str | Path):
-        return False
-    if (path := Path(source).expanduser()).suffix.lower() == ".toml":
-        try:
-            stated = read_toml(path)
-        except InputError:
-            # It is reported when its turn comes.
-            return True
-        return "outcome" in stated or (Dataset, str(stated.get("data"))) in registry.entries
-    return not path.is_file() and (Dataset, str(source)) in registry.entries
+    is_plain_table: bool
 
 
 def settings_for(member: Member, members: list[Member], settings: dict[str, Any]) -> dict[str, Any]:
     """Beside plain tables, settings about columns and files can be meant only for those."""
-    if member.has_outcome and not all(other.has_outcome for other in members):
+    if not member.is_plain_table and any(other.is_plain_table for other in members):
         settings = {k: v for k, v in settings.items() if k not in CohortSettings.model_fields}
     return settings | ({"title": member.title} if member.title else {})
 
@@ -72,7 +56,7 @@ def members_of(sources: Iterable[Any], registry: Registry) -> list[Member]:
             is_named = isinstance(source, str | Path)
             base = title or (Path(source).name if is_named else f"cohort {len(found) + 1}")
             name = first_unused(base, (member.name for member in found.values()), " ({})")
-            member = Member(name, source, title, _has_outcome(source, registry))
+            member = Member(name, source, title, needs_an_outcome(source))
             found.setdefault(
                 Path(source).expanduser().resolve() if is_named else id(source), member
             )

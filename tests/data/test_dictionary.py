@@ -72,6 +72,7 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path):
     ("row", "message"),
     [
         ("calcuim,Calcium", "no column 'calcuim'. Did you mean 'calcium'"),
+        (",Height", "it has no row that names a column"),
         ("height,Height", "describes none of the cohort's columns"),
         ("calcium,,,,9,1", "row 2, 'calcium': its min, 9, is not below its max, 1"),
         ("calcium,,,,low,1", "its min 'low' is not a number"),
@@ -92,7 +93,7 @@ def test_a_mistake_is_named(checked, row, message):
 
 def test_a_wider_studys_dictionary_is_no_mistake(checked):
     with pytest.warns(Notice, match="'crp2', 'height' matched no column"):
-        found = checked(HEADER + "CALCIUM,Level\nurea,Level\ncrp2,Later\nheight,Height\npatient,Id")
+        found = checked(HEADER + "CALCIUM,Level,,,-Inf\nurea,Level\ncrp2,Later\nheight,Height\npatient,Id")
     assert [found.title(name) for name in found.entries] == ["Level [calcium]", "Level [urea]"]
 
 

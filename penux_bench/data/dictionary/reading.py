@@ -31,6 +31,7 @@ HEADINGS = {
     "min": ("min", "minimum"),
     "max": ("max", "maximum"),
 }
+_OPEN_END = re.compile(r"[+-]?(inf|infinity|∞)|none")
 Headings = Mapping[str, tuple[str, ...]]
 
 
@@ -134,7 +135,7 @@ def _below(
     header: list[str], rows: list[Row], places: dict[str, int], headings: Headings
 ) -> Iterator[tuple[int, dict[str, str]]]:
     for number, cells in rows:
-        if cells == header or cells[:1] == [] or cells[0].startswith("# "):
+        if cells == header:
             continue
         if any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(
@@ -159,6 +160,8 @@ def _is_blank(cell: str) -> bool:
 def _written(path: Path) -> Written:
     rows, separator = _rows(path)
     records, headings = _records(rows)
+    if not records:
+        raise InputError("it has no row that names a column.")
     is_typed = headings is HEADINGS
     ends = pa.array([row[end] for row in records.values() for end in ("min", "max")], pa.string())
     style = Table({}, 0, decimal_shown([ends]), semicolons=separator == ";")
@@ -192,7 +195,7 @@ def _tidied(entry: Entry, ranged: dict[str, float]) -> Entry:
 def _range(row: dict[str, str], style: Table) -> dict[str, float]:
     ends = {}
     for heading, end in (("min", "low"), ("max", "high")):
-        if not (cell := row[heading]):
+        if not (cell := row[heading]) or _OPEN_END.fullmatch(fold(cell)):
             continue
         read = read_numbers([cell], style, known_numeric=False)
         if read.ambiguous:

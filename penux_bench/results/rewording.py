@@ -21,8 +21,8 @@ from penux_bench.results.run import MANIFEST, Run
 _TABLES_OF_LEVELS = ("baseline", "subgroups", "validation_subgroups")
 
 
-def reword(run: Run, dictionary: str | Path) -> None:
-    """It takes the place of any dictionary that was given before."""
+def reworded(run: Run, dictionary: str | Path) -> Run:
+    """A copy in which it takes the place of any dictionary that was given before."""
     if run.is_validation:
         raise InputError(
             f"{run.path} is a validation, which speaks in its run's words. Give the dictionary to "
@@ -34,8 +34,16 @@ def reword(run: Run, dictionary: str | Path) -> None:
     held = {name: Held.shown(shown.get(name, ())) for name in used} | _outcome(run)
     held |= _predictors(run.path)
     found = matched(read_dictionary(Path(dictionary)), [c["name"] for c in columns], held.get)
+    other = run.copy()
+    other.manifest["audit"].setdefault("dictionaries", {})["given"] = found.stored()
+    return other
+
+
+def reword(run: Run, dictionary: str | Path) -> None:
+    """The same, in the run's folder, whose manifest may still be of format 1."""
+    words = reworded(run, dictionary).manifest["audit"]["dictionaries"]
     stored = json.loads((run.path / MANIFEST).read_bytes())
-    stored["audit"].setdefault("dictionaries", {})["given"] = found.stored()
+    stored["audit"]["dictionaries"] = words
     with writing_to(run.path, "Copy the run to a folder of your own, and redraw it there."):
         write_json(stored, run.path / MANIFEST)
 

@@ -181,7 +181,7 @@ def test_hundreds_of_pipelines_stay_under_ten_megabytes(awkward_run):
     tables = {
         name: multiplied(table)
         for name, table in awkward_run.tables.items()
-        if "pipeline" in table and table["pipeline"].nunique() >= 4 and name != "subgroups"
+        if "pipeline" in table and table["pipeline"].nunique() >= 4 and "subgroup" not in name
     }
     html = page_html(variant(awkward_run, **tables))
     assert f"logistic+none+{PER_PIPELINE_COPIES - 1}" in html

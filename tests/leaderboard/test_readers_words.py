@@ -116,6 +116,20 @@ def test_a_dictionary_changes_no_fit_and_report_gives_it_as_run_does(folder, run
     assert Run(copy).dictionary == run.dictionary
 
 
+def test_a_validation_leads_with_the_recommended_model_in_its_runs_words(folder, run):
+    new = coded_cohort(seed=1).drop(columns="patient").iloc[2:]
+    checked = penux_bench.validate(run, new, out=folder / "validation")
+    lead, row = (
+        paragraphs(checked, "lead"),
+        checked.leaderboard.set_index("pipeline").loc["ensemble"],
+    )
+    assert f"a blend of 2 models, reached an AUC of {row.auc:.3f}" in lead
+    assert "The event, Severe pancreatitis," in lead and "beat the clinical score BISAP" in lead
+    assert "Calcium (mmol/L)" in words(markup(checked))
+    line = ["report", str(checked.path), "--dictionary", str(folder / "words.csv")]
+    assert "then repeat `validate`" in CliRunner().invoke(main, line).output
+
+
 def test_a_released_run_takes_a_dictionary_and_still_reads_truly(tmp_path):
     zipfile.ZipFile(ROOT / "tests/apply/stored_run_1.zip").extractall(tmp_path)
     stored = next(tmp_path.rglob("manifest.json"))

@@ -37,8 +37,7 @@ def test_transforms_variants_refits_and_a_fixed_threshold_are_named(tmp_path):
     methods, page = ran(tmp_path, table, models=models, trials=1, threshold="0.2")
     for text in methods, page:
         for said in (
-            "standardised for logistic regression;",
-            "arcsinh-transformed and standardised for extremely randomised trees and Gaussian",
+            "arcsinh-transformed and standardised for logistic regression, extremely randomised",
             "left unscaled for LightGBM",
             "subsample drawn without replacement; hierarchical shrinkage",
             "200 trees in place of 60 for extremely randomised trees",

@@ -38,6 +38,7 @@ def admissions(count: int, seed: int) -> pd.DataFrame:
     log_odds += 0.15 * (index - 26) + (table["Cause"] == "alcohol") + table["Smoker"].notna()
     table["Diagnostic Result"] = np.where(rng.logistic(size=count) < log_odds, 0, 1)
     table.loc[rng.random(count) < 0.1, "CRP"] = 999
+    table.loc[rng.random(count) < 0.1, "Cause"] = None
     return table
 
 

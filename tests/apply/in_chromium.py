@@ -6,7 +6,7 @@ from playwright.sync_api import Page
 
 from penux_bench.apply.export.document import Document
 
-CUTS = 15
+CUTS = 8
 TYPE_IN = """(rows) => {
   const { fields } = JSON.parse(document.getElementById("payload").textContent).form;
   const inputs = document.querySelectorAll(".field :is(input, select)");

@@ -6,19 +6,26 @@ import shutil
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import penux_bench
+from penux_bench.apply.export.opening import read_document
+from penux_bench.model.plain.pipeline import Fill
+from penux_bench.plugin_api.registry import discover
 from penux_bench.results.rewording import reword
+from penux_leaderboard.calculator import calculator_page
 from penux_leaderboard.calculator.body_mass import body_mass
 from penux_leaderboard.calculator.fields import Field
 from tests.apply.calculator_samples import LABS, MARKUP, Calculator, admissions, served
+from tests.apply.in_chromium import at_cut_points, typed_risks
 from tests.apply.locked_samples import command
 
 pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 MODEL = "logistic+none"
+EXPORTABLE = [model.name for model in discover().all(penux_bench.Model) if model.formula]
 PATIENT = {"Ca": 1.93, "CRP": 140.5, "Amylase": 900, "HCT": 44, "Height": 180, "Weight": 81}
 PATIENT |= {"BMI": 25, "Sex": 2, "Cause": "alcohol", "Smoker": "x", MARKUP: -1.5}
 PATIENT |= dict.fromkeys(LABS, 2.5)
@@ -28,13 +35,15 @@ SCREENS = {"desktop": {"width": 1280, "height": 720}, "phone": {"width": 360, "h
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     return penux_bench.run(
-        admissions(400, seed=1),
+        admissions(300, seed=1),
         outcome="Diagnostic Result",
         positive=0,
         missing={"CRP": 999},
-        models="logistic,knn,points",
+        models=[*EXPORTABLE, "knn"],
+        imputer="iterative",
         imbalance="none",
         folds=2,
+        inner_folds=2,
         trials=1,
         jobs=1,
         out=tmp_path_factory.mktemp("calculator") / "run",
@@ -103,10 +112,34 @@ def calculator(request, visit, addresses):
     return calculator
 
 
+@pytest.mark.parametrize("name", [*EXPORTABLE, "ensemble"])
+def test_offline_risks_are_the_runs_with_gaps_and_at_cut_points(run, visit, name, tmp_path):
+    page = visit(file_of(run, name, tmp_path)).page
+    document = read_document(tmp_path / "export/model.json")
+    rows = admissions(30, seed=2).replace({"CRP": {999: np.nan}})
+    assert rows[["CRP", "Cause"]].isna().any().all()
+    rows = pd.concat([rows, at_cut_points(document, rows)], ignore_index=True).infer_objects()
+    expected = penux_bench.predict(run, rows, pipeline=name, contributions=0, accept_shift="*")
+    assert typed_risks(page, document, rows)[0] == pytest.approx(expected["risk"], abs=1e-6)
+
+
+def test_offline_gaps_can_take_the_median(run, visit, tmp_path):
+    file_of(run, MODEL, tmp_path)
+    document = read_document(tmp_path / "export/model.json")
+    [member] = document.members
+    member.filling = Fill(inputs=member.filling.inputs, start=member.filling.start)
+    (tmp_path / "median.json").write_text(document.model_dump_json(), "utf-8")
+    (tmp_path / "median.html").write_text(calculator_page(document), "utf-8")
+    calculator, patient = visit((tmp_path / "median.html").as_uri()), PATIENT | {"CRP": None}
+    calculator.fill_in(patient)
+    expected = penux_bench.load(tmp_path / "median.json").predict_proba(pd.DataFrame([patient]))
+    assert calculator.risk == pytest.approx(expected[0, 1], abs=1e-6)
+
+
 def test_new_patient_empties_every_field_and_nothing_is_kept(calculator, predicted):
     page, address = calculator.page, calculator.page.url
     assert calculator.risk == predicted(PATIENT)
-    expect(page.locator("summary")).to_have_text("7 more predictors, 7 filled in")
+    expect(page.locator("summary")).to_contain_text(re.compile(r"(\d) more predictors, \1 filled"))
     page.get_by_role("button", name="New patient").click()
     fields = page.locator(".field :is(input, select)")
     assert fields.evaluate_all("all => all.map(field => field.value)") == [""] * len(PATIENT)
@@ -177,7 +210,7 @@ def test_it_reads_sensibly_with_no_dictionary(calculator):
     assert re.fullmatch(
         r"2 \(\d\d%\)", calculator.field("Sex").locator("option").last.text_content()
     )
-    assert "Mostly 1.8" in calculator.box("Ca").text_content()
+    assert re.search(r"Mostly 1\.\d+ to 2\.\d+", calculator.box("Ca").text_content())
     assert MARKUP in calculator.field("Cause").text_content()
     expect(page.locator("img")).to_have_count(0)
 

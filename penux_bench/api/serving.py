@@ -27,8 +27,14 @@ def calculator_server(
     limits = read_mapping(mapping, locked.recipe).limits
     model = _description(run, locked, name)
     inputs = [_for_own_use(given, locked, limits) for given in model.inputs]
+    model = model.model_copy(update={"inputs": inputs})
+
+    def twin() -> Predictor:
+        again = open_models(folder)[1]
+        return Predictor(again, again.named(pipeline), predictor.mapping)
+
     predictor = Predictor(locked, name, Mapping(limits=limits))
-    return Server(Answers(predictor, model.model_copy(update={"inputs": inputs}), fewest), port)
+    return Server(Answers(predictor, twin, model, fewest), port)
 
 
 def _require_predictors(locked: Locked, name: str) -> None:

@@ -1,6 +1,8 @@
 """What Python tells the served page about one patient. It is what `predict` would say."""
 
 import math
+from collections.abc import Callable
+from functools import cache
 from itertools import compress
 from threading import Lock
 from typing import Any
@@ -28,12 +30,14 @@ class Question(BaseModel):
 
 
 class Answers:
-    def __init__(self, predictor: Predictor, model: Description, fewest: int) -> None:
-        self._predictor, self._model = predictor, model
+    def __init__(
+        self, predictor: Predictor, twin: Callable[[], Predictor], model: Description, fewest: int
+    ) -> None:
+        """A range is slow, and a model need not be safe in two threads. So ranges have a `twin`."""
+        self._predictor, self._twin, self._model = predictor, cache(twin), model
         self._inputs = {given.name: given for given in model.inputs}
         self._fewest = min(fewest, sum(not given.fills_only for given in model.inputs))
         self._stamp = digest(model.model_dump(mode="json"))
-        # A model need not be safe in two threads. A range has its own refits, and is slow.
         self._scoring, self._refitting = Lock(), Lock()
 
     def page(self) -> str:
@@ -65,10 +69,9 @@ class Answers:
                 return {"error": predictor.declined}
             patient, _ = self._patient(request)
             found = predictor.explain(patient)
+            steps = zip(predictor.features, found.values[0].tolist(), strict=True)
             return {
-                "contributions": list(
-                    zip(predictor.features, found.values[0].tolist(), strict=True)
-                ),
+                "contributions": list(steps),
                 "baseline": float(expit(found.base[0])),
                 "is_partial": self._is_partial(patient),
             }
@@ -78,7 +81,7 @@ class Answers:
             patient, _ = self._patient(request)
             is_partial = self._is_partial(patient)
         with self._refitting:
-            ends = self._predictor.interval(patient).iloc[0]
+            ends = self._twin().interval(patient).iloc[0]
         return {"ends": ends.tolist(), "is_partial": is_partial}
 
     def _is_partial(self, patient: Cohort) -> bool:
@@ -93,16 +96,13 @@ class Answers:
             raise InputError("The request is not one that the calculator's page makes.") from None
         if question.stamp != self._stamp or not question.values.keys() <= self._inputs.keys():
             raise InputError("Another model is now served here. Reload this page.")
-        locked, name, mapping = (
-            self._predictor.locked,
-            self._predictor.name,
-            self._predictor.mapping,
-        )
+        locked, mapping = self._predictor.locked, self._predictor.mapping
+        names = [self._predictor.name]
         row: dict[str, object] = {
-            locked.recipe.columns[at].name: None for at in locked.offered([name])
+            locked.recipe.columns[at].name: None for at in locked.offered(names)
         }
         for column, value in question.values.items():
             texts = {level.value: level.text for level in self._inputs[column].levels}
             row[column] = texts.get(value, value)
         table = open_table(pd.DataFrame([row]), locked, mapping, {})
-        return encode(table, locked, [name], mapping).cohort, question.values
+        return encode(table, locked, names, mapping).cohort, question.values

@@ -20,6 +20,7 @@ function asker(kind) {
 
 const [askRisk, askReasons, askRange] = ["risk", "reasons", "range"].map(asker);
 const MOST_REASONS = 10;
+const TYPING_PAUSE_MS = 400;
 
 function span(className, from, to = from) {
   const made = element("span", { className });
@@ -92,6 +93,9 @@ async function askPython(patient, isCurrent, show) {
     const reply = await ask(patient.values, isCurrent);
     if (isCurrent()) byId(id).replaceChildren(...(reply.error ? [paragraph(reply.error)] : view(reply)));
   };
+  // These are slow, and would hold up the risk for the next keystroke.
+  await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
+  if (!isCurrent()) return;
   fill("reasons", askReasons, (reply) => reasonsView(reply, patient.shown));
   if (byId("wants-range")?.checked) {
     byId("range").replaceChildren(paragraph("Refitting the model. The first range takes longest…"));

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import cache
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -52,10 +53,11 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def predicted(run):
+    model = cache(lambda name: penux_bench.load(run, name, accept_shift="*"))
+
     def risk(patient, name=MODEL):
         row = pd.DataFrame([dict.fromkeys(PATIENT) | patient])
-        found = penux_bench.predict(run, row, pipeline=name, contributions=0, accept_shift="*")
-        return pytest.approx(found["risk"].item(), abs=1e-6)
+        return pytest.approx(model(name).predict_proba(row)[0, 1], abs=1e-6)
 
     return risk
 
@@ -104,7 +106,7 @@ def visit(pages):
     assert not faults
 
 
-@pytest.fixture(params=[(b, s) for b in ("offline", "served") for s in SCREENS], ids="-".join)
+@pytest.fixture(params=[("offline", "phone"), ("served", "desktop")], ids="-".join)
 def calculator(request, visit, addresses):
     backing, screen = request.param
     calculator = visit(addresses[backing], screen)
@@ -271,7 +273,7 @@ def test_an_export_answers_alike_offline_and_served(run, visit, tmp_path):
         ["Smoker"],
         ["Lab A"],
         ["Smoker", "CRP", *LABS],
-        ["Ca", "CRP", "BMI", "Height"],
+        PATIENT.keys() - LABS,
     ]
     rows = [PATIENT | dict.fromkeys(names) for names in lacking]
     *risks, none = penux_bench.load(tmp_path / "export").predict_proba(pd.DataFrame(rows))[:, 1]

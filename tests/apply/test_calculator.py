@@ -149,6 +149,7 @@ def test_new_patient_empties_every_field_and_nothing_is_kept(calculator, predict
     expect(fields.first).to_be_focused()
     calculator.type("Ca", 1.93)
     page.keyboard.press("Enter")
+    expect(fields.nth(1)).to_be_focused()
     stored = page.evaluate("[localStorage.length, sessionStorage.length, history.state]")
     assert (page.url, stored, page.context.cookies()) == (address, [0, 0, None], [])
     page.reload()

@@ -33,7 +33,11 @@ def calculator_page(document: Document | Mapping[str, Any]) -> str:
     """`document` is the content of an export's model.json. The page needs no network."""
     model = Document.model_validate(document)
     arithmetic = model.model_dump(mode="json", exclude={"study"})
-    facts = {"fewest": 1, "model": arithmetic, "scorecard": _scorecard(model)}
+    facts = {
+        "fewest": min(len(model.inputs), 1),
+        "model": arithmetic,
+        "scorecard": _scorecard(model),
+    }
     return _page(form_of(model, model.most_unknown), None, facts)
 
 

@@ -94,7 +94,8 @@ function show(found, patient) {
   if (scorecard) showPoints(patient, risk !== undefined && !completed_by);
   if (risk === undefined) {
     write(byId("verdict"), error);
-    pointTo("Next:", predictors.filter((at) => needed.includes(form.fields[at].name)));
+    const names = new Set(needed);
+    pointTo("Next:", predictors.filter((at) => names.has(form.fields[at].name)));
   } else {
     const empty = predictors.length - patient.size;
     const basis = `${completed_by ? "Approximate: " : ""}${empty} of ${counted(predictors.length, "predictor")} left empty.`;
@@ -173,6 +174,11 @@ for (const at of places) {
   inputs[at].addEventListener("input", () => {
     update();
     if (boxes[at].dataset.state) boxes[at].scrollIntoView({ block: "nearest" });
+  });
+  inputs[at].addEventListener("keydown", ({ key, isComposing, target }) => {
+    if (key !== "Enter" || isComposing || target.options) return;
+    const next = places.find((other) => other > at && !boxes[other].hidden);
+    if (next !== undefined) goTo(next);
   });
 }
 byId("wants-range")?.addEventListener("input", update);

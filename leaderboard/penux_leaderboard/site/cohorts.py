@@ -105,7 +105,7 @@ def locked_table(entries: list[Entry]) -> Iterator[Block]:
                     "Tested on": Cell(link(name, f"{entry.folder}/index.html"), kind),
                     "AUC": estimate(row, "auc"),
                     "In development": estimate(tested[0], "auc"),
-                    "Recommended model": model,
+                    "Recommended model": Cell(model),
                     "Validates the models of": Cell(
                         _developed_on(entry, entries) if is_validation else page_link(entry),
                         entry.outcome,

@@ -1,7 +1,7 @@
 """Choose one outer fold's settings on its inner folds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from penux_bench.stats.auc import auc
 
 # To displace a model's defaults, a trial must lead by this much inner AUC, divided by the root of
 # the number of events. A smaller lead is mostly luck, and does worse on new rows.
-LEAD = 0.15
+LEAD = 0.25
 # Along a path AUC is flat and noisy. Log loss is smooth, and steadies the choice.
 LOSS_WEIGHT = 0.5
 Fold = tuple[np.ndarray, np.ndarray]
@@ -59,11 +59,27 @@ class Race:
         inner_output = np.concatenate([outputs[step] for _, outputs in folds])
         return Choice(trial, params, fold_aucs, inner_output, merit)
 
+    def _gap_at_a_glimpse(self, trial: Params, best: Choice) -> float:
+        """Against the best so far, on the first fold and equally far along the path."""
+        whole, (fit, visible) = self.pipeline, self.inner[0]
+        if not (path := whole.model.path) or not path.glimpse:
+            return np.inf
+        first = replace(path, values=path.values[: path.glimpse])
+        short = replace(whole, model=replace(whole.model, path=first))
+        y = self.workspace.cohort.y[fit.scored[visible]]
+        own, rival = (
+            auc(y, self.workspace.outputs(pipeline, fit, params)[path.glimpse - 1, visible])
+            for pipeline, params in ((short, trial), (whole, best.trial))
+        )
+        return own - rival
+
     def score(self, trial: Params) -> float:
         """The trial's inner AUC or, if it is dropped early, an estimate from the folds it ran."""
         best, folds, aucs, losses = self.best, [], [], []
         is_default = best is not None and best.trial == self.pipeline.model.defaults
         lead = LEAD / np.sqrt(self.rarer_class) if is_default else 0.0
+        if best and self.prune and (gap := self._gap_at_a_glimpse(trial, best)) < lead:
+            return best.merit + gap
         for y, outputs in self._folds(trial):
             folds.append((y, outputs))
             aucs.append([auc(y, output) for output in outputs])

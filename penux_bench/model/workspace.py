@@ -13,6 +13,7 @@ from penux_bench.model.estimators import (
     gives_probability,
     output,
     path_outputs,
+    path_values,
 )
 from penux_bench.model.image_models import Epochs, train_on_images
 from penux_bench.model.imputation import Imputation, rows_to_learn_from
@@ -190,7 +191,8 @@ class Workspace:
                 pipeline.model, params, prepared.training, seed, prepared.scored, prepared.header
             )
 
-        return self._outputs.get((pipeline.name, fit.name, repr(sorted(params.items()))), predict)
+        settings = repr(sorted(params.items())), len(path_values(pipeline.model))
+        return self._outputs.get((pipeline.name, fit.name, settings), predict)
 
     def gives_probability(self, pipeline: Pipeline, fit: Fit, params: Params) -> bool:
         """Known without fitting."""

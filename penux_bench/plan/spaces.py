@@ -54,6 +54,8 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
     if not changes:
         return model
     space, defaults, path = dict(model.space), dict(model.defaults), model.path
+    # How far along the path a trial shows its worth is known only for the model's own space.
+    path = path and replace(path, glimpse=0)
     for name, change in changes.items():
         _refuse_unknown(model, name)
         space.pop(name, None)

@@ -56,6 +56,13 @@ class Path:
     """Simplest model first: ties go to the earlier value."""
     predict: Callable[[Training, Params, int, tuple[Any, ...], np.ndarray], np.ndarray]
     """`predict(training, params, seed, values, X)`: one row of the model's output per value."""
+    glimpse: int = 0
+    """If the first values alone cost far less, as with numbers of trees, how many of them make a
+    first look. A trial that is not ahead there is dropped."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.glimpse <= len(self.values):
+            raise InputError(f"The glimpse of the path {self.name} must count some of its values.")
 
 
 @dataclass(frozen=True)

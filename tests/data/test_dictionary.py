@@ -93,7 +93,9 @@ def test_a_mistake_is_named(checked, row, message):
 
 def test_a_wider_studys_dictionary_is_no_mistake(checked):
     with pytest.warns(Notice, match="'crp2', 'height' matched no column"):
-        found = checked(HEADER + "CALCIUM,Level,,,-Inf\nurea,Level\ncrp2,Later\nheight,Height\npatient,Id")
+        found = checked(
+            HEADER + "CALCIUM,Level,,,-Inf\nurea,Level\ncrp2,Later\nheight,Height\npatient,Id"
+        )
     assert [found.title(name) for name in found.entries] == ["Level [calcium]", "Level [urea]"]
 
 

@@ -6,7 +6,8 @@ import pytest
 from scipy.special import expit, logit
 
 import penux_bench
-from penux_bench import auc
+from penux_bench import Model, auc
+from penux_bench.plugin_api.registry import discover
 from penux_bench.results.inline import run_inline
 from penux_plugins.decisions import register_blenders
 from penux_plugins.models.additive import additive
@@ -55,6 +56,15 @@ def test_shares_leave_the_usual_ones_only_as_far_as_the_rows_justify(seed):
 
     assert 0.1 < share_of_the_truth(60) < 0.35
     assert share_of_the_truth(20_000) > 0.85
+
+
+def test_the_svm_ranks_new_patients_when_the_outcome_is_rare_and_the_signal_weak():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(5600, 6))
+    y = (rng.random(len(X)) < expit(0.8 * X[:, 0] - 2.5)).astype(int)
+    model = discover().get(Model, "svm")
+    score = model.build(dict(model.defaults), 0).fit(X[:600], y[:600]).decision_function(X[600:])
+    assert auc(y[600:], score) > auc(y[600:], X[600:, 0]) - 0.05
 
 
 def test_additive_finds_a_curve_and_loses_nothing_on_a_line():

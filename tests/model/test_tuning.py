@@ -1,6 +1,7 @@
 """Racing, the default's lead, `tune_by` and the scalings."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -83,6 +84,19 @@ def test_a_trial_displaces_the_defaults_only_with_a_clear_lead(blur, displaced, 
         assert gain > 0
         assert (gain > LEAD / np.sqrt(75)) == displaced
         assert fold.params == {"blur": 0.0 if displaced else blur}
+
+
+@pytest.mark.parametrize(("columns", "whole_fits"), [((0, 1), 0), ((1, 0), 2 * 3 + 2)])
+def test_only_a_trial_that_leads_at_a_glimpse_is_fitted_whole(columns, whole_fits):
+    asked = []
+
+    def along(training, params, seed, values, X):
+        asked.append((params["column"], len(values)))
+        return np.array([expit(X[:, params["column"]] + blur * X[:, 1]) for blur in values])
+
+    model = replace(reader([], column=columns), path=Path("blur", (0.5, 0.2, 0.0), along, 1))
+    assert [fold.params["column"] for fold in tuned(model)] == [0, 0]
+    assert (asked.count((columns[1], 1)), asked.count((columns[1], 3))) == (3, whole_fits)
 
 
 def top_events(y, risk, alert):

@@ -20,19 +20,28 @@ ROWS_AT_ONCE = 2000
 class KernelMachine(ClassifierMixin, BaseEstimator):
     """Gives scores only: core calibrates them, so libsvm's five extra fits are not needed.
 
-    `width` is relative to the data's spread. `gamma`, if given, replaces it.
+    `width` is relative to the data's spread. `gamma`, if given, replaces it. With a rare outcome,
+    the plain hinge loss is least for a flat score, and leaves noise whose scale no calibrator can
+    foresee. `squared` avoids that.
     """
 
-    def __init__(self, C: float = 1.0, width: float = 1.0, gamma: float | None = None) -> None:
-        self.C, self.width, self.gamma = C, width, gamma
+    def __init__(
+        self, C: float = 1.0, width: float = 1.0, gamma: float | None = None, squared: bool = False
+    ) -> None:
+        self.C, self.width, self.gamma, self.squared = C, width, gamma, squared
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         rows, weights = draw_by_class(y, sample_weight, 1, MOST_PER_CLASS, np.random.default_rng(0))
         X = np.asarray(X[rows], float)
         self.gamma_ = self.gamma or 1 / (self.width * (X.var(axis=0).sum() or 1))
         # One matrix product is several times quicker than libsvm's own kernel loop.
-        machine = SVC(C=self.C, kernel="precomputed")
-        machine.fit(rbf_kernel(X, gamma=self.gamma_), y[rows], weights)
+        kernel = rbf_kernel(X, gamma=self.gamma_)
+        if self.squared:
+            # A squared hinge is a hard margin, on a kernel with a raised diagonal.
+            kernel[np.diag_indices(len(X))] += 0.5 / (self.C * (1 if weights is None else weights))
+            machine = SVC(C=1e6, kernel="precomputed", tol=1e-2).fit(kernel, y[rows])
+        else:
+            machine = SVC(C=self.C, kernel="precomputed").fit(kernel, y[rows], weights)
         self.classes_, self.vectors_ = machine.classes_, X[machine.support_]
         self.dual_coef_, self.intercept_ = machine.dual_coef_[0], machine.intercept_[0]
         return self

@@ -12,6 +12,7 @@ from penux_plugins.models.gains import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_G
 
 BINS, MOST_BINS = 32, 128
 LENGTHS = (15, 25, 40, 60, 100)
+GLIMPSE = 2
 SMALLER_STEPS = 3
 SMALL, LARGE = 2000, 8000
 
@@ -177,7 +178,7 @@ MODELS = [
         },
         for_rows=_xgboost_for,
         other_parameters=("colsample_bylevel", "gamma", "max_bin", "max_delta_step", "reg_alpha"),
-        path=Path("n_estimators", LENGTHS, xgboost_path),
+        path=Path("n_estimators", LENGTHS, xgboost_path, GLIMPSE),
         trees=xgboost_trees,
         gains=XGBOOST_GAINS,
         cost=20,
@@ -212,7 +213,7 @@ MODELS = [
             "min_split_gain",
             "reg_alpha",
         ),
-        path=Path("n_estimators", LENGTHS, lightgbm_path),
+        path=Path("n_estimators", LENGTHS, lightgbm_path, GLIMPSE),
         trees=lightgbm_trees,
         gains=LIGHTGBM_GAINS,
         cost=15,
@@ -236,7 +237,7 @@ MODELS = [
             "random_strength",
             "subsample",
         ),
-        path=Path("n_estimators", LENGTHS, catboost_path),
+        path=Path("n_estimators", LENGTHS, catboost_path, GLIMPSE),
         trees=catboost_trees,
         gains=CATBOOST_GAINS,
         cost=22,

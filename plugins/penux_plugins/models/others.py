@@ -49,10 +49,10 @@ MODELS = [
         "svm",
         svm,
         space={
-            "C": CategoricalDistribution((0.3, 1.0, 5.0)),
+            "C": CategoricalDistribution((0.1, 0.3, 2.0)),
             "width": CategoricalDistribution((0.7, 2.0, 6.0)),
         },
-        defaults={"C": 1.0, "width": 2.0},
+        defaults={"C": 0.3, "width": 2.0, "squared": True},
         scaling="robust",
         takes_weights=True,
         other_parameters=("gamma",),
@@ -60,7 +60,11 @@ MODELS = [
         holds_patients=True,
         cost=12,
         about="Support vector machine",
-        traits={"RBF kernel": (), "at most 1,500 training rows of each class": ()},
+        traits={
+            "RBF kernel": (),
+            "squared hinge loss": ("squared",),
+            "at most 1,500 training rows of each class": (),
+        },
     ),
     Model(
         "knn",

@@ -3,11 +3,11 @@
 from markupsafe import Markup
 
 from penux_leaderboard.blocks import Cell
-from penux_leaderboard.standings import AUTO, Standings
+from penux_leaderboard.standings import AUTO, ENSEMBLE, Standings
 from penux_leaderboard.wording import count, estimate, in_words, interval, listed, number
 
 VERDICTS = {"better": "beat", "worse": "did worse than", "tied": "was not shown to beat"}
-BLENDED = {AUTO: "Best single pipeline", "ensemble": "Blend of models"}
+BLENDED = {AUTO: "Best single pipeline", ENSEMBLE: "Blend of models"}
 
 
 def stored_name(name: str, role: str = "") -> Markup:
@@ -39,8 +39,10 @@ def recommended_figure(standings: Standings) -> Markup:
         return Markup("The recommended model, {}, {}").format(standings.recommended, reached)
     if len(models) == 1:
         return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
-    if standings.recommends_blend:
-        return Markup("The recommended model, a blend of several (ensemble), {}").format(reached)
+    if standings.recommended == ENSEMBLE:
+        what = "ensemble, which had only one model to blend"
+        what = "a blend of several (ensemble)" if standings.has_blend else what
+        return Markup("The recommended model, {}, {}").format(what, reached)
     return Markup("{} {}").format(best_of_all(standings), reached)
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from penux_bench.plugin_api.metric import AUC
-from penux_bench.results.predictions import score_name
+from penux_bench.results.predictions import BLENDS, score_name
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell
 from penux_leaderboard.plots import PALETTE
 from penux_leaderboard.wording import Row, estimate
 
-AUTO = "auto"
+AUTO, ENSEMBLE = BLENDS
 # Curves take most of the file, so this bounds its size.
 MOST_DETAILED = 60
 # One colour each.
@@ -99,7 +99,10 @@ class Standings:
 
     @property
     def has_blend(self) -> bool:
-        return len({self.rows[name]["model"] for name in self.of_kind("model")}) > 1
+        """Not every model has a share in `ensemble`, and those that have may fail."""
+        chosen = {row["member"] for row in self.records("choices") if row["pipeline"] == ENSEMBLE}
+        offered = (name for name in self.of_kind("model") if name in chosen or not chosen)
+        return len({self.rows[name]["model"] for name in offered}) > 1
 
     @property
     def baselines(self) -> dict[str, str]:

@@ -28,6 +28,9 @@ def test_the_answer_quotes_the_recommended_row_and_not_the_top_row(awkward_run):
     board.loc[board["pipeline"] == "auto", [*figures, "rank"]] = [0.6, 0.55, 0.65, 9]
     answer = paragraphs(variant(awkward_run, leaderboard=board), "lead")
     assert "AUC of 0.512 (95% CI 0.456–0.567), which is not clearly better than chance" in answer
+    assert "a blend of several" in answer
+    plain = awkward_run.tables["choices"].query("member == 'logistic+none'")
+    assert "only one model to blend" in paragraphs(variant(awkward_run, choices=plain), "lead")
     assert "(auto), reached 0.600 (95% CI 0.550–0.650)" in answer
     assert "includes luck" in answer
     assert f"{awkward.OUTCOME} = severe" in answer
@@ -73,7 +76,6 @@ def test_methods_and_their_limits_are_named(awkward_run):
     assert "98.0% needs 149 events with none missed" in text
     assert "log-odds scale, stretched like the risks by any recalibration" in text
     assert "are exact, against the real training rows" in text
-    assert "The recommended blend has no SHAP values of its own" in text
     assert f"{awkward.SITE_WITHOUT_EVENTS} exploratory" in text
     assert all(note in text for note in awkward_run.manifest["audit"]["notes"])
     assert not re.search(r"\b(nan|NaN|None|<NA>)\b", text.replace("None of", ""))

@@ -28,7 +28,7 @@ patient,Secret heading
 """
 SETTINGS = {
     "outcome": "severe",
-    "models": "logistic,naive_bayes",
+    "models": "logistic,additive",
     "imbalance": "none,smote",
     "subgroups": ["sex", "cause"],
     "scores": ["bisap"],
@@ -76,6 +76,7 @@ def test_the_page_speaks_in_the_readers_words_and_keeps_stored_names_findable(ru
     assert '<option value="logistic+smote">Logistic regression with SMOTE<' in html
     assert text.index("Cause: Gallstones") < text.index("Cause: Alcohol")
     assert "<b>&" not in html
+    assert "a blend of several" in lead and "blend has no SHAP values of its own" in text
 
 
 def test_the_papers_files_do_too(run):
@@ -84,7 +85,7 @@ def test_the_papers_files_do_too(run):
     assert r"=Urea $<$b$>$\& 5\%\_\allowbreak{}\$ &" in (paper / "baseline.tex").read_text()
     _, first, *rest = first_column(paper / "performance.docx")
     assert first == "Blend of models (primary)"
-    assert {"Gaussian naive Bayes with SMOTE", "BISAP score"} <= set(rest)
+    assert {"Logistic regression with SMOTE", "BISAP score"} <= set(rest)
     methods = (paper / "methods.txt").read_text()
     assert "outcome (Severe pancreatitis)" in methods and "+none" not in methods
     assert "ensemble against BISAP score was prespecified" in methods

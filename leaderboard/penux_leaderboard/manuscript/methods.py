@@ -14,7 +14,7 @@ from penux_leaderboard.decisions import (
 )
 from penux_leaderboard.manuscript.fitting import finished, labels, transforms, tuning
 from penux_leaderboard.names import Names
-from penux_leaderboard.standings import Standings, imputers, score_column
+from penux_leaderboard.standings import ENSEMBLE, Standings, imputers, score_column
 from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent, phrase
 
 # Runs of format 1 describe these two as grouped by patient, even with no patient key.
@@ -199,7 +199,7 @@ def _models(run: Run) -> Iterator[str]:
             "To avoid the optimism of picking a winner, we also scored the pipeline with the best "
             f"inner {metric['label']} in each training set (auto)."
         )
-    if len(models) > 1:
+    if standings.has_blend:
         yield blending(run)
     yield from final_model(standings)
     if scores := standings.of_kind("score"):
@@ -211,7 +211,7 @@ def final_model(standings: Standings) -> Iterator[str]:
     """What was recommended, and how it was locked."""
     if not (members := standings.members(standings.recommended)):
         return
-    if standings.recommends_blend:
+    if standings.recommended == ENSEMBLE:
         yield "The ensemble was the primary model, named before any fit."
     single = standings.locked if len(standings.of_kind("model")) > 1 else None
     final = f"a blend of {listed_in_full(members)}" if len(members) > 1 else members[0]

@@ -102,7 +102,7 @@ def _holdouts(standings: Standings) -> str:
 
 
 def _best_single(standings: Standings) -> str:
-    if not standings.recommends_blend or AUTO not in standings.ranked:
+    if standings.recommended == AUTO or AUTO not in standings.ranked or standings.echoes:
         return ""
     figure = in_words(estimate(standings.rows[AUTO], "auc"))
     return f"{best_of_all(standings)} reached {figure}."
@@ -118,7 +118,7 @@ def _winner(standings: Standings) -> str:
         how = f"Chosen the same way on {'the training set' if is_split else 'the whole cohort'}"
         text += Markup("{}, the final {} is <b>{}</b>. ").format(
             "Picked for its test results" if standings.locked_by_test_folds else how,
-            "single pipeline" if standings.recommends_blend else "model",
+            "model" if standings.recommended == AUTO else "single pipeline",
             standings.locked,
         )
     metric = standings.rank_by["name"]

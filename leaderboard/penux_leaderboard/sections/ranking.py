@@ -80,7 +80,7 @@ def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
     if name == standings.recommended:
         role = "Recommended"
     if row["kind"] == "ensemble" and not standings.has_blend:
-        role = "Only one model to blend"
+        role = ", ".join(filter(None, [role, "only one model to blend"])).capitalize()
     if name in standings.echoes:
         role = "Repeats the only pipeline"
     return {

@@ -59,10 +59,12 @@ def _what_is_shown(standings: Standings, explained: list[str]) -> str:
     text = f"One pipeline of each model is explained: {how}."
     if not standings.recommends_blend or standings.recommended in explained:
         return text
-    members = listed(standings.members(standings.recommended), 8)
+    members = standings.members(standings.recommended)
+    if others := [name for name in members if name not in explained]:
+        text += f" So the blend’s {listed(others, 8)} cannot be chosen here."
     return (
         f"The recommended blend has no SHAP values of its own, and each of its members "
-        f"({members}) may lean on other predictors. {text}"
+        f"({listed(members, 8)}) may lean on other predictors. {text}"
     )
 
 

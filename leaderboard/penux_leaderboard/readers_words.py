@@ -72,7 +72,7 @@ def _level(words: Dictionary, column: str, cell: object, joint: str) -> object:
 def _in_order(words: Dictionary, table: pd.DataFrame, key: str) -> pd.DataFrame:
     """Only the levels of one variable change places."""
     within = [column for column in ("pipeline", "cohort", key) if column in table]
-    order = []
+    order: list[tuple[int, int]] = []
     for rows in table.groupby(within, sort=False, dropna=False).indices.values():
         levels = table["level"].iloc[rows].fillna("")
         ordered = words.ordered(table[key].iloc[rows[0]], dict.fromkeys(levels))

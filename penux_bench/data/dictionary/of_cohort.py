@@ -42,7 +42,9 @@ def dictionaries(
     used = set(columns_in_use(reports, declared.subgroups))
     in_use, found = partial(_held, declared, used, rows, patient), Dictionaries()
     if isinstance(source, Path):
-        found["within"] = shareable(labels_within(source, settings.encoding), in_use).stored()
+        within = shareable(labels_within(source, settings.encoding), in_use)
+        if within.entries:
+            found["within"] = within.stored()
     if settings.dictionary:
         written = read_dictionary(settings.dictionary)
         found["given"] = matched(written, declared.table.columns, in_use).stored()

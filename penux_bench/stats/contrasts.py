@@ -80,7 +80,7 @@ def input_table(pipelines: pd.DataFrame, areas: Mapping[str, Area]) -> pd.DataFr
     """AUC between pipelines that differ in one input alone. `pipelines` are ranked models."""
     means, singles = [], []
     for choice in INPUTS:
-        family = []
+        family: list[Row] = []
         for about, pairs in _matched(pipelines, choice):
             sides = (mean_area([areas[name] for name in side]) for side in zip(*pairs, strict=True))
             unnamed = {"pipeline": None, "baseline": None, "pairs": len(pairs)}

@@ -1,6 +1,6 @@
 """How far a patient's risk, and their alert, depend on who was in the cohort."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ def sections(run: Run) -> Iterator[Section]:
     yield Section("How stable is one patient’s risk?", blocks, "Explanations", 520)
 
 
-def _verdict(bands: list[Row]) -> str:
+def _verdict(bands: Sequence[Row]) -> str:
     near = min(bands, key=lambda row: abs(row["risk"] - row["threshold"]))
     changed = sum(row["share"] * row["alert_flips"] for row in bands)
     return (

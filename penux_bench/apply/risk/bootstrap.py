@@ -19,6 +19,7 @@ from penux_bench.apply.risk.completion import Completion
 from penux_bench.data.cohort import Cohort
 from penux_bench.digests import digest
 from penux_bench.errors import InputError, describe
+from penux_bench.execute.importing import importing
 from penux_bench.execute.progress import Progress
 from penux_bench.files import replacing
 from penux_bench.model.estimators import FittedPipeline
@@ -70,8 +71,12 @@ def _spread(locked: Locked, name: str, rows: Cohort) -> np.ndarray:
     ):
         for number in range(count):
             fit, outputs = half(patients, np.arange(len(patients)), locked.recipe.seed, number), {}
-            # The first refits import the libraries, which is not safe in several threads.
-            found = (threads.map if number else map)(_Member.refit, members, repeat(fit))
+            if number:
+                found = list(threads.map(_Member.refit, members, repeat(fit)))
+            else:
+                # The first refits import the libraries, which is not safe in several threads.
+                with importing():
+                    found = [member.refit(fit) for member in members]
             for member, (fitted, output) in zip(members, found, strict=True):
                 left_out[member.name][number, fit.scored] = output
                 outputs[member.name] = fitted.output(rows)

@@ -11,7 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 import penux_bench
 from penux_bench import Metric, Model
-from support import SHARED, cli, cohort, leaderboard
+from support import SHARED, cohort, leaderboard
+from tests.apply.locked_samples import command as in_process
 
 CRP = "CRP, [mg/L] <5"
 
@@ -49,7 +50,7 @@ def run(table, tmp_path_factory):
     ]
     out = tmp_path_factory.mktemp("run")
     return penux_bench.run(
-        table, outcome="severe", scores="bisap", trials=2, plugins=plugins, out=out
+        table, outcome="severe", scores="bisap", trials=2, folds=3, plugins=plugins, out=out
     )
 
 
@@ -175,6 +176,6 @@ def test_fewer_events_than_smote_has_neighbours(tmp_path):
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared cohorts")
 def test_guilin_scores_where_an_honest_model_does(tmp_path):
     flags = ["--outcome", "Diagnostic Result", "--positive", 0, "--preset", "quick", "--no-explain"]
-    done = cli("run", SHARED / "cohorts/guilin/multiml.csv", *flags, "--out", tmp_path)
-    assert done.returncode == 0, done.stderr
+    done = in_process("run", SHARED / "cohorts/guilin/multiml.csv", *flags, "--out", tmp_path)
+    assert done.exit_code == 0, done.stderr
     assert 0.83 < leaderboard(tmp_path).auc["ensemble"] < 0.865

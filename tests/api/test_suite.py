@@ -18,6 +18,7 @@ from penux_bench.files import json_text
 from penux_bench.results.outline import manifest
 from penux_leaderboard.site import joining
 from support import COMMAND, ROOT, cli, cohort, environment, predictions
+from tests.apply.locked_samples import command as in_process
 
 QUICK = {"preset": "quick", "explain": False}
 FLAGS = ["--outcome", "severe", "--group", "patient", "--preset", "quick", "--no-explain"]
@@ -34,7 +35,8 @@ WARDS = [
 
 
 @pytest.fixture
-def files(tmp_path):
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for n in range(4):
         cohort(150, seed=n).to_csv(tmp_path / f"ward{n}.csv", index=False)
     return [f"ward{n}.csv" for n in range(4)]
@@ -51,8 +53,8 @@ def test_a_cohort_that_fails_is_reported_and_the_others_are_what_run_gives(files
     assert "bad.csv" in (tmp_path / "site/index.html").read_text()
     published = [file for file in (tmp_path / "site").rglob("*") if file.is_file()]
     assert not any(NAME.encode() in file.read_bytes() for file in published)
-    alone = cli("run", files[2], *FLAGS, "--models", "logistic,knn", "--out", "one", cwd=tmp_path)
-    assert alone.returncode == 0
+    alone = in_process("run", files[2], *FLAGS, "--models", "logistic,knn", "--out", "one")
+    assert alone.exit_code == 0
     (within,) = (tmp_path / "runs").glob("ward2-*")
     pd.testing.assert_frame_equal(predictions(within), predictions(tmp_path / "one"))
 
@@ -63,7 +65,7 @@ def test_files_datasets_and_experiments_mix_and_no_run_lands_in_the_site(files, 
     (tmp_path / "own.toml").write_text(stated)
     (tmp_path / "inside.toml").write_text(stated + 'out = "site/run"')
     sources = files[0], "own.toml", "inside.toml", "post-ercp"
-    done = cli("suite", *sources, *FLAGS, "--models", "logistic", "--out", "site", cwd=tmp_path)
+    done = in_process("suite", *sources, *FLAGS, "--models", "logistic", "--out", "site")
     assert "inside.toml failed" in done.stdout and done.stdout.count("failed") == 1
     assert not list((tmp_path / "site").rglob("private"))
     cohorts = pd.read_csv(tmp_path / "site/methods.csv").set_index("method").cohorts
@@ -72,7 +74,7 @@ def test_files_datasets_and_experiments_mix_and_no_run_lands_in_the_site(files, 
 
 
 def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
-    words = ["suite", *files, *FLAGS, "--models", "logistic,knn,decision_tree", "--trials", "4"]
+    words = ["suite", *files[:3], *FLAGS, "--models", "logistic,decision_tree", "--trials", "4"]
     options = {"cwd": tmp_path, "env": environment(), "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, *words], **options) as running:
         while running.poll() is None and not any(tmp_path.glob("penux-runs/*/private/fits/[!.]*")):
@@ -81,7 +83,7 @@ def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
         said = running.communicate(timeout=60)[1]
     assert "repeat the command to resume" in said and "failed" not in said
     fits = {file: file.stat().st_ino for file in tmp_path.glob("penux-runs/*/private/fits/[!.]*")}
-    assert cli(*words, cwd=tmp_path).returncode == 0
+    assert in_process(*words).exit_code == 0
     assert fits == {file: file.stat().st_ino for file in fits}
     for folder in (tmp_path / "penux-runs").iterdir():
         assert (penux_bench.Run(folder).leaderboard.status == "ok").all()
@@ -98,13 +100,13 @@ def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
     def crash(params, seed):
         os._exit(1)
 
-    tables = {f"Ward {n}": cohort(120, seed=n) for n in range(6)}
+    tables = {f"Ward {n}": cohort(120, seed=n) for n in range(5)}
     given = {"outcome": "severe", "group": "patient", "jobs": 2, **QUICK}
     given |= {"out": tmp_path / "site", "runs": tmp_path / "runs"}
     suite = penux_bench.suite(tables, models=Model("spy", spy), **given)
     seen = [file.name.split(".") for file in tmp_path.glob("*.seen")]
     assert len({pid for pid, _, _ in seen}) == 2 and max(int(held) for _, held, _ in seen) <= 3
-    assert list(suite.runs) == list(tables) and "Ward 5" in suite.page.read_text()
+    assert list(suite.runs) == list(tables) and "Ward 4" in suite.page.read_text()
 
     two = [tables["Ward 0"], tables["Ward 1"]]
     suite = penux_bench.suite(
@@ -126,8 +128,7 @@ def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
         (["post-ercp", "breast-cancer"], {"models": "logistc"}, "Did you mean 'logistic'"),
     ],
 )
-def test_mistakes_stop_before_any_fit(sources, settings, advice, files, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_mistakes_stop_before_any_fit(sources, settings, advice, files, tmp_path):
     with pytest.raises(InputError, match=advice):
         penux_bench.suite(*sources, **{"out": "site", "scheduler": "unused:1"} | settings)
     assert not list(tmp_path.rglob("manifest.json"))

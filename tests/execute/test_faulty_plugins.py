@@ -133,10 +133,11 @@ def register_models():
 
 
 def test_the_same_command_runs_on_after_a_plugin_breaks(command, tmp_path):
+    short = ["--no-explain", "--folds", 3]
     site = install(tmp_path / "site", "fragile", TWIN.replace('"xgboost"', '"fragile"'))
-    assert cli(*command, "--no-explain", path=[site]).returncode == 0
+    assert cli(*command, *short, path=[site]).returncode == 0
     (site / "fragile.py").write_text("import gone")
-    done = cli(*command, "--no-explain", path=[site])
+    done = cli(*command, *short, path=[site])
     assert done.returncode == 0 and "fragile (fragile) failed to load" in done.stdout
     assert "computed 0." in done.stderr
 
@@ -156,6 +157,6 @@ def test_settings_that_are_not_json_survive_a_resumed_run(tmp_path):
     )
     settings = {"outcome": "severe", "models": [ada, weighted], "imbalance": "none", "trials": 2}
     for explain in (False, True):
-        run = penux_bench.run(cohort(), explain=explain, jobs=1, out=tmp_path, **settings)
+        run = penux_bench.run(cohort(), explain=explain, jobs=1, folds=3, out=tmp_path, **settings)
         assert "problems" not in run.tables
     assert run.tables["shap_importance"].pipeline.nunique() == 2

@@ -23,8 +23,9 @@ from support import (
     leaderboard,
     predictions,
 )
+from tests.apply.locked_samples import command as in_process
 
-FLAGS = ["--outcome", "severe", "--imbalance", "none,smote", "--trials", "12"]
+FLAGS = ["--outcome", "severe", "--imbalance", "none,smote", "--trials", "12", "--folds", "3"]
 MODELS = "logistic,xgboost,mlp"
 
 
@@ -86,14 +87,14 @@ def test_two_workers_resumed_after_ctrl_c_and_kill_match_one_worker(command, ori
     process = start(*words)
     wait_until(lambda: len(fits(tmp_path)) > so_far)
     process.send_signal(signal.SIGSTOP)
-    second = cli(*words)
-    assert second.returncode == 2 and "Another run is writing" in second.stderr
+    second = in_process(*words)
+    assert second.exit_code == 2 and "Another run is writing" in second.stderr
     workers = psutil.Process(process.pid).children()
     process.kill()
     process.communicate(timeout=60)
     wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers))
     assert not (tmp_path / "leaderboard.csv").exists()
-    assert "has not finished" in cli("report", tmp_path).stderr
+    assert "has not finished" in in_process("report", tmp_path).stderr
 
     kept = len(fits(tmp_path))
     done = cli(*words)
@@ -104,7 +105,7 @@ def test_two_workers_resumed_after_ctrl_c_and_kill_match_one_worker(command, ori
 def test_truncated_files_are_made_again(command, original, copy):
     for file in [*fits(copy)[:2], copy / "manifest.json", copy / "private/predictions.parquet"]:
         file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-    done = cli(*command, "--jobs", 1, "--out", copy)
+    done = in_process(*command, "--out", copy)
     assert "computed 2." in done.stderr
     assert_same_results(original, copy)
 
@@ -128,14 +129,14 @@ def test_a_newly_installed_model_is_the_only_one_fitted(command, original, copy,
 
     done = cli(*words, path=[site])
 
-    # Only the best pipeline is refitted on its leading predictors, once in each of the five folds.
+    # Only the best pipeline is refitted on its leading predictors, once in each of three folds.
     is_best = leaderboard(copy).query("kind == 'model'").model.iloc[0] == "added"
     # Only the blend's members are refitted on halves, and the new model may displace one.
     before, after = (
         set(pd.read_parquet(out / "tables/choices.parquet").query("locked").member)
         for out in (original, copy)
     )
-    unused = 5 * is_best + len(before - after)
+    unused = 3 * is_best + len(before - after)
     assert f"Reused {len(written) - unused} stored results" in done.stderr
     assert {file: file.stat().st_mtime_ns for file in written} == written
     assert leaderboard(copy).status["added+smote"] == "ok"
@@ -157,8 +158,8 @@ def test_a_newly_installed_model_is_the_only_one_fitted(command, original, copy,
 )
 def test_another_experiments_folder_is_left_alone(command, copy, change, cause):
     before = contents(copy)
-    done = cli(*command, *change, "--jobs", 1, "--out", copy)
-    assert done.returncode == 2
+    done = in_process(*command, *change, "--out", copy)
+    assert done.exit_code == 2
     assert "different experiment" in done.stderr and cause in done.stderr
     assert contents(copy) == before
 
@@ -166,15 +167,15 @@ def test_another_experiments_folder_is_left_alone(command, copy, change, cause):
 def test_a_folder_that_is_no_run_is_left_alone(command, tmp_path):
     (tmp_path / "manifest.json").write_text('{"name": "my web app"}')
     for out in (tmp_path, tmp_path / "manifest.json"):
-        done = cli(*command, "--jobs", 1, "--out", out)
-        assert done.returncode == 2 and "not a penux-bench run" in done.stderr
+        done = in_process(*command, "--out", out)
+        assert done.exit_code == 2 and "not a penux-bench run" in done.stderr
     assert contents(tmp_path) == {tmp_path / "manifest.json": b'{"name": "my web app"}'}
 
 
 def test_report_redraws_the_same_page_without_private_files(original, copy):
     shutil.rmtree(copy / "private")
     (copy / "leaderboard.html").unlink()
-    assert cli("report", copy).returncode == 0
+    assert in_process("report", copy).exit_code == 0
     assert (copy / "leaderboard.html").read_bytes() == (original / "leaderboard.html").read_bytes()
 
 

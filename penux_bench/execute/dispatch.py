@@ -88,12 +88,12 @@ class Dispatcher:
                 running[self.workers.submit(slot, self.limits.applied(task))] = slot, task
 
         def give_up(failed: Task, failure: Failure) -> None:
-            """On the rest of its family or, so that a hang costs one limit, on all like it."""
+            """On the rest of its group or, so that a hang costs one limit, on all like it."""
             if isinstance(failure, Overrun):
                 doomed = self.limits.would_hang_too(failed, failure.step)
                 begun = [future for future, (_, task) in running.items() if doomed(task)]
             else:
-                doomed, begun = lambda task: task.family == failed.family, []
+                doomed, begun = lambda task: task.group == failed.group, []
             stopped = dict(running.pop(future) for future in begun if not future.done())
             cancelled = [*queue.cancel(doomed), *stopped.values()]
             answers.update({task.key: failure for task in cancelled})

@@ -93,4 +93,4 @@ class Limits:
             imputer = inputs.imputer or self.plan.imputer
             return imputer.name if step == "imputer" else inputs.selector
 
-        return lambda task: task.function is hung.function and plugin(task) == plugin(hung)
+        return lambda task: task.group[1] == hung.group[1] and plugin(task) == plugin(hung)

@@ -112,7 +112,8 @@ class Stages:
 
     def _together(self, groups: Groups) -> dict[tuple[str, str], list[Any]]:
         """A group with one failed task has no results at all."""
-        answers = iter(self.perform([task for tasks in groups.values() for task in tasks]))
+        every = [replace(task, group=group) for group, tasks in groups.items() for task in tasks]
+        answers = iter(self.perform(every))
         finished = {}
         for (name, stage), tasks in groups.items():
             own = [next(answers) for _ in tasks]

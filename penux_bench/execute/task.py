@@ -25,13 +25,15 @@ class Task:
     returns: type[Result]
     arguments: dict[str, Any]
     family: str
-    """Tasks of one family share cached fits, and fail together."""
+    """Tasks of one family share cached fits."""
     cost: float
     pipeline: str | None = None
     split: int | None = None
     selections: dict[tuple[str, str], Selected] = field(default_factory=dict)
     limit: float = inf
     """The seconds that any one fit or prediction within it may take."""
+    group: tuple[str, str] = ("", "")
+    """Its subject and its stage. Tasks of one group fail together."""
 
 
 @dataclass(frozen=True)

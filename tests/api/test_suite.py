@@ -98,15 +98,16 @@ def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
         return LogisticRegression()
 
     def crash(params, seed):
+        (tmp_path / f"{os.getpid()}.crashed").touch()
         os._exit(1)
 
-    tables = {f"Ward {n}": cohort(120, seed=n) for n in range(5)}
+    tables = {f"Ward {n}": cohort(120, seed=n) for n in range(4)}
     given = {"outcome": "severe", "group": "patient", "jobs": 2, **QUICK}
     given |= {"out": tmp_path / "site", "runs": tmp_path / "runs"}
     suite = penux_bench.suite(tables, models=Model("spy", spy), **given)
     seen = [file.name.split(".") for file in tmp_path.glob("*.seen")]
     assert len({pid for pid, _, _ in seen}) == 2 and max(int(held) for _, held, _ in seen) <= 3
-    assert list(suite.runs) == list(tables) and "Ward 4" in suite.page.read_text()
+    assert list(suite.runs) == list(tables) and "Ward 3" in suite.page.read_text()
 
     two = [tables["Ward 0"], tables["Ward 1"]]
     suite = penux_bench.suite(
@@ -115,6 +116,8 @@ def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
     for run in suite.runs.values():
         status = run.leaderboard.set_index("pipeline").status
         assert status["logistic+none"] == "ok" and status["crash+none"] == "failed"
+    # One retry for each cohort, and then the pipeline's other tasks are given up.
+    assert len(list(tmp_path.glob("*.crashed"))) == 4
 
 
 @pytest.mark.parametrize(
@@ -145,6 +148,8 @@ def test_a_mistyped_source_does_not_turn_column_flags_away_from_the_others(tmp_p
 def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(joining, "FOLDERS", [tmp_path / "results"])
+    # Drawing each run's own page would take most of the time, and none is read here.
+    monkeypatch.setattr("penux_bench.api.pages._draw", lambda run, registry: None)
     lda = Model("lda", lambda params, seed: LinearDiscriminantAnalysis())
 
     def ranked(**settings):

@@ -50,7 +50,14 @@ def run(table, tmp_path_factory):
     ]
     out = tmp_path_factory.mktemp("run")
     return penux_bench.run(
-        table, outcome="severe", scores="bisap", trials=2, folds=3, plugins=plugins, out=out
+        table,
+        outcome="severe",
+        scores="bisap",
+        trials=2,
+        folds=3,
+        threshold="youden",
+        plugins=plugins,
+        out=out,
     )
 
 
@@ -117,7 +124,7 @@ def test_shap_is_exact_where_it_can_be_and_uses_the_users_names(run):
     assert set(importance.feature) == {CRP, "钙", "=1+1", "urea", "cause"}
     assert len(by_model) >= 16
     sampled = {model for model, rows in by_model.items() if rows.method.iloc[0] == "sampled"}
-    assert sampled == {"svm", "knn", "naive_bayes", "mlp", "opaque"}
+    assert sampled == {"svm", "knn", "naive_bayes", "mlp", "opaque", "points"}
     for rows in by_model.values():
         assert CRP in rows.feature.iloc[:2].tolist()
     assert by_model["xgboost"].scale.iloc[0] == by_model["gbm"].scale.iloc[0] == "log-odds"

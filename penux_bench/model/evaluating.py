@@ -11,10 +11,11 @@ from penux_bench.model.odds import odds_ratios
 from penux_bench.model.outputs import Evaluated, Kept, Tuned
 from penux_bench.model.params import stored
 from penux_bench.model.pipeline import Fit, Pipeline, Split
+from penux_bench.model.plain.sums import read_columns
 from penux_bench.model.search import Search
 from penux_bench.model.tuning import Choice, are_probabilities, tune
 from penux_bench.model.workspace import Workspace
-from penux_bench.plugin_api.model import Params
+from penux_bench.plugin_api.model import Model, Params
 
 CHECKED_ROWS = 200
 CHECKED_IMAGES = 8
@@ -52,8 +53,17 @@ def lock(workspace: Workspace, pipeline: Pipeline, split: Split, params: Params)
         params=params,
         pickle=np.frombuffer(dumps(fitted), np.uint8),
         check=fitted.output(workspace.cohort.take(checked)),
+        predictors=_needed(pipeline.model, fitted),
     )
     return _with_insides(kept, workspace, pipeline, split.outer, fitted)
+
+
+def _needed(model: Model, fitted: FittedPipeline) -> np.ndarray:
+    """A simple model is given more columns than it keeps."""
+    source = fitted.preparation.source
+    if model.simple and model.formula and len(source):
+        source = source[read_columns(model.formula(fitted.estimator), len(source))]
+    return np.unique(source)
 
 
 def _with_insides(

@@ -49,6 +49,8 @@ class Kept(Result):
     pickle: np.ndarray
     check: np.ndarray
     """Its output on the first training rows."""
+    predictors: np.ndarray
+    """The cohort columns that it needs."""
     odds: list[dict[str, Any]] = field(default_factory=list)
     gain: np.ndarray = field(default_factory=lambda: np.empty(0))
     split_count: np.ndarray = field(default_factory=lambda: np.empty(0, int))

@@ -129,6 +129,8 @@ class Model:
     """With no imbalance handler, the pipeline that all others are compared with."""
     blend_share: float = 1.0
     """Its usual weight in `ensemble`, beside about 8 for all built-in models. 0 keeps it out."""
+    simple: bool = False
+    """Small enough to work out by hand. The page says what that costs against the recommended."""
     cost: float = 20.0
     """Rough milliseconds a fit on 1,000 rows by 50 columns. It orders tasks and estimates time."""
     path: Path | None = None

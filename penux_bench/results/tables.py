@@ -17,6 +17,7 @@ from penux_bench.results.description.subtypes import subtype_errors
 from penux_bench.results.explanations import explanation_tables
 from penux_bench.results.predictions import BLENDS, Combined
 from penux_bench.results.predictor_tables import locked_model_tables, selection_tables
+from penux_bench.results.simplicity import simplicity_table
 from penux_bench.results.stability import stability_table
 from penux_bench.stats.summary import summarise
 
@@ -64,6 +65,7 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
     tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])
     tables["epochs"] = _epochs(fitted)
     tables["choices"] = _choices(plan, combined)
+    tables["simplicity"] = simplicity_table(plan, fitted, combined)
     tables["problems"] = _problems(plan, fitted)
     return {name: table for name, table in tables.items() if len(table)}
 

@@ -31,6 +31,7 @@ _ABOUT: dict[tuple[Page, ...], dict[str, str]] = {
         "selection": "What the selectors chose, and their own tables",
         "shap": "SHAP importance",
         "stability": "How far a patient's risk moves over refits",
+        "simplicity": "What the simple model costs",
         "subtypes": "Errors by subtype",
         "tuning": "The hyperparameters that were chosen",
     },

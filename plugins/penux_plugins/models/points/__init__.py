@@ -30,6 +30,7 @@ MODELS = [
         most_columns=300,
         cost=10,
         shap=Shap(_shap, "log-odds"),
+        simple=True,
         formula=methodcaller("formula"),
         about="A points score with round cut points, distilled from a penalised logistic model",
     )

@@ -44,11 +44,19 @@ def announced(plugins: Iterable[object]) -> Registry:
     return registry
 
 
-def report(run: RunLike, *, plugins: Iterable[object] = ()) -> Run:
+def report(
+    run: RunLike, *, dictionary: str | Path | None = None, plugins: Iterable[object] = ()
+) -> Run:
     """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted.
 
+    `dictionary` is a file of labels, units, level names and ranges, which the run then keeps.
     `plugins` are `PageSection`s to draw beside the installed ones.
     """
+    if dictionary is not None:
+        from penux_bench.results.rewording import reword
+
+        require_types(dictionary=dictionary)
+        reword(opened(run), dictionary)
     run, registry = Run(opened(run).path), announced(plugins)
     with writing_to(run.path, "Copy the run to a folder of your own, and redraw it there."):
         if run.manifest["format"] != FORMAT:

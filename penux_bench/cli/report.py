@@ -16,9 +16,5 @@ import click
 def report(folder: Path, dictionary: Path | None) -> None:
     """Redraw a run's page and manuscript files from its stored tables. Nothing is fitted."""
     from penux_bench.api import pages
-    from penux_bench.results.rewording import reword
-    from penux_bench.results.run import opened
 
-    if dictionary:
-        reword(opened(folder), dictionary)
-    click.echo(f"Page: {pages.report(folder).page}")
+    click.echo(f"Page: {pages.report(folder, dictionary=dictionary).page}")

@@ -66,7 +66,6 @@ class Experiment(CohortSettings):
     data: str | None = None
     dataset_options: dict[str, Any] = {}
     title: str | None = None
-    dictionary: Path | None = None
 
     preset: Literal["quick", "standard", "publish"] = "standard"
     models: Names = ()

@@ -113,8 +113,7 @@ def test_a_dictionary_changes_no_fit_and_report_gives_it_as_run_does(folder, run
     assert Run(copy).dictionary == run.dictionary
     assert "Calcium (mmol/L)" in Run(copy).page.read_text("utf-8")
     shutil.rmtree(copy / "private")
-    assert CliRunner().invoke(main, line).exit_code == 0
-    assert Run(copy).dictionary == run.dictionary
+    assert penux_bench.report(copy, dictionary=folder / "words.csv").dictionary == run.dictionary
 
 
 def test_a_validation_leads_with_the_recommended_model_in_its_runs_words(folder, run):

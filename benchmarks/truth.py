@@ -7,13 +7,14 @@ Repeat the command to resume it, or to add draws. docs/truth.md explains the tab
 
 import argparse
 import sys
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
-from measure import CommandFailed
-from penux_bench import InputError
+from penux_bench.errors import InputError, RunFailed
+from penux_bench.execute.pool import Pool
 from truth_autogluon import AutoGluon
 from truth_draws import draw, large_cohorts
 from truth_ours import Ours
@@ -42,7 +43,7 @@ def arguments(words: list[str] | None) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def measure(given: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+def measure(given: argparse.Namespace, pool: Pool) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The models, their intervals, and the runs that failed."""
     known = large_cohorts()
     cohorts = [known[n] for n in given.cohorts if not (given.no_reserved and known[n].reserved)]
@@ -54,10 +55,10 @@ def measure(given: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame, list
         theirs = peer and kept(given.out / "autogluon", drawn, peer, fit=not given.stored)
         for preset in given.preset:
             name = f"{dataset.name}, draw {number}, {preset}"
-            method = Ours(("--preset", preset, *given.flags), tuple(given.also))
+            method = Ours(pool, ("--preset", preset, *given.flags), tuple(given.also))
             try:
                 ours = kept(given.out / "ours", drawn, method, fit=not given.stored)
-            except (CommandFailed, InputError) as error:
+            except (InputError, RunFailed) as error:
                 failures.append(f"{name}: {error}")
                 continue
             if ours:
@@ -71,7 +72,8 @@ def measure(given: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame, list
 
 def main(words: list[str] | None = None) -> None:
     given = arguments(words)
-    models, intervals, failures = measure(given)
+    with closing(Pool({"jobs": 1})) as pool:
+        models, intervals, failures = measure(given, pool)
     if len(models):
         models.to_csv(given.out / "models.csv", index=False)
         intervals.to_csv(given.out / "intervals.csv", index=False)

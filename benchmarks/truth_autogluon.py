@@ -36,6 +36,4 @@ class AutoGluon:
         fold = np.repeat([-1, 0], [len(draw.development), len(draw.leftover)])
         with tempfile.TemporaryDirectory() as folder:
             file = saved(table.assign(fold=fold), Path(folder) / "cohort.csv")
-            measured = timed(self.python, AUTOGLUON, file, *BUDGET)
-        found = measured.json
-        return found | {"cpu_seconds": measured.cpu_seconds - found["predicting_cpu_seconds"]}
+            return timed(self.python, AUTOGLUON, file, *BUDGET).json

@@ -1,17 +1,22 @@
 """A run of penux-bench on a draw: what it claims, and its risks for the patients left over."""
 
-import json
 import tempfile
 import warnings
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from rich.console import Console
 
 import penux_bench
 import penux_plugins
-from measure import PENUX_BENCH, timed
+from penux_bench.api.runner import execute
+from penux_bench.cli.options import given
+from penux_bench.cli.run import run as command
 from penux_bench.digests import source_digest
+from penux_bench.execute.dispatch import chosen_workers
+from penux_bench.execute.pool import Pool
 from penux_bench.plugin_api.fingerprint import core_fingerprint, library_versions
 from truth_draws import Draw
 
@@ -20,6 +25,8 @@ FIXED = ("--jobs", "1", "--no-explain")
 
 @dataclass(frozen=True)
 class Ours:
+    pool: Pool
+    """One worker serves every draw, since starting it takes longer than a quick run."""
     flags: tuple[str, ...]
     also: tuple[str, ...] = ()
     """Models to score besides the reference, `auto`, `ensemble` and the recommended one."""
@@ -30,25 +37,21 @@ class Ours:
         return self.flags, self.also, core_fingerprint(), list(sources), library_versions()
 
     def __call__(self, draw: Draw) -> dict:
+        """The development rows alone reach the run, with their dataset's settings."""
+        flags = command.make_context("run", ["draw", *FIXED, *self.flags]).params
+        settings = {**draw.dataset.settings, "seed": draw.number, **given(flags)}
+        del settings["source"]
         with tempfile.TemporaryDirectory() as folder:
-            file, out = _experiment(draw, Path(folder)), Path(folder) / "run"
-            measured = timed(PENUX_BENCH, "run", file, *FIXED, *self.flags, "--out", out)
-            found = claims_and_risks(penux_bench.Run(out), draw.leftover, self.also)
-        return found | {"cpu_seconds": measured.cpu_seconds}
-
-
-def _experiment(draw: Draw, folder: Path) -> Path:
-    """The development rows alone reach the run, with their dataset's settings."""
-    draw.development.to_parquet(folder / "development.parquet", index=False)
-    settings = {**draw.dataset.settings, "data": "development.parquet", "seed": draw.number}
-    file = folder / "experiment.toml"
-    file.write_text("".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items()))
-    return file
+            plan = penux_bench.check(draw.development, **settings, out=folder)
+            with closing(chosen_workers(plan, self.pool)) as workers:
+                run = execute(plan, workers, Console(quiet=True))
+            found = claims_and_risks(run, draw.leftover, self.also)
+            return found | {"cpu_seconds": run.leaderboard["seconds"].sum()}
 
 
 def claims_and_risks(run: penux_bench.Run, leftover: pd.DataFrame, also: tuple[str, ...]) -> dict:
     reference = run.tables["overview"]["reference"].item()
-    recommended = run.manifest.get("recommended", "auto")
+    recommended = run.recommended
     board = run.leaderboard.set_index("pipeline").select_dtypes("number")
     gaps = run.tables["comparisons"].query("against == 'reference'").set_index("pipeline")
     models = {}

@@ -65,10 +65,7 @@ def records(draw: Draw, ours: dict, peer: dict | None) -> tuple[list[Record], li
     event = outcome_of(draw.dataset, draw.leftover) == 1
     patient = patients(draw.dataset, draw.leftover)
     reference = true_auc(event, np.array(ours["models"]["reference"]["risks"]))
-    rival = {
-        "peer_auc": true_auc(event, np.array(peer["risks"])).value if peer else np.nan,
-        "peer_cpu_seconds": peer["cpu_seconds"] if peer else np.nan,
-    }
+    rival = {"peer_auc": true_auc(event, np.array(peer["risks"])).value if peer else np.nan}
     models, intervals = [], []
     for name, model in ours["models"].items():
         risk, row = np.array(model["risks"]), model["row"]

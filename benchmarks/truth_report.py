@@ -48,11 +48,6 @@ def against_autogluon(models: pd.DataFrame) -> None:
         aucs = (f"{mean(rows, rows[column]).value:.4f}" for column in ("auc", "peer_auc"))
         won = f"{(lead > 0).sum()} of {len(rows)}", percent(rows, lead > 0).text(".0f")
         show(name, *aucs, mean(rows, lead).text("+.4f"), *won)
-    ours, theirs = paired.query("recommended")[["cpu_seconds", "peer_cpu_seconds"]].mean()
-    print(
-        f"\nA whole run took {ours:.1f} CPU seconds, which is {ours / theirs:.2f} times the "
-        f"{theirs:.1f} of one AutoGluon fit without cross-validation."
-    )
 
 
 def coverage(intervals: pd.DataFrame) -> None:
@@ -94,7 +89,7 @@ def between_presets(models: pd.DataFrame) -> None:
         keys = ["cohort", "reserved", "draw", "model"]
         both = models[models["preset"] == preset].merge(base, on=keys, suffixes=("", "_base"))
         print(f"\n## `{preset}` against `{first}`")
-        heading("Cohorts", "Model", "Difference in true AUC", "Draws won", "Times the CPU time")
+        heading("Cohorts", "Model", "Difference in true AUC", "Draws won", "Times the fitting time")
         for group, part in _groups(both):
             for name, rows in _by_model(part):
                 lead = rows["auc"] - rows["auc_base"]

@@ -62,7 +62,7 @@ def test_a_result_is_reused_only_while_all_that_it_depends_on_is_the_same(tmp_pa
     for drawn in (draw(cohort, 1), draw(cohort, 0, seed=1), *(draw(one, 0) for one in others)):
         assert kept(tmp_path, drawn, method, fit=False) is None
     assert kept(tmp_path, draw(cohort, 0), replace(method, depends_on="new"), fit=False) is None
-    assert Ours(("--preset", "quick")).depends_on != Ours(("--preset", "standard")).depends_on
+    assert Ours(None, ("--preset", "quick")).depends_on != Ours(None, ()).depends_on
 
 
 def test_an_undefined_interval_is_a_miss_and_an_undefined_truth_is_not_counted():
@@ -106,7 +106,7 @@ def test_a_run_is_scored_on_the_leftover_at_its_own_threshold(tmp_path, capsys):
     small = {"models": "logistic,naive_bayes", "imbalance": "none", "trials": 1, "folds": 3}
     run = penux_bench.run(drawn.development, "y", explain=False, jobs=1, out=tmp_path, **small)
     ours = claims_and_risks(run, drawn.leftover, ()) | {"cpu_seconds": 1}
-    worse = {"risks": drawn.leftover.lab_7.tolist(), "cpu_seconds": 4}
+    worse = {"risks": drawn.leftover.lab_7.tolist()}
     models, intervals = (pd.DataFrame(found) for found in records(drawn, ours, worse))
 
     own = intervals.query("model == 'ensemble'").set_index("metric")
@@ -120,4 +120,3 @@ def test_a_run_is_scored_on_the_leftover_at_its_own_threshold(tmp_path, capsys):
     report(models.assign(preset="small"), intervals.assign(preset="small"))
     printed = capsys.readouterr().out
     assert printed.count("| 1 of 1 |") == len(models)
-    assert "0.25 times" in printed

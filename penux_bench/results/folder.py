@@ -26,6 +26,7 @@ from penux_bench.results.disclosure import shareable_manifest, shareable_tables
 from penux_bench.results.ledger import Ledger
 from penux_bench.results.manifest import FORMAT, Identity, Manifest
 from penux_bench.results.run import MANIFEST, Run, refuse_newer_format
+from penux_bench.results.superseded import keep_superseded, without_rules
 
 LOCK = "private/.lock"
 IDENTITY = "private/identity.json"
@@ -103,6 +104,8 @@ def claim(
     with lock:
         # Another run may have come and gone since the first look.
         _refuse_if_taken(path, identity)
+        if (stored := _stored_identity(path)) and stored.fixed != identity.fixed:
+            keep_superseded(path)
         for leftover in filter(is_partial, path.rglob(".*")):
             leftover.unlink()
         write_text("*\n", path / "private" / ".gitignore")
@@ -141,7 +144,7 @@ def _refuse_if_taken(path: Path, identity: Identity) -> None:
         raise InputError(f"{path} exists and is not a penux-bench run. Choose another --out.")
     changed = [
         key
-        for key in stored.fixed | identity.fixed
+        for key in without_rules(stored.fixed | identity.fixed)
         if stored.fixed.get(key) != identity.fixed.get(key)
     ]
     if changed:

@@ -8,11 +8,13 @@ from typing import Any
 from penux_bench.digests import digest
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
+from penux_bench.plugin_api.decisions import Blender, Calibrator, ThresholdRule
 from penux_bench.plugin_api.fingerprint import library_versions, versions_of
 from penux_bench.plugin_api.page import PageSection
 from penux_bench.results.decision_facts import decision_facts
 from penux_bench.results.manifest import DatasetFacts, Identity, Manifest, Outline, new_manifest
 from penux_bench.results.model_facts import described, model_facts
+from penux_bench.results.superseded import RULES, without_rules
 
 RUNS = Path("penux-runs")
 # Where and how fast a run goes changes no result, and could give away a path or a host.
@@ -30,11 +32,13 @@ def identity(plan: Plan) -> Identity:
         mode="json", exclude=NOT_IDENTITY | RESOLVED, exclude_defaults=True
     )
     fixed = {"cohort": plan.data_hash, "folds in use": plan.splits_hash, **settings}
-    # A section changes no fit.
+    # Stated even at their defaults, which have changed between versions.
+    fixed |= plan.experiment.model_dump(mode="json", include={*RULES})
+    # These change no fit.
     passed = [
         name
         for (kind, name), entry in plan.registry.entries.items()
-        if entry.module is None and kind is not PageSection
+        if entry.module is None and kind not in (PageSection, ThresholdRule, Calibrator, Blender)
     ]
     asked = digest([getattr(plan.experiment, name) for name in (*AXES, "preset")], passed)
     return Identity({**fixed, "trials": plan.search.trials}, sorted(plan.pipelines), asked)
@@ -50,10 +54,10 @@ def conditions(manifest: Manifest) -> dict[str, Any]:
 
 
 def default_folder(plan: Plan) -> Path:
-    """Another experiment gets another folder."""
+    """Another experiment gets another folder. Other decision rules do not, so the fits serve."""
     stem = re.sub(r"[^\w-]+", "-", Path(plan.source.name).stem)[:60]
     fixed, _, asked = identity(plan)
-    return RUNS / f"{stem}-{digest(fixed, asked)[:8]}"
+    return RUNS / f"{stem}-{digest(without_rules(fixed), asked)[:8]}"
 
 
 def outline(plan: Plan) -> Outline:

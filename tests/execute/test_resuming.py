@@ -152,7 +152,6 @@ def test_a_newly_installed_model_is_the_only_one_fitted(command, original, copy,
     [
         (["--seed", "1"], "seed"),
         (["--drop", "urea"], "cohort"),
-        (["--threshold", "0.2"], "threshold"),
         (["--models", "logistic"], "would remove"),
     ],
 )

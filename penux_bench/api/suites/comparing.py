@@ -13,13 +13,14 @@ from penux_bench.api.objects.plugins import as_plugins
 from penux_bench.api.pages import announced
 from penux_bench.api.suites.members import Member, members_of, settings_for
 from penux_bench.api.suites.running import Runner
+from penux_bench.digests import digest
 from penux_bench.errors import InputError, RunFailed
 from penux_bench.execute.pool import Pool
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.registry import Registry
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.results.folder import writing_to
-from penux_bench.results.outline import LOCAL, RUNS, default_folder
+from penux_bench.results.outline import LOCAL, RUNS, default_folder, identity
 from penux_bench.results.run import Run
 from penux_bench.settings.experiment import validated
 from penux_leaderboard.commands import shell_command
@@ -101,9 +102,14 @@ def compare(
         command = _command(sources, settings, registry)
         claim_submission(places.store, [member.name for member in members])
 
+    first_at: dict[Path, str] = {}
+
     def plan_of(member: Member) -> Plan:
         plan = check(member.source, plugins=plugins, **settings_for(member, members, settings))
-        usual = default_folder(plan)
+        usual, asked = default_folder(plan), digest(identity(plan).fixed)
+        if first_at.setdefault(usual, asked) != asked:
+            # Two sources differ in their decision rules alone, and one would replace the other.
+            usual = usual.with_name(f"{usual.name}-{asked[:4]}")
         folder = places.runs / usual.name if places.runs else plan.experiment.out or usual
         refuse_runs_inside(places.site, [folder.expanduser()])
         return replace(plan, experiment=plan.experiment.model_copy(update={"out": folder}))

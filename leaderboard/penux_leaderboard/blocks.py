@@ -60,6 +60,8 @@ class Table(Block):
     searchable: bool = False
     unbroken: bool = False
     """Keeps each cell but the name on one line."""
+    stacked: bool = False
+    """On a phone, a row's cells stand one under another."""
     first: int | None = None
     """Rows beyond this many wait behind a button."""
     pinned: Sequence[int] = ()
@@ -80,6 +82,35 @@ class Figure(Block):
     _: KW_ONLY
     caption: str = ""
     height: int = 380
+
+
+@dataclass(frozen=True)
+class Strip:
+    name: str
+    cells: Sequence[Cell]
+    """Each is a box, with its `detail` over its text."""
+    highlight: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Strips(Block):
+    """Rows of boxes that wrap to fit the screen, as a scorecard needs."""
+
+    title: str
+    rows: Sequence[Strip]
+    _: KW_ONLY
+    data: pd.DataFrame
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Drawing(Block):
+    """SVG, laid out once for a desk and once for a phone."""
+
+    title: str
+    wide: str
+    narrow: str
+    caption: str = ""
 
 
 @dataclass(frozen=True)

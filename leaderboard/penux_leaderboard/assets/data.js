@@ -37,6 +37,11 @@ function csvAddress(element) {
   return URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
 }
 
+function drawingAddress(element) {
+  const text = new XMLSerializer().serializeToString(element.querySelector("svg"));
+  return URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+}
+
 function fullName(element) {
   const option = element.closest("[data-option]")?.dataset.option;
   return option ? `${element.dataset.name}: ${option}` : element.dataset.name;
@@ -45,11 +50,13 @@ function fullName(element) {
 async function download(element, format) {
   const stem = fullName(element).toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["figure"];
   const link = document.createElement("a");
-  link.href = format === "csv" ? csvAddress(element) : await imageAddress(element, format);
+  if (format === "csv") link.href = csvAddress(element);
+  else if (element.matches(".drawing")) link.href = drawingAddress(element);
+  else link.href = await imageAddress(element, format);
   link.download = `${stem.join("-").slice(0, 80)}.${format}`;
   link.click();
 }
 
 for (const button of all("[data-format]")) {
-  button.onclick = () => download(button.closest("[data-table]"), button.dataset.format);
+  button.onclick = () => download(button.closest("[data-name]"), button.dataset.format);
 }

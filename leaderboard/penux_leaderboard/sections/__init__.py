@@ -18,6 +18,7 @@ _ABOUT: dict[tuple[Page, ...], dict[str, str]] = {
         "audit": "The flow of rows, and each column's role",
         "curves": "ROC, precision-recall and calibration curves",
         "description": "The baseline table, and predictors one at a time",
+        "equations": "Scorecards, equations and nomograms",
         "handlers": "What imbalance handling did",
         "holdouts": "Named hold-outs beside the training set",
         "imaging": "What the images add",

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from penux_bench.model.plain.links import Line
 from penux_bench.results.decision_facts import CalibratorFacts
 from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL
 from penux_leaderboard.blocks import Block, Cell, Code, Facts, Folded, Picker, Section, Table, Text
+from penux_leaderboard.equations.notation import risk_steps, score_steps
+from penux_leaderboard.sections.equations import TAB
 from penux_leaderboard.wording import Row, estimate, figure_cell, number, p_value, percent
 
-TAB = "Model weights"
 FIRST_ROWS = 12
 
 
@@ -63,21 +65,21 @@ def _boosted(run: Run, model: Row, gain: pd.DataFrame) -> Iterator[Block]:
 
 
 def _equations(model: Row, calibrator: CalibratorFacts) -> str:
-    risk = "risk = p"
-    pad = f"{model['smoothing']:.6g}"
-    score = f"s = ln((p + {pad}) / (1 − p + {pad}))"
+    line, smoothing = None, model["smoothing"] if pd.notna(model["smoothing"]) else None
     if pd.notna(slope := model["calibration_slope"]):
         shift = model["calibration_intercept"]
-        line = f"{slope:.6g} × s {'−' if shift < 0 else '+'} {abs(shift):.6g}"
-        risk = f"{score}\nrisk = 1 / (1 + exp(−({line})))"
-    elif calibrator["probabilities"] and not calibrator["linear"]:
-        risk = f"{score}\nrisk = {calibrator['name']}(s), a fitted calibrator with no formula here"
-    return (
-        "Sum of trees (b is the starting log-odds; a tree gives the leaf that x reaches)\n"
-        f"F(x) = b + Σ tree_k(x),  k = 1 … {model['trees']}\n\n"
-        "Sigmoid\np = 1 / (1 + exp(−F(x)))\n\n"
-        f"Calibration\n{risk}\n\n"
-        f"Alert rule\nalert if risk ≥ {model['threshold']:.6g}"
+        line = Line(smoothing=smoothing, slope=slope, intercept=shift, tail=None)
+    steps = risk_steps("log-odds", line)
+    if calibrator["probabilities"] and not calibrator["linear"]:
+        curve = f"{calibrator['name']}(s), a fitted calibrator with no formula here"
+        steps = [*score_steps("log-odds", smoothing), ("risk", curve)]
+    return "\n".join(
+        [
+            "b is the starting log-odds, and a tree gives the leaf that x reaches.",
+            f"L = b + Σ tree_k(x),  k = 1 … {model['trees']}",
+            *(f"{name} = {formula}" for name, formula in steps),
+            f"alert if risk ≥ {model['threshold']:.6g}",
+        ]
     )
 
 

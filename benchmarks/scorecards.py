@@ -7,6 +7,7 @@ Repeat the command to resume it. docs/simple-models.md has the results.
 
 import argparse
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -17,6 +18,7 @@ import pandas as pd
 from cohorts import for_peers, outcome_of
 from measure import heading, saved, show, timed
 from penux_bench.digests import source_digest
+from penux_bench.execute.pool import Pool
 from penux_bench.stats.auc import auc
 from truth_draws import Draw, draw, large_cohorts
 from truth_ours import Ours
@@ -24,7 +26,7 @@ from truth_store import kept
 from truth_summary import mean
 
 PEER = Path(__file__).with_name("peer_fasterrisk.py")
-OURS = Ours(("--models", "logistic,points", "--imbalance", "none"), also=("points",))
+FLAGS = ("--models", "logistic,points", "--imbalance", "none")
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,8 @@ class FasterRisk:
             return timed(self.python, PEER, file, "--items", self.items).json
 
 
-def true_aucs(drawn: Draw, out: Path, peer: FasterRisk) -> dict[str, float]:
-    ours = kept(out / "ours", drawn, OURS)["models"]
+def true_aucs(drawn: Draw, out: Path, run: Ours, peer: FasterRisk) -> dict[str, float]:
+    ours = kept(out / "ours", drawn, run)["models"]
     scores = {"points": ours["points"]["risks"], "logistic": ours["reference"]["risks"]}
     scores["FasterRisk"] = kept(out / "fasterrisk", drawn, peer)["totals"]
     y = outcome_of(drawn.dataset, drawn.leftover)
@@ -71,7 +73,9 @@ if __name__ == "__main__":
     given = parser.parse_args()
     peer = FasterRisk(given.fasterrisk, given.items)
     pairs = list(product(range(given.draws), large_cohorts().values()))
-    aucs = pd.DataFrame(true_aucs(draw(each, number), given.out, peer) for number, each in pairs)
+    with closing(Pool({"jobs": 1})) as pool:
+        run = Ours(pool, FLAGS, also=("points",))
+        aucs = pd.DataFrame(true_aucs(draw(each, at), given.out, run, peer) for at, each in pairs)
     draws = pd.DataFrame({"cohort": [each.name for _, each in pairs]})
     report(aucs, draws)
     heading("Cohort", *aucs)

@@ -7,10 +7,10 @@ from penux_bench.model.search import grid_size
 from penux_bench.plan.plan import Plan
 
 # Dropped trials and shared fits leave about this share of the inner fits to be made.
-SHARE_FITTED = 0.4
+SHARE_FITTED = 0.25
 REFIT = 3
 FORWARD_STEP = 3
-EXPLANATION = 12
+EXPLANATION = 14
 OVERHEAD_SECONDS = 3
 MOST_DESCRIBED = 120
 

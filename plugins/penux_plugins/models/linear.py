@@ -81,7 +81,7 @@ MODELS = [
         quick=True,
         other_parameters=SOLVING,
         reference=True,
-        cost=15,
+        cost=10,
         about="Logistic regression",
         traits={"ridge penalty": ("l1_ratio",)},
     ),
@@ -96,7 +96,7 @@ MODELS = [
         most_columns=1000,
         quick=True,
         other_parameters=SOLVING,
-        cost=30,
+        cost=8,
         about="Elastic-net logistic regression",
     ),
     Model(

@@ -77,7 +77,7 @@ MODELS = [
         most_rows=20_000,
         most_columns=MOST_COLUMNS,
         holds_patients=True,
-        cost=4,
+        cost=8,
         about="k-nearest neighbours",
     ),
     Model(
@@ -103,7 +103,7 @@ MODELS = [
         scaling="robust",
         takes_weights=True,
         most_columns=MOST_COLUMNS,
-        cost=12,
+        cost=14,
         other_parameters=("activation", "batch_size", "learning_rate_init", "max_iter", "solver"),
         about="Neural network",
         traits={"one hidden layer": ("hidden_layer_sizes",)},

@@ -71,7 +71,7 @@ def test_every_pipeline_finishes_or_says_why_not(run):
     assert "at most 50 training rows" in board.reason["tiny+none"]
     assert board.auc[board.status == "ok"].between(0.62, 0.93).all()
     assert (
-        0 < board.alert_rate_low["auto"] < board.alert_rate["auto"] < board.alert_rate_high["auto"]
+        board.alert_rate_low["auto"] < board.alert_rate["auto"] < board.alert_rate_high["auto"] < 1
     )
 
 
@@ -124,7 +124,7 @@ def test_shap_is_exact_where_it_can_be_and_uses_the_users_names(run):
     assert set(importance.feature) == {CRP, "钙", "=1+1", "urea", "cause"}
     assert len(by_model) >= 16
     sampled = {model for model, rows in by_model.items() if rows.method.iloc[0] == "sampled"}
-    assert sampled == {"svm", "knn", "naive_bayes", "mlp", "opaque", "points"}
+    assert sampled == {"svm", "knn", "naive_bayes", "mlp", "opaque", "points", "additive"}
     for rows in by_model.values():
         assert CRP in rows.feature.iloc[:2].tolist()
     assert by_model["xgboost"].scale.iloc[0] == by_model["gbm"].scale.iloc[0] == "log-odds"

@@ -1,5 +1,6 @@
 """Tune a pipeline on one split, fit it and predict the test rows."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,8 @@ from penux_bench.model.odds import odds_ratios
 from penux_bench.model.outputs import Evaluated, Kept, Tuned
 from penux_bench.model.params import stored
 from penux_bench.model.pipeline import Fit, Pipeline, Split
+from penux_bench.model.plain.checked import NoFormula
+from penux_bench.model.plain.converting import plain_model
 from penux_bench.model.plain.sums import read_columns
 from penux_bench.model.search import Search
 from penux_bench.model.tuning import Choice, are_probabilities, tune
@@ -54,7 +57,12 @@ def lock(workspace: Workspace, pipeline: Pipeline, split: Split, params: Params)
         pickle=np.frombuffer(dumps(fitted), np.uint8),
         check=fitted.output(workspace.cohort.take(checked)),
         predictors=_needed(pipeline.model, fitted),
+        given=np.unique(fitted.preparation.source).tolist(),
     )
+    with suppress(NoFormula):
+        imputer = pipeline.inputs.imputer or workspace.imputer
+        plain = plain_model(fitted, pipeline.model, imputer, workspace.cohort.X[checked])
+        kept = replace(kept, formula=np.frombuffer(plain.model_dump_json().encode(), np.uint8))
     return _with_insides(kept, workspace, pipeline, split.outer, fitted)
 
 

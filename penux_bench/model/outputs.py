@@ -51,6 +51,10 @@ class Kept(Result):
     """Its output on the first training rows."""
     predictors: np.ndarray
     """The cohort columns that it needs."""
+    given: list[int] = field(default_factory=list)
+    """The cohort columns that it was fitted to."""
+    formula: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
+    """A `PlainModel` as JSON, if it has one."""
     odds: list[dict[str, Any]] = field(default_factory=list)
     gain: np.ndarray = field(default_factory=lambda: np.empty(0))
     split_count: np.ndarray = field(default_factory=lambda: np.empty(0, int))

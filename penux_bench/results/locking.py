@@ -18,6 +18,7 @@ from penux_bench.model.decisions import Decision, best_of_each_model
 from penux_bench.plan.plan import Plan
 from penux_bench.plan.reference import score_name
 from penux_bench.results.folder import Folder
+from penux_bench.results.formulas import formula_file, lines_of
 from penux_bench.results.predictions import decider_for, fill_and_sign
 from penux_bench.results.recipe import (
     FOLDER,
@@ -41,10 +42,14 @@ def save_locked(folder: Folder, plan: Plan, fitted: Fitted, decisions: dict[str,
     development = replace(plan.cohort, key=recipe.hashed(keys)).take(plan.splits.final.outer.train)
     if plan.experiment.image:
         recipe.imaging = _save_images(folder.path, plan, fitted.locked, development)
-    files = {folder.path / FOLDER / f"{m.pickle}.pickle": n for n, m in recipe.members.items()}
-    for path, name in files.items():
+    files = {}
+    for name, member in recipe.members.items():
+        files[folder.path / FOLDER / f"{member.pickle}.pickle"] = fitted.locked[name].pickle
+        if member.formula:
+            files[formula_file(folder.path / FOLDER, member.formula)] = fitted.locked[name].formula
+    for path, content in files.items():
         with replacing(path) as file:
-            file.write(fitted.locked[name].pickle.tobytes())
+            file.write(content.tobytes())
     kept = set(files)
     for weights in filter(None, (plan.pipelines[name].checkpoint for name in fitted.locked)):
         kept.add(path := folder.path / FOLDER / f"{weights.digest}.weights")
@@ -139,6 +144,8 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             fitted,
             name,
             pickle=hashlib.sha256(result.pickle.data).hexdigest(),
+            formula=hashlib.sha256(result.formula.data).hexdigest() if result.formula.size else "",
+            given=result.given,
             check=result.check.tolist(),
             best_of_model=name in best,
         )
@@ -147,6 +154,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
     values = {
         fold(value) for value in (*plan.cohort.study.event_values, *plan.cohort.study.other_values)
     }
+    scores = _scores(plan)
     return Recipe(
         columns=list(plan.cohort.columns),
         outcome=audit["outcome"],
@@ -164,7 +172,8 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         recommended=plan.recommended,
         members=members,
         decisions=decisions,
-        scores=_scores(plan),
+        scores=scores,
+        lines=lines_of(decisions | {name: score.decision for name, score in scores.items()}),
         subgroups=plan.cohort.study.thirds,
         missing=settings.missing,
         rank_by=settings.rank_by,

@@ -1,6 +1,7 @@
 """What a run stores about its locked models: enough to fit them again with no pickle."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from penux_bench.model.decisions import Decision
 from penux_bench.plugin_api.metric import AUC
 from penux_bench.plugin_api.model import Scaling
 from penux_bench.plugin_api.registry import Registry
+from penux_bench.results.formulas import Lines, with_lines
 
 FOLDER = "private/locked"
 RECIPE = f"{FOLDER}/recipe.json"
@@ -44,6 +46,10 @@ class Member(BaseModel):
     params: dict[str, Any]
     pickle: str = ""
     """The SHA-256 of the fitted pipeline, which also names its file. Empty if there is none."""
+    formula: str = ""
+    """Likewise for its formula, which then gives its risks."""
+    given: list[int] | None = None
+    """The columns that it was fitted to. Its formula leaves out any that have no weight."""
     check: list[float] = []
     """Its output on the first development rows, to test a later copy against."""
     images: str | None = None
@@ -125,6 +131,8 @@ class Recipe(BaseModel):
     decisions: dict[str, Decision]
     """By leaderboard row: the members, their calibrators and the threshold."""
     scores: dict[str, Score] = {}
+    lines: dict[str, Lines] = {}
+    """For those of the decisions and scores that need no calibrator's plugin."""
     subgroups: dict[str, dict[str, float]] = {}
     """For a column that was cut into thirds, each label's upper end."""
     missing: tuple[tuple[str, str], ...] = ()
@@ -149,11 +157,16 @@ class Recipe(BaseModel):
     def imputer_of(self, member: Member) -> str:
         return member.imputer or self.imputer
 
-    def attach_calibrators(self, registry: Registry) -> None:
+    def attach_calibrators(self, registry: Callable[[], Registry]) -> None:
         """A stored recipe has only their names and values."""
-        self.decisions = {name: d.with_plugins(registry) for name, d in self.decisions.items()}
-        for score in self.scores.values():
-            score.decision = score.decision.with_plugins(registry)
+
+        def attached(name: str, decision: Decision) -> Decision:
+            lines = self.lines.get(name)
+            return with_lines(decision, lines) if lines else decision.with_plugins(registry())
+
+        self.decisions = {name: attached(name, each) for name, each in self.decisions.items()}
+        for name, score in self.scores.items():
+            score.decision = attached(name, score.decision)
 
     def score_risks(self, values: pd.DataFrame) -> dict[str, np.ndarray]:
         return {n: s.risk(values[s.column]) for n, s in self.scores.items() if s.column in values}

@@ -32,6 +32,7 @@ from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.registry import Registry, checked, discover
 from penux_bench.plugin_api.steps import Imputer
+from penux_bench.results.formulas import stored_formula
 from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, read_rows
 from penux_bench.results.run import Run
 
@@ -69,7 +70,7 @@ class Locked:
         self._versions = versions or {}
         if registry:
             self.registry = registry
-        recipe.attach_calibrators(self.registry)
+        recipe.attach_calibrators(lambda: self.registry)
 
     def _begin(
         self, path: Path, recipe: Recipe, development: Cohort, plugins: Iterable[object]
@@ -160,9 +161,11 @@ class Locked:
         sources = (self.applied(member).preparation.source for member in self.members(names))
         return sorted({int(at) for source in sources for at in source})
 
-    def given(self, names: Iterable[str]) -> list[int]:
+    def given(self, names: list[str]) -> list[int]:
         """The columns that these models were fitted to, with any to which they gave no weight."""
-        return self.used(names)
+        members = self.members(names)
+        stored = {at for member in members for at in self.recipe.members[member].given or ()}
+        return sorted(stored.union(self.used(names)))
 
     def read(self, names: list[str]) -> list[int]:
         """The columns that can move these models' risks: those used, and any that fill gaps."""
@@ -213,7 +216,13 @@ class Locked:
 
     def formula(self, member: str) -> PlainModel | None:
         """The formula that gives this member's risks, unless its pickle does."""
-        return self._formulas.get(member)
+        if member not in self._formulas:
+            stored = self.recipe.members[member]
+            self._formulas[member] = stored_formula(self.path / FOLDER, stored.formula)
+            if stored.on_demand and self.has_patients:
+                with suppress(NoFormula):
+                    self._formulas[member] = self.plain(member)
+        return self._formulas[member]
 
     def applied(self, member: str) -> FittedPipeline:
         return as_fitted(formula) if (formula := self.formula(member)) else self.fitted(member)

@@ -17,6 +17,7 @@ from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cohort import Cohort
 from penux_bench.digests import digest
 from penux_bench.model.decisions import Decision
+from penux_bench.results.formulas import formula_file
 from penux_bench.results.recipe import FOLDER, RECIPE, SCRAMBLED, stored_rows
 from penux_bench.results.run import MANIFEST
 from penux_bench.stats.small_groups import capped
@@ -34,6 +35,11 @@ def packed(locked: Locked, name: str) -> Files:
     files = {p.relative_to(locked.path).as_posix(): p.read_bytes() for p in paths}
     for each in locked.members([name]):
         member = recipe.members[each]
+        if formula := locked.formula(each):
+            content = formula.model_dump_json().encode()
+            member.formula = hashlib.sha256(content).hexdigest()
+            files[formula_file(Path(FOLDER), member.formula).as_posix()] = content
+            continue
         path = locked.path / FOLDER / f"{member.pickle}.pickle"
         if member.pickle and path.exists():
             content = path.read_bytes()

@@ -1,5 +1,6 @@
 """A calibration as plain numbers."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -47,14 +48,23 @@ def plain_link(link: Link) -> Line | None:
     )
 
 
-def as_link(line: Line | None) -> Link:
-    """One that needs no plugin."""
-    if line is None:
-        return Link(None, None)
-    plugin = Calibrator(
+def _plugin(line: Line) -> Calibrator:
+    return Calibrator(
         "line",
         fit=lambda y, score: {},
         apply=lambda values, score: line.risk(score),
         line=lambda values: (line.slope, line.intercept),
     )
-    return Link(line.smoothing, Calibration(plugin.name, {}, plugin=plugin))
+
+
+def as_link(line: Line | None) -> Link:
+    if line is None:
+        return Link(None, None)
+    return Link(line.smoothing, Calibration("line", {}, plugin=_plugin(line)))
+
+
+def drawn_by(link: Link, line: Line | None) -> Link:
+    """A stored link, with its line in the place of its calibrator's plugin."""
+    if line is None or link.calibrator is None:
+        return link
+    return replace(link, calibrator=replace(link.calibrator, plugin=_plugin(line)))

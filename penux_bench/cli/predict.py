@@ -1,5 +1,8 @@
 """`predict`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -12,6 +15,17 @@ accept_shift = click.option(
     multiple=True,
     help="Go on although this column seems to have changed its unit or labels. Repeatable.",
 )
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Imports make no garbage, and looking for it in them is a fifth of one patient's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @click.command()
@@ -43,8 +57,9 @@ def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
 
     DIR is a run or an export.
     """
-    from penux_bench.api import new_patients
-    from penux_bench.files import csv_text
+    with _uncollected():
+        from penux_bench.api import new_patients
+        from penux_bench.files import csv_text
 
     table = new_patients.predict(folder, file, out=out, **given(flags))
     if out is None:

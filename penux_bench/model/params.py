@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 import numpy as np
-from optuna.distributions import CategoricalDistribution
 
 from penux_bench.plugin_api.model import Model, Params
 
@@ -24,7 +23,7 @@ def restored(model: Model, params: Params) -> Params:
     def own(name: str, value: Any) -> Any:
         span = model.space.get(name)
         options = [model.defaults[name]] if name in model.defaults else []
-        options += span.choices if isinstance(span, CategoricalDistribution) else ()
+        options += getattr(span, "choices", ())
         options += model.path.values if model.path and model.path.name == name else ()
         text = json.dumps(stored(value))
         return next((option for option in options if json.dumps(stored(option)) == text), value)

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from penux_bench.apply.intake.gap_rule import GapRule
+from penux_bench.apply.risk.stand_ins import COMPLETIONS
 from penux_bench.model.decisions import Decision
 from penux_bench.model.plain.checked import Checked, require
 from penux_bench.model.plain.links import Line, as_link
@@ -13,7 +14,6 @@ from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.plugin_api.decisions import BlendScale
 
 FORMAT, VERSION = "penux-bench model", 1
-STAND_INS = 25
 PERCENTILES = np.arange(5, 100, 5)
 MOST_LEVELS = 100_000
 COUNTS = {
@@ -56,7 +56,7 @@ class Input(Checked):
     importance: Share
     gap_share: Share
     quantiles: list[float]
-    stand_ins: Annotated[list[float | None], Field(min_length=STAND_INS, max_length=STAND_INS)]
+    stand_ins: Annotated[list[float | None], Field(min_length=COMPLETIONS, max_length=COMPLETIONS)]
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from penux_bench.apply.export.document import STAND_INS, Document
+from penux_bench.apply.export.document import Document
 from penux_bench.apply.export.stand_in import stand_in_cohort
 from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.stand_ins import StandIns
+from penux_bench.apply.risk.stand_ins import COMPLETIONS, StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.dictionary.entries import Dictionary, Entry
 from penux_bench.errors import InputError
@@ -66,7 +66,7 @@ class Exported(Locked):
         self.dictionary, inputs = _dictionary(document), document.inputs
         self._formulas |= {member.name: member for member in document.members}
         self.stand_ins = StandIns(
-            np.array([each.stand_ins for each in inputs], float).reshape(-1, STAND_INS).T,
+            np.array([each.stand_ins for each in inputs], float).reshape(-1, COMPLETIONS).T,
             np.array([each.importance for each in inputs]),
             document.most_unknown,
         )

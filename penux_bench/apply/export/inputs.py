@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from penux_bench.apply.export.document import PERCENTILES, STAND_INS, Input, Level
+from penux_bench.apply.export.document import PERCENTILES, Input, Level
 from penux_bench.apply.export.limits import possible_range
 from penux_bench.apply.intake.gaps import is_tick_box
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.contributions import log_odds
+from penux_bench.apply.risk.stand_ins import COMPLETIONS
 from penux_bench.data.audit.predictors import TICKS
 from penux_bench.data.cells.labels import EMPTY_LEVEL
 from penux_bench.data.cells.spelling import NO, YES, fold, names_nobody, number_label
@@ -86,10 +87,12 @@ def _levels(locked: Locked, at: int) -> list[Level]:
 
 
 def _stand_ins(values: np.ndarray, gap_share: float, seed: int) -> list[float | None]:
-    gaps = round(gap_share * STAND_INS) if len(values) else STAND_INS
-    places = (2 * np.arange(STAND_INS - gaps) + 1) * len(values) // max(2 * (STAND_INS - gaps), 1)
+    gaps = round(gap_share * COMPLETIONS) if len(values) else COMPLETIONS
+    places = (
+        (2 * np.arange(COMPLETIONS - gaps) + 1) * len(values) // max(2 * (COMPLETIONS - gaps), 1)
+    )
     ordered = [*np.sort(values)[places].tolist(), *[None] * gaps]
-    return [ordered[at] for at in np.random.default_rng(seed).permutation(STAND_INS)]
+    return [ordered[at] for at in np.random.default_rng(seed).permutation(COMPLETIONS)]
 
 
 def described_input(

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.special import bdtrc
 
 from penux_bench.apply.intake.reading import Intake
 from penux_bench.apply.intake.shift import accepted_columns
@@ -18,6 +17,8 @@ VANISHED = 1e-3
 
 def _reworded(before: np.ndarray, now: np.ndarray) -> bool:
     """Both hold level codes."""
+    from scipy.special import bdtrc
+
     before, now = before[~np.isnan(before)], now[~np.isnan(now)]
     levels, counts = np.unique(before, return_counts=True)
     strange = np.isin(now, levels, invert=True)

@@ -10,7 +10,6 @@ from penux_bench.apply.intake.mapping import development_name
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cells.spelling import name_words, number_label
 from penux_bench.data.cohort import Cohort
-from penux_bench.data.images import usual_pixel_size
 from penux_bench.errors import InputError
 from penux_bench.model.scaling import IQR_PER_SD
 from penux_bench.phrases import listing
@@ -73,7 +72,8 @@ def unit_doubt(before: np.ndarray, now: np.ndarray, least_ratio: float = 1) -> s
         return None
     # Zero is the same in any unit, and often stands for a test that was not done.
     sizes, new_sizes = np.log(np.abs(before[before != 0])), np.log(np.abs(now[now != 0]))
-    if not len(new_sizes):
+    # A lone value is doubted only beyond all of development's.
+    if not len(new_sizes) or (len(new_sizes) == 1 and sizes.min() <= new_sizes[0] <= sizes.max()):
         return None
     first, middle, third = np.percentile(sizes, [25, 50, 75])
     centre = float(np.median(new_sizes))
@@ -115,6 +115,8 @@ def unit_doubts(locked: Locked, rows: Cohort, columns: Iterable[int]) -> dict[st
         if described[at].levels is None and described[at].derived_by is None
     }
     if (imaging := locked.recipe.imaging) and imaging.pixel_column:
+        from penux_bench.data.images import usual_pixel_size
+
         before, now = imaging.usual_pixel_size, usual_pixel_size(rows.images)
         if before and now and max(before / now, now / before) >= PIXEL_RATIO:
             doubt = f"is typically {now:.3g}, against {before:.3g} in development"

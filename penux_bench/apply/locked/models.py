@@ -1,42 +1,39 @@
-"""A run's locked models, loaded on first use. Only this module and the bootstrap unpickle."""
+"""A run's locked models, loaded on first use.
 
-import hashlib
+What only a pickle, a refit or an image needs is imported then, so that a formula scores quickly.
+"""
+
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from penux_bench.apply.intake.gap_rule import GapRule
-from penux_bench.apply.locked.former import current_recipe, unpickled
-from penux_bench.apply.locked.on_demand import add_from_reserve, first_fit
-from penux_bench.apply.locked.refitting import needed, refit
-from penux_bench.apply.locked.scans import LockedImages
+from penux_bench.apply.locked.former import current_recipe
 from penux_bench.apply.locked.versions import changes_since
 from penux_bench.apply.risk.stand_ins import StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.dictionary.entries import Dictionary
-from penux_bench.errors import InputError, describe
-from penux_bench.model.checkpoints import lend, stored_checkpoint
+from penux_bench.errors import InputError
 from penux_bench.model.estimators import FittedPipeline, output
 from penux_bench.model.plain.applying import as_fitted, as_model
 from penux_bench.model.plain.checked import NoFormula
-from penux_bench.model.plain.converting import plain_model
 from penux_bench.model.plain.pipeline import PlainModel
-from penux_bench.notes import notify
-from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
 from penux_bench.plugin_api.registry import Registry, checked, discover
-from penux_bench.plugin_api.steps import Imputer
 from penux_bench.results.formulas import stored_formula
 from penux_bench.results.recipe import FOLDER, RECIPE, ROWS, SCRAMBLED, Recipe, read_rows
 from penux_bench.results.run import Run
 
-SAME_OUTPUT = 1e-4
+if TYPE_CHECKING:
+    from penux_bench.apply.locked.fits import Fits
+    from penux_bench.apply.locked.scans import LockedImages
 
 
 class Locked:
@@ -80,9 +77,6 @@ class Locked:
         self.notes: list[str] = []
         """One for each model that had to be rebuilt."""
         self._formulas: dict[str, PlainModel | None] = {}
-        self._plain: dict[str, PlainModel] = {}
-        self._fitted: dict[str, FittedPipeline] = {}
-        self._checkpoints: dict[str, Weights] = {}
         self._gap_rules: dict[tuple[int, ...], GapRule] = {}
         self._levels: dict[int, np.ndarray | None] = {}
 
@@ -146,6 +140,8 @@ class Locked:
         known = {recipe.members[full].model: full for full in order}
         known |= {full: full for full in recipe.decisions}
         if name not in known:
+            from penux_bench.apply.locked.on_demand import add_from_reserve
+
             add_from_reserve(self.path, recipe, self.registry, name, known)
         return known.get(name, name)
 
@@ -182,7 +178,9 @@ class Locked:
         return derived or any(map(self.trains_on_images, names))
 
     @cached_property
-    def images(self) -> LockedImages:
+    def images(self) -> "LockedImages":
+        from penux_bench.apply.locked.scans import LockedImages
+
         return LockedImages(self.path, self.recipe, self.registry)
 
     def with_scans(self, members: list[str]) -> Cohort:
@@ -236,29 +234,16 @@ class Locked:
 
     def plain(self, member: str) -> PlainModel:
         """Raises `NoFormula`, with the reason, for a member that has none."""
-        if formula := self.formula(member):
-            return formula
-        if member not in self._plain:
-            stored = self.recipe.members[member]
-            model = needed(self.registry, Model, stored.model)
-            imputer = needed(self.registry, Imputer, self.recipe.imputer_of(stored))
-            fitted = self.fitted(member)
-            self._plain[member] = plain_model(fitted, model, imputer, self.development.X)
-        return self._plain[member]
+        return self.formula(member) or self._fits.plain(member)
 
     def fitted(self, member: str) -> FittedPipeline:
-        if member not in self._fitted:
-            if digest := self.recipe.members[member].checkpoint:
-                file = self.path / FOLDER / f"{digest}.weights"
-                self._checkpoints[member] = lend(stored_checkpoint(file, digest))
-            if self.recipe.members[member].pickle:
-                self._fitted[member] = self._stored(member) or self._rebuilt(member)
-            else:
-                rows, weights = self.with_scans([member]), self._checkpoints.get(member)
-                self._fitted[member] = first_fit(
-                    self.recipe, member, self.registry, rows, weights, self.changes
-                )
-        return self._fitted[member]
+        return self._fits.fitted(member)
+
+    @cached_property
+    def _fits(self) -> "Fits":
+        from penux_bench.apply.locked.fits import Fits
+
+        return Fits(self)
 
     def designs(self, X: np.ndarray, members: list[str]) -> Iterator[tuple[str, np.ndarray]]:
         """Members with the same columns learned the same imputation, and it can be slow."""
@@ -283,44 +268,4 @@ class Locked:
     def refitted(self, member: str, rows: Cohort, name: str) -> FittedPipeline:
         """On other rows, with the settings and the chosen predictors as they were locked."""
         chosen = np.array(self.given([member]) or self.offered([member]), int)
-        stored, weights = self.recipe.members[member], self._checkpoints.get(member)
-        return refit(self.recipe, stored, self.registry, rows, name, chosen, weights)
-
-    def _checked_outputs(self, member: str, fitted: FittedPipeline, rows: Cohort) -> np.ndarray:
-        """The first development rows' outputs when the model was locked, and now."""
-        then = self.recipe.members[member].check
-        return np.array([then, fitted.output(rows.take(np.arange(len(then))))])
-
-    def _stored(self, member: str) -> FittedPipeline | None:
-        stored = self.recipe.members[member]
-        rows = self.with_scans([member]) if self.has_patients else self.development
-        # A stale pickle can raise anything at all, and the recipe then takes its place.
-        with suppress(Exception):
-            content = (self.path / FOLDER / f"{stored.pickle}.pickle").read_bytes()
-            if not self.changes and hashlib.sha256(content).hexdigest() == stored.pickle:
-                fitted = unpickled(content, self.recipe.removed_columns, stored.images)
-                then, now = self._checked_outputs(member, fitted, rows)
-                if np.allclose(then, now, rtol=SAME_OUTPUT, atol=SAME_OUTPUT):
-                    return fitted
-        return None
-
-    def _rebuilt(self, member: str) -> FittedPipeline:
-        why = "; ".join(self.changes) or "its stored copy is missing, damaged or out of date"
-        recipe, rows = self.recipe, self.with_scans([member])
-        try:
-            stored, weights = recipe.members[member], self._checkpoints.get(member)
-            fitted = refit(recipe, stored, self.registry, rows, recipe.fit, weights=weights)
-            outputs = self._checked_outputs(member, fitted, rows)
-        except Exception as error:
-            raise InputError(
-                f"{member} must be rebuilt from its recipe ({why}), and that failed. "
-                f"{describe(error)} Install what manifest.json lists, or repeat the run."
-            ) from error
-        then, now = map(recipe.decisions[member].members[member], outputs)
-        note = (
-            f"Rebuilt {member} from its recipe: {why}. On {len(now)} development rows its risks "
-            f"moved by at most {np.abs(now - then).max():.4f}."
-        )
-        self.notes.append(note)
-        notify([note])
-        return fitted
+        return self._fits.refitted(member, rows, name, chosen)

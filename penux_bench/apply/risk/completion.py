@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from penux_bench.apply.intake.gaps import untrained
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.donors import COMPLETIONS, Donors
-from penux_bench.apply.risk.stand_ins import StandIns
+from penux_bench.apply.risk.stand_ins import COMPLETIONS, StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.phrases import counted
+
+if TYPE_CHECKING:
+    from penux_bench.apply.risk.donors import Donors
 
 MOST_DONORS = 2000
 BATCH_CELLS = 8_000_000
@@ -53,7 +56,9 @@ class Completion:
         return self.locked.used([self.name])
 
     @cached_property
-    def _donors(self) -> Donors | StandIns:
+    def _donors(self) -> "Donors | StandIns":
+        from penux_bench.apply.risk.donors import Donors
+
         if self.locked.stand_ins:
             return self.locked.stand_ins.of(self.columns)
         patients = self.locked.with_scans(self.locked.members([self.name]))

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import expit, logit
 
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.linear_shap import MOST_ENUMERATED, curved_values
 from penux_bench.digests import seed_from
 from penux_bench.model.estimators import gives_probability, output
+from penux_bench.model.plain.sums import Sum
 from penux_bench.model.shap.explainer import Explainer, background_rows, declines
-from penux_bench.model.shap.shortcuts import Shortcut, on_scale
+from penux_bench.model.shap.shortcuts import Shortcut, evenly, on_scale
 from penux_bench.model.shap.walks import Walks
+from penux_bench.stats.log_odds import expit, logit
 
 # Predictions for each row. The less a member's own values leave to be sampled, the fewer.
 PREDICTIONS = {"log-odds": 400, "score": 400, "probability": 1500}
@@ -25,6 +26,8 @@ FEWEST_PAIRS = 3
 # One patient's values are read more closely than a point on the page.
 EFFORT = 3
 ROWS_AT_ONCE = 100
+MOST_EXACT_NODES = 8000
+FOREST_BACKGROUND = 400
 # Rough costs. They are not timed, so that every machine leaves out the same contributions.
 BUDGET_SECONDS = 8
 PREDICTION_SECONDS = 2e-6
@@ -77,6 +80,15 @@ def contributions(locked: Locked, name: str, X: np.ndarray) -> Contributions:
     return Contributions(values, base, risk, "exact" if is_exact else "sampled")
 
 
+def _large_forests(locked: Locked, name: str) -> dict[str, Sum]:
+    """A blend's trees, if they are many. Their own exact values would take several times as long
+    as the walks, and would be only a correction to them."""
+    formulas = {member: locked.formula(member) for member in locked.members([name])}
+    sums = {m: each.formula for m, each in formulas.items() if each and each.formula.trees}
+    nodes = sum(len(each.trees.column) for each in sums.values() if each.trees)
+    return sums if len(formulas) > 1 and nodes > MOST_EXACT_NODES else {}
+
+
 class _Game:
     """One leaderboard row's members, each with the same background rows."""
 
@@ -91,8 +103,10 @@ class _Game:
         order, self.base = np.argsort(odds, kind="stable"), odds.mean()
         self.given = {member: outputs[order] for member, outputs in given.items()}
         whole = locked.has_patients and len(chosen) == len(development)
+        self.forests = _large_forests(locked, name)
+        models = {m: locked.shortcuts(m) for m in self.fitted if m not in self.forests}
         self.members = {
-            m: Explainer(fitted, locked.shortcuts(m), designs[m][order], whole, EFFORT)
+            m: Explainer(fitted, models.get(m), designs[m][order], whole, EFFORT)
             for m, fitted in self.fitted.items()
         }
         self.columns = np.array(locked.used([name]), int)
@@ -118,7 +132,7 @@ class _Game:
         if not len(self.columns) or ((alone := self._alone()) and alone.linear):
             return 0
         leaves = sum(shortcut.leaves for shortcut in self.shortcuts.values())
-        plain = len(self.members) - len(self.shortcuts)
+        plain = len(self.members) - len(self.shortcuts) - len(self.forests)
         prediction = len(self.members) * PREDICTION_SECONDS + plain * PLAIN_SECONDS
         return leaves * LEAF_SECONDS + self._predictions() * prediction
 
@@ -162,20 +176,33 @@ class _Game:
         pairs = max(FEWEST_PAIRS, self._predictions() // (2 * (len(watched) + 2)))
         walks = Walks.draw(watched, len(background), 1, pairs, self.seed)
         known = {m: shortcut.values(designs[m]) for m, shortcut in self.shortcuts.items()}
+        leans = {member: -self._lean(member, walks) for member in self.forests}
+        scales = {m: each.scale for m, each in self.shortcuts.items()}
+        scales |= {m: each.scale for m, each in self.forests.items()}
         found = []
         for start in range(0, len(next(iter(designs.values()))), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
             along = {m: one.along(walks, designs[m][rows]) for m, one in self.members.items()}
             odds = log_odds(self.decision.risk(along))
             values = walks.values(odds, self.columns)
-            own = {m: on_scale(along[m], shortcut.scale) for m, shortcut in self.shortcuts.items()}
+            own = {m: on_scale(along[m], scale) for m, scale in scales.items()}
             for member, slope in zip(own, _slopes(odds, list(own.values())), strict=True):
-                error = walks.values(own[member], self.columns)
-                places = self.columns.searchsorted(self.members[member].columns)
-                error[:, places] -= known[member][rows]
+                if (error := leans.get(member)) is None:
+                    error = walks.values(own[member], self.columns)
+                    places = self.columns.searchsorted(self.members[member].columns)
+                    error[:, places] -= known[member][rows]
                 values -= slope[:, None] * error
             found.append(values)
         return np.vstack(found)
+
+    def _lean(self, member: str, walks: Walks) -> np.ndarray:
+        """By `columns`, how far the walks' few starts lie above the whole background."""
+        explainer, trees = self.members[member], self.forests[member].trees
+        assert trees
+        rows = explainer.background
+        lean = trees.lean(rows[walks.starts[0]], evenly(rows, FOREST_BACKGROUND))
+        lean *= np.isin(explainer.source, walks.watched)
+        return np.bincount(self.columns.searchsorted(explainer.source), lean, len(self.columns))
 
 
 _game = lru_cache(maxsize=2)(_Game)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from penux_bench.apply.risk.stand_ins import COMPLETIONS
 from penux_bench.model.preparation import strongest
 
-COMPLETIONS = 25
 NEAREST_SHARE = 0.08
 FEWEST_NEAREST = 30
 MOST_TRAITS = 300

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+COMPLETIONS = 25
+"""The versions of a row with unknown values, over which its risk is averaged."""
+
 
 @dataclass(frozen=True)
 class StandIns:

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from penux_bench.model.calibration import Calibration, Link
 from penux_bench.model.plain.checked import Checked, NoFormula
-from penux_bench.model.plain.sums import sigmoid
 from penux_bench.plugin_api.decisions import Calibrator
+from penux_bench.stats.log_odds import expit
 
 TAILS = (12.0, None)
 """The log-odds past which a calibrator may compress its scale."""
@@ -26,9 +26,9 @@ class Line(Checked):
     def risk(self, score: np.ndarray) -> np.ndarray:
         log_odds = self.slope * score + self.intercept
         if self.tail is None:
-            return sigmoid(log_odds)
+            return expit(log_odds)
         body = np.clip(log_odds, -self.tail, self.tail)
-        return sigmoid(body + np.arcsinh(np.arcsinh(log_odds - body)))
+        return expit(body + np.arcsinh(np.arcsinh(log_odds - body)))
 
 
 def plain_link(link: Link) -> Line | None:

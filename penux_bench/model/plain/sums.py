@@ -8,18 +8,13 @@ import numpy as np
 from penux_bench.model.plain.checked import Checked, require
 from penux_bench.model.plain.trees import Trees
 from penux_bench.plugin_api.formula import Formula
-
-
-def sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    """As scipy's `expit`, which takes longer to import than one patient takes to score."""
-    return 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
-
+from penux_bench.stats.log_odds import expit
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "identity": lambda values: values,
     "relu": lambda values: np.maximum(values, 0),
     "tanh": np.tanh,
-    "logistic": sigmoid,
+    "logistic": expit,
 }
 
 
@@ -129,5 +124,5 @@ class Sum(Checked):
         """The probability of the event or, from a model that gives none, its score."""
         total = self.total(design)
         if self.scale == "log-odds":
-            return sigmoid(total)
+            return expit(total)
         return total.clip(0, 1) if self.scale == "probability" else total

@@ -16,6 +16,8 @@ DEEPEST = 300
 WIDEST = np.iinfo(np.int16).max
 # From here on, a pass over all rows for each split costs less than walking each row down.
 SWEPT_ROWS = 4000
+# Deeper than this, walkers that have arrived are worth dropping.
+SHALLOW = 6
 WALKED_CELLS = 30_000
 
 
@@ -93,15 +95,16 @@ class Trees(Checked):
         return starts, left, np.where(is_split, right[:-1], -1)
 
     @cached_property
-    def _depth(self) -> int:
+    def _levels(self) -> list[np.ndarray]:
         starts, left, right = self._shape
-        return len(_levels(starts[:-1], left, right))
+        return _levels(starts[:-1], left, right)
 
     def check(self, width: int) -> None:
         require(len(self.column) == len(self.number), "its trees' arrays differ in length")
         require(np.isfinite(self.number).all(), "a tree holds NaN or infinity")
         inside = (self.column >= LEAF) & (self.column < width)
-        require(self._depth >= 0 and inside.all(), "a tree reads a column that is not there")
+        require(inside.all(), "a tree reads a column that is not there")
+        _ = self._levels
 
     def listed(self) -> list[Tree]:
         starts, left, right = self._shape
@@ -113,9 +116,15 @@ class Trees(Checked):
     def total(self, design: np.ndarray) -> np.ndarray:
         if len(design) >= SWEPT_ROWS:
             return self._swept(design)
-        size = max(WALKED_CELLS // len(self._shape[0]), 1)
-        parts = [self._walked(design[at : at + size]) for at in range(0, len(design), size)]
-        return np.concatenate([np.empty(0), *parts])
+        return self.number.take(self.leaves(design)).cumsum(axis=1, dtype=float)[:, -1]
+
+    def leaves(self, design: np.ndarray) -> np.ndarray:
+        """Rows by trees: the node at which each row ends."""
+        trees = len(self._shape[0]) - 1
+        found, size = np.empty((len(design), trees), np.intp), WALKED_CELLS // trees + 1
+        for first in range(0, len(design), size):
+            self._walk(design[first : first + size], found[first : first + size].reshape(-1))
+        return found
 
     @cached_property
     def _steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -124,15 +133,36 @@ class Trees(Checked):
         threshold = np.where(is_split, self.number, -np.inf).astype(np.float32)
         return self.column.clip(0), threshold, np.where(is_split, self._shape[2] - nodes - 1, -1)
 
-    def _walked(self, design: np.ndarray) -> np.ndarray:
+    def _walk(self, design: np.ndarray, ends: np.ndarray) -> None:
         (column, threshold, jump), cells = self._steps, design.ravel()
         roots = self._shape[0][:-1]
-        nodes = np.tile(roots, len(design))
+        nodes, walking = np.tile(roots, len(design)), np.arange(len(ends))
         rows = np.repeat(np.arange(len(design)) * design.shape[1], len(roots))
-        for _ in range(self._depth):
+        for depth in range(len(self._levels)):
+            if depth >= SHALLOW and depth % 2 == 0:
+                ends[walking] = nodes
+                going = np.flatnonzero(self.column.take(nodes) != LEAF)
+                nodes, walking, rows = nodes.take(going), walking.take(going), rows.take(going)
             beyond = cells.take(rows + column.take(nodes)) > threshold.take(nodes)
-            nodes += 1 + beyond * jump.take(nodes)
-        return self.number.take(nodes).reshape(len(design), -1).cumsum(axis=1, dtype=float)[:, -1]
+            nodes += beyond * jump.take(nodes) + 1
+        ends[walking] = nodes
+
+    def lean(self, some: np.ndarray, everyone: np.ndarray) -> np.ndarray:
+        """By column, how much more it adds for `some` rows than for `everyone`, roughly: each
+        split is credited with the change in everyone's mean along a row's path."""
+        _, left, right = self._shape
+        few, many = (
+            np.bincount(self.leaves(rows).ravel(), minlength=len(left)) / len(rows)
+            for rows in (some, everyone)
+        )
+        weight, mean = many + 1e-9, self.number.astype(float)
+        credit = np.zeros(len(left))
+        for splits in reversed(self._levels):
+            sides = np.array([left[splits], right[splits]])
+            weight[splits], few[splits] = weight[sides].sum(axis=0), few[sides].sum(axis=0)
+            mean[splits] = (weight[sides] * mean[sides]).sum(axis=0) / weight[splits]
+            credit[splits] = (few[sides] * (mean[sides] - mean[splits])).sum(axis=0)
+        return np.bincount(self.column.clip(0), credit, minlength=some.shape[1])
 
     def _swept(self, design: np.ndarray) -> np.ndarray:
         """From the leaves up, each branch gives every row the number of the leaf it would reach."""

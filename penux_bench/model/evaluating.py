@@ -16,6 +16,7 @@ from penux_bench.model.plain.checked import NoFormula
 from penux_bench.model.plain.converting import plain_model
 from penux_bench.model.plain.sums import read_columns
 from penux_bench.model.search import Search
+from penux_bench.model.shap.explainer import background_rows
 from penux_bench.model.tuning import Choice, are_probabilities, tune
 from penux_bench.model.workspace import Workspace
 from penux_bench.plugin_api.model import Model, Params
@@ -63,6 +64,10 @@ def lock(workspace: Workspace, pipeline: Pipeline, split: Split, params: Params)
         imputer = pipeline.inputs.imputer or workspace.imputer
         plain = plain_model(fitted, pipeline.model, imputer, workspace.cohort.X[checked])
         kept = replace(kept, formula=np.frombuffer(plain.model_dump_json().encode(), np.uint8))
+        if plain.formula.trees:
+            rows = background_rows(len(split.outer.train), workspace.seed("contributions"))
+            background = fitted.output(workspace.cohort.take(split.outer.train[rows]))
+            kept = replace(kept, background=background)
     return _with_insides(kept, workspace, pipeline, split.outer, fitted)
 
 

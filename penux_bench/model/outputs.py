@@ -55,6 +55,8 @@ class Kept(Result):
     """The cohort columns that it was fitted to."""
     formula: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint8))
     """A `PlainModel` as JSON, if it has one."""
+    background: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """If it has trees too, its output on the rows against which a new patient is explained."""
     odds: list[dict[str, Any]] = field(default_factory=list)
     gain: np.ndarray = field(default_factory=lambda: np.empty(0))
     split_count: np.ndarray = field(default_factory=lambda: np.empty(0, int))

@@ -145,6 +145,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
             name,
             pickle=hashlib.sha256(result.pickle.data).hexdigest(),
             formula=hashlib.sha256(result.formula.data).hexdigest() if result.formula.size else "",
+            background=result.background.round(12).tolist(),
             given=result.given,
             check=result.check.tolist(),
             best_of_model=name in best,

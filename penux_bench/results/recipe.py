@@ -52,6 +52,8 @@ class Member(BaseModel):
     """The columns that it was fitted to. Its formula leaves out any that have no weight."""
     check: list[float] = []
     """Its output on the first development rows, to test a later copy against."""
+    background: list[float] = []
+    """Its output on the background rows of contributions, where working that out takes long."""
     images: str | None = None
     """For a model of images, the extractor that reads them."""
     checkpoint: str | None = None

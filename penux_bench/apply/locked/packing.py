@@ -30,7 +30,7 @@ def packed(locked: Locked, name: str) -> Files:
         return {FILE: locked.document.model_dump_json().encode()}
     recipe = locked.recipe.model_copy(deep=True)
     for member in recipe.members.values():
-        member.check = []
+        member.check, member.background = [], []
     paths = [locked.path / MANIFEST, *(locked.path / FOLDER).glob("*.weights")]
     files = {p.relative_to(locked.path).as_posix(): p.read_bytes() for p in paths}
     for each in locked.members([name]):

@@ -98,7 +98,9 @@ class _Game:
         chosen = background_rows(len(development), self.seed)
         self.fitted = {member: locked.applied(member) for member in self.decision.members}
         designs = dict(locked.designs(development.X[chosen], list(self.fitted)))
-        given = self.outputs(designs)
+        stored = {member: np.array(recipe.members[member].background) for member in designs}
+        given = {m: outputs for m, outputs in stored.items() if len(outputs) == len(chosen)}
+        given |= self.outputs({m: design for m, design in designs.items() if m not in given})
         odds = log_odds(self.decision.risk(given))
         order, self.base = np.argsort(odds, kind="stable"), odds.mean()
         self.given = {member: outputs[order] for member, outputs in given.items()}

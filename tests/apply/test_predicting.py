@@ -121,17 +121,27 @@ def test_bad_input_is_refused_and_nothing_is_lost(locked_run, later, tmp_path):
     assert (file.read_bytes(), notes.read_text()) == (before, "mine")
 
 
+def upgraded(folder):
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
+    manifest["versions"]["scikit-learn"] = "0.1"
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return folder
+
+
+def test_an_upgrade_changes_no_risk_that_comes_from_a_formula(locked_run, copied_run, later):
+    locked = Locked.of(penux_bench.Run(upgraded(copied_run)))
+    assert locked.names and not locked.notes
+    assert (risks(copied_run, later) == risks(locked_run, later)).all()
+
+
 @pytest.mark.parametrize("harm", ["upgrade", "damage"])
-def test_models_are_rebuilt_from_the_recipe(locked_run, copied_run, later, harm):
-    manifest = json.loads((copied_run / "manifest.json").read_text("utf-8"))
-    if harm == "upgrade":
-        manifest["versions"]["scikit-learn"] = "0.1"
-        (copied_run / "manifest.json").write_text(json.dumps(manifest))
-    else:
-        for file in copied_run.rglob("*.pickle"):
-            file.write_bytes(file.read_bytes()[:-9])
+def test_with_no_formula_models_are_rebuilt_from_the_recipe(locked_run, copied_run, later, harm):
+    stored = "[0-9a-f]" * 64 + (".json" if harm == "upgrade" else ".*")
+    for file in (copied_run / "private/locked").glob(stored):
+        file.write_bytes(file.read_bytes()[:-9])
+    folder = upgraded(copied_run) if harm == "upgrade" else copied_run
     said = "scikit-learn was 0.1" if harm == "upgrade" else "damaged"
     for name in Locked.of(locked_run).names:
         with pytest.warns(Notice, match=f"Rebuilt .*{said}.* at most 0.0000"):
-            rebuilt = risks(copied_run, later, name)
+            rebuilt = risks(folder, later, name)
         assert rebuilt == pytest.approx(risks(locked_run, later, name), abs=1e-6)

@@ -27,8 +27,8 @@ def validate(locked_run, tmp_path_factory):
     return validated
 
 
-def auto(table):
-    return table[table["pipeline"] == "auto"].iloc[-1]
+def quoted(table):
+    return table[table["pipeline"] == "ensemble"].iloc[-1]
 
 
 def test_the_figures_are_those_of_the_locked_model(locked_run, later, tmp_path):
@@ -37,13 +37,13 @@ def test_the_figures_are_those_of_the_locked_model(locked_run, later, tmp_path):
     board, model = pd.read_csv(out / "leaderboard.csv"), penux_bench.load(locked_run)
     event = later["Severe"] == "yes"
     assert list(board.columns) == list(locked_run.leaderboard.columns)
-    assert auto(board)["auc"] == pytest.approx(
+    assert quoted(board)["auc"] == pytest.approx(
         roc_auc_score(event, model.predict_proba(later)[:, 1])
     )
-    assert auto(board)["sensitivity"] == pytest.approx(model.predict(later)[event].mean())
+    assert quoted(board)["sensitivity"] == pytest.approx(model.predict(later)[event].mean())
     both = pd.read_csv(out / "validation.csv")
-    before = auto(both[both["cohort"] == "development"])
-    assert before["auc"] == pytest.approx(auto(locked_run.leaderboard)["auc"])
+    before = quoted(both[both["cohort"] == "development"])
+    assert before["auc"] == pytest.approx(quoted(locked_run.leaderboard)["auc"])
     page = (out / "leaderboard.html").read_bytes()
     (out / "leaderboard.html").unlink()
     assert command("report", out).exit_code == 0
@@ -60,7 +60,7 @@ def test_patients_in_development_are_left_out(validate, later):
     counts = result.tables["left_out"].iloc[0]
     assert (counts["known_by_key"], counts["known_by_values"]) == (20, 30)
     assert sorted(set(result.predictions["row"])) == list(range(20, 320))
-    assert auto(validate(pd.concat([readmitted, later]), unrelated_keys=True).leaderboard).n == 320
+    assert quoted(validate(pd.concat([readmitted, later]), unrelated_keys=True).leaderboard).n == 320
     for table in (old, old.drop(columns="Patient").sample(200, random_state=0)):
         with pytest.raises(InputError, match="in the development cohort"):
             validate(table)
@@ -90,7 +90,7 @@ def test_an_inverted_outcome_stops_it(validate, later):
     with pytest.raises(InputError, match="seems inverted"):
         validate(inverted)
     stated = validate(inverted, positive="no")
-    assert auto(stated.leaderboard)["events"] == (later["Severe"] == "yes").sum()
+    assert quoted(stated.leaderboard)["events"] == (later["Severe"] == "yes").sum()
     with pytest.raises(InputError, match="--positive"):
         validate(later.assign(Severe=later["Severe"].map({"yes": "bad", "no": "good"})))
 
@@ -131,7 +131,7 @@ def test_shift_and_recalibration_are_measured(validate):
     assert shift.loc["Age", "smd"] == pytest.approx(1, abs=0.15)
     assert shift.loc["BMI", "new_missing"] == pytest.approx(0.5, abs=0.01)
     assert tables["unseen"][["feature", "cells"]].to_numpy().tolist() == [["Cause", 7]]
-    gain = auto(tables["recalibration"])
+    gain = quoted(tables["recalibration"])
     assert gain["brier_new_intercept"] < 0.95 * gain["brier"]
     assert gain["intercept_alone"] == pytest.approx(np.log(3), abs=0.45)
 
@@ -139,20 +139,20 @@ def test_shift_and_recalibration_are_measured(validate):
 def test_sites_and_files_get_a_forest_plot_and_are_left_out_in_turn(validate, later):
     sites = np.where(later.index < 150, "<b>North</b>", np.where(later.index < 295, "South", "Hut"))
     result = validate(later.assign(Centre=sites), site="Centre")
-    left = result.tables["leave_one_out"].query("pipeline == 'auto'")
+    left = result.tables["leave_one_out"].query("pipeline == 'ensemble'")
     assert list(left["cohort"]) == ["<b>North</b>", "South"]
     assert list(left["training_rows"] + left["n"]) == [700, 700]
     with opened(result.page) as page:
         show_everything(page)
         plot = page.locator('figure[data-name="Forest plot of AUC"] .plot').first
         assert "<b>North</b>" in plot.text_content()
-        assert f"{auto(result.leaderboard)['auc']:.3f}" in page.locator(".lead").first.inner_text()
+        assert f"{quoted(result.leaderboard)['auc']:.3f}" in page.locator(".lead").first.inner_text()
         assert "Hut" not in page.locator("main").text_content()
     # The second file readmits ten of the first one's patients, who then train nothing for it.
     other = patients(200, seed=7)
     other.loc[:9, "Patient"] = later["Patient"][2:92:9].to_numpy()
     shared = later["Patient"].isin(other["Patient"]).sum()
-    files = validate(later, other).tables["leave_one_out"].query("pipeline == 'auto'")
+    files = validate(later, other).tables["leave_one_out"].query("pipeline == 'ensemble'")
     assert list(files["training_rows"]) == [400 + 190, 400 + 300 - shared]
 
 

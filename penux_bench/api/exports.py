@@ -7,15 +7,15 @@ from penux_bench.api.arguments import require_types
 from penux_bench.api.objects.plugins import as_plugins
 from penux_bench.apply.export.building import exported
 from penux_bench.apply.export.opening import FILE, export_file
-from penux_bench.apply.export.words import reworded
 from penux_bench.apply.locked.models import Locked
 from penux_bench.errors import InputError
 from penux_bench.files import replacing
 from penux_bench.results.folder import writing_to
 from penux_bench.results.ledger import LEDGER, Ledger
+from penux_bench.results.rewording import reworded
 from penux_bench.results.run import RunLike, opened
+from penux_leaderboard.export_files import CALCULATOR, CARD, export_files
 
-CARD, CALCULATOR = "model-card.html", "calculator.html"
 # A file browser leaves these in any folder that it has shown.
 BROWSER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -30,9 +30,6 @@ def export(
 ) -> Path:
     """Write one locked model to a folder that holds no patient's row and no code to run:
     the model as JSON, a model card and an offline calculator. Gives the folder."""
-    from penux_leaderboard.calculator import calculator_page
-    from penux_leaderboard.model_card import model_card
-
     require_types(out=out, pipeline=pipeline, dictionary=dictionary)
     if not out:
         raise InputError("out must name the export's folder, such as 'my-model'.")
@@ -40,16 +37,10 @@ def export(
         raise InputError(f"{run} is an export already. Give the folder of its run.")
     folder, run = Path(out).expanduser(), opened(run)
     _refuse_if_taken(folder)
-    locked = Locked.of(run, as_plugins(plugins))
     if dictionary is not None:
-        run = reworded(run, locked, Path(dictionary).expanduser())
-        locked.dictionary = run.dictionary
-    document = exported(run, locked, locked.named(pipeline))
-    files = {
-        CALCULATOR: calculator_page(document.model_dump(mode="json")).encode(),
-        CARD: model_card(document).encode(),
-        FILE: document.model_dump_json().encode(),
-    }
+        run = reworded(run, Path(dictionary).expanduser())
+    locked = Locked.of(run, as_plugins(plugins))
+    files = export_files(exported(run, locked, locked.named(pipeline)))
     with writing_to(folder):
         _refuse_if_taken(folder)
         Ledger(folder).record(files)

@@ -19,8 +19,9 @@ def export(folder: str, out: str, **flags: Any) -> None:
     serve take it as they take a run.
     """
     from penux_bench.api import exports
+    from penux_leaderboard.export_files import CALCULATOR, CARD
 
     path = exports.export(folder, out, **given(flags))
-    click.echo(f"Model card: {path / exports.CARD}")
-    click.echo(f"Calculator: {path / exports.CALCULATOR}")
+    click.echo(f"Model card: {path / CARD}")
+    click.echo(f"Calculator: {path / CALCULATOR}")
     click.echo(f"Send the whole of {path}. It holds no patient's row.")

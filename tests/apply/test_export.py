@@ -27,7 +27,6 @@ from penux_bench.testing.models import check_model
 from tests.apply.locked_samples import command, patients, saved
 
 pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
-BUILT_IN = {model.name: model for model in discover().all(Model)}
 EXPORTABLE = [
     *("logistic", "elastic_net", "linear_svm", "additive", "points", "naive_bayes", "mlp"),
     *("decision_tree", "random_forest", "extra_trees", "xgboost", "lightgbm", "catboost"),
@@ -61,7 +60,9 @@ def run(tmp_path_factory):
         "column,label,unit,levels,min,max\nSex,Sex,,1=Man; 2=Woman,,\nBMI,Body mass,kg/m2,,8,90"
     )
     models = [*EXPORTABLE, "knn"]
-    return penux_bench.run(development(), models=models, dictionary=words, out=folder / "r", **SMALL)
+    return penux_bench.run(
+        development(), models=models, dictionary=words, out=folder / "r", **SMALL
+    )
 
 
 @pytest.fixture(scope="module")
@@ -159,8 +160,7 @@ def test_a_second_hospital_validates_it(run, export, tmp_path):
     before, now = result.tables["validation"]["auc"]
     assert before == run.leaderboard.set_index("pipeline").loc["ensemble", "auc"]
     assert now == pytest.approx(roc_auc_score(new["Severe"] == "yes", risks(run, new)))
-    page = result.page.read_text("utf-8")
-    assert "nobody could be recognised" in page and "could not be drawn" not in page
+    assert [note["code"] for note in result.manifest["validation"]["notes"]] == ["exported"]
     with pytest.raises(InputError, match="seems to be that cohort"):
         penux_bench.validate(export, development(), out=tmp_path / "again")
 
@@ -187,11 +187,11 @@ def test_a_model_made_of_patients_is_refused_with_one_that_would_do(run, tmp_pat
 def test_imputers_and_scalings_that_would_give_patients_away(tmp_path):
     steps = {"imputer": "iterative,knn", "scaling": "zero-one", "models": "mlp,decision_tree"}
     run = penux_bench.run(development(), out=tmp_path / "run", **SMALL, **steps)
-    out, new = penux_bench.export(run, tmp_path / "e", pipeline="mlp+none~iterative"), cohort(99, 2)
-    assert risks(out, new) == pytest.approx(risks(run, new, "mlp+none~iterative"), abs=1e-6)
+    out, new = penux_bench.export(run, tmp_path / "e", pipeline="mlp+none"), cohort(99, 2)
+    assert risks(out, new) == pytest.approx(risks(run, new, "mlp+none"), abs=1e-6)
     [member] = read_document(out / "model.json").members
     assert max(c.shifts[0].spread for c in member.columns if c.kind == "number") < EXTREME / 10
-    for name, why in (("mlp+none~knn", "imputer"), ("decision_tree+none~iterative", "highest")):
+    for name, why in (("mlp+none~knn", "imputer"), ("decision_tree+none", "highest")):
         with pytest.raises(InputError, match=f"{why}.*--pipeline mlp"):
             penux_bench.export(run, tmp_path / "other", pipeline=name)
 
@@ -202,7 +202,10 @@ def test_another_calibrator_is_exported_only_if_its_line_is_exact(most, tmp_path
         "own", lambda y, s: {}, lambda _, s: expit(s / 2).clip(0, most), line=lambda _: (0.5, 0)
     )
     settings = {"models": "logistic", "calibrator": "own", "plugins": [own]}
-    run, new = penux_bench.run(cohort(120, 1), out=tmp_path / "r", **SMALL, **settings), cohort(9, 2)
+    run, new = (
+        penux_bench.run(cohort(120, 1), out=tmp_path / "r", **SMALL, **settings),
+        cohort(9, 2),
+    )
     if most < 1:
         with pytest.raises(InputError, match="own, is not a straight line"):
             penux_bench.export(run, tmp_path / "sent", plugins=[own])
@@ -211,7 +214,8 @@ def test_another_calibrator_is_exported_only_if_its_line_is_exact(most, tmp_path
 
 
 def test_the_test_kit_refuses_a_wrong_formula():
-    wrong = replace(BUILT_IN["logistic"], formula=lambda fitted: Formula(weights=fitted.coef_[0]))
+    logistic = discover().get(Model, "logistic")
+    wrong = replace(logistic, formula=lambda fitted: Formula(weights=fitted.coef_[0]))
     with pytest.raises(BrokenContract, match="`formula` is wrong"):
         check_model(wrong)
 
@@ -219,7 +223,8 @@ def test_the_test_kit_refuses_a_wrong_formula():
 def test_a_released_run_exports(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("stored-run-1.zip"), tmp_path)
     expected = pd.read_csv(tmp_path / "expected.csv")
-    for name in ("auto", "xgboost+none", "random_forest+none", "mlp+none"):
+    kinds = ("auto", "xgboost", "random_forest", "mlp", "naive_bayes", "linear_svm")
+    for name in (name for name in expected if name.startswith(kinds)):
         out = penux_bench.export(tmp_path / "run", tmp_path / "sent", pipeline=name)
         assert risks(out, tmp_path / "patients.csv") == pytest.approx(expected[name], abs=1e-6)
 

@@ -60,7 +60,9 @@ def test_patients_in_development_are_left_out(validate, later):
     counts = result.tables["left_out"].iloc[0]
     assert (counts["known_by_key"], counts["known_by_values"]) == (20, 30)
     assert sorted(set(result.predictions["row"])) == list(range(20, 320))
-    assert quoted(validate(pd.concat([readmitted, later]), unrelated_keys=True).leaderboard).n == 320
+    assert (
+        quoted(validate(pd.concat([readmitted, later]), unrelated_keys=True).leaderboard).n == 320
+    )
     for table in (old, old.drop(columns="Patient").sample(200, random_state=0)):
         with pytest.raises(InputError, match="in the development cohort"):
             validate(table)
@@ -146,7 +148,9 @@ def test_sites_and_files_get_a_forest_plot_and_are_left_out_in_turn(validate, la
         show_everything(page)
         plot = page.locator('figure[data-name="Forest plot of AUC"] .plot').first
         assert "<b>North</b>" in plot.text_content()
-        assert f"{quoted(result.leaderboard)['auc']:.3f}" in page.locator(".lead").first.inner_text()
+        assert (
+            f"{quoted(result.leaderboard)['auc']:.3f}" in page.locator(".lead").first.inner_text()
+        )
         assert "Hut" not in page.locator("main").text_content()
     # The second file readmits ten of the first one's patients, who then train nothing for it.
     other = patients(200, seed=7)

@@ -64,13 +64,14 @@ def as_run(file: Path, document: Document) -> Run:
     study, outcome, by_auc = document.study, document.outcome, {"name": "auc", "label": "AUC"}
     decisions = {"threshold": study.threshold.model_dump(), "rank_by": by_auc | {"ideal": None}}
     plan: dict[str, Any] = {"reference": None, "repeats": 1, "skipped": {}, "trials": None}
-    plan |= {"splitter": "", "holdout": True, "imbalance": {}, "model_facts": {}}
+    plan |= {"splitter": "", "holdout": True, "imbalance": {}, "models": {}, "model_facts": {}}
+    plan["imputer_about"] = ""
     plan["decisions"] = decisions | {"calibrator": study.calibrator.model_dump()}
     event = " or ".join(outcome.event_values)
     manifest = {
         "format": FORMAT,
         "date": document.date,
-        "settings": {"title": None, "data": document.title},
+        "settings": {"title": None, "data": document.title, "imputer": ""},
         "dataset": {"about": "", "credit": study.credit, "simulated": document.simulated},
         "plan": plan,
         "identity": {"fixed": {"export": digest(document.model_dump_json())}},

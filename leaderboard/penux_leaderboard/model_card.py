@@ -10,7 +10,7 @@ from penux_leaderboard.blocks import Cell
 from penux_leaderboard.document import _template, _writable
 from penux_leaderboard.wording import count, estimate, listed, percent
 
-MOST_INPUTS = 90
+MOST_INPUTS, MOST_LEVELS = 90, 6
 
 
 def model_card(document: Document) -> str:
@@ -36,7 +36,10 @@ def _cell(each: Estimate) -> Cell:
 
 
 def _use(document: Document) -> str:
-    size, models = document.performance, [member.model for member in document.members]
+    size, models = (
+        document.performance,
+        [member.model.replace("_", " ") for member in document.members],
+    )
     kind = f"a blend of {listed(models, 12)}" if len(models) > 1 else document.members[0].name
     repeated = f" ({count(size.rows, 'record')})" * (size.rows != size.patients)
     return (
@@ -50,7 +53,8 @@ def _use(document: Document) -> str:
 def _row(each: Input) -> dict[str, str]:
     if each.levels or each.choices:
         names = each.choices or {level.text: level.label for level in each.levels}
-        values = listed([k if k == v else f"{k} = {v}" for k, v in names.items()], 6)
+        said = [text if text == name else f"{text} = {name}" for text, name in names.items()]
+        values = "; ".join(said[:MOST_LEVELS]) + "; …" * (len(said) > MOST_LEVELS)
     else:
         values = " to ".join(map(number_label, each.usual or ()))
         values += f" {each.unit}" * bool(each.unit)

@@ -67,7 +67,8 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def export(run):
-    assert command("export", run.path, "--out", out := run.path.with_name("sent")).exit_code == 0
+    out = run.path.with_name("sent")
+    assert command("export", run.path, "--out", out).exit_code == 0
     return out
 
 

@@ -13,7 +13,7 @@ from penux_bench.apply.export.document import (
     Performance,
 )
 from penux_bench.apply.export.extremes import BY_EXTREMES, refuse_unless_absorbed, rescaled
-from penux_bench.apply.export.inputs import described_input, importances
+from penux_bench.apply.export.inputs import common_labels, described_input, importances
 from penux_bench.apply.export.study import study_of
 from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.intake.gaps import is_tick_box
@@ -99,7 +99,7 @@ def describe(run: Run, locked: Locked, name: str) -> Description:
     read, settings = locked.read([name]), manifest["settings"]
     used = [at for at in locked.used([name]) if at in read]
     importance = dict(zip(used, importances(locked, name, used).tolist(), strict=True))
-    codes = {fold(code) for _, code in settings.get("missing") or ()}
+    harmless = {fold(code) for _, code in settings.get("missing") or ()} | common_labels(locked)
     others = [at for at in used if not is_tick_box(locked, at)]
     return Description(
         title=settings["title"] or settings["data"],
@@ -111,11 +111,11 @@ def describe(run: Run, locked: Locked, name: str) -> Description:
             words=run.dictionary.event,
             event_values=audit["event_values"],
             other_values=audit["other_values"],
-            gaps=[code for code in recipe.outcome_gaps if names_nobody(code) or code in codes],
+            gaps=[code for code in recipe.outcome_gaps if names_nobody(code) or code in harmless],
         ),
         threshold=recipe.decisions[name].threshold,
         performance=_performance(run, locked, name),
-        inputs=[described_input(locked, at, importance.get(at), codes) for at in read],
+        inputs=[described_input(locked, at, importance.get(at), harmless) for at in read],
         gaps=_shared_rule(locked, used).moved(used, read),
         gaps_beside_ticks=_shared_rule(locked, others).moved(others, read),
         most_unknown=MOST_UNKNOWN,

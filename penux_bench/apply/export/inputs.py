@@ -67,23 +67,37 @@ def importances(locked: Locked, name: str, columns: list[int]) -> np.ndarray:
     return shares / shares.sum()
 
 
-def _levels(locked: Locked, at: int) -> list[Level]:
-    """A rare label could be a name, unless it is a code or a word for yes or no."""
-    column, rows, found = locked.recipe.columns[at], locked.patients, []
-    if (values := locked.levels(at)) is None:
-        return []
+def _patients(locked: Locked, at: int) -> dict[str, tuple[float, int, float]]:
+    """By each label's text: its value, its patients, and its share of the rows that have one."""
+    column, rows = locked.recipe.columns[at], locked.patients
+    if (values := locked.levels(at)) is None or not len(values):
+        return {}
     known = ~np.isnan(rows.X[:, at])
     code = values.searchsorted(rows.X[known, at])
     patients = Cells(code, 0, rows.person[known], len(values)).counts[:, 0]
-    for value, count, times in zip(values.tolist(), patients, np.bincount(code), strict=True):
-        text = column.levels[int(value)] if column.levels else number_label(value)
-        is_common = count >= SMALLEST_CELL
-        if is_common or names_nobody(text) or fold(text) in {*YES, *NO, *TICKS, EMPTY_LEVEL}:
-            share = _rounded(times / len(code)) if is_common else None
-            label = locked.dictionary.level(column.name, text).replace(EMPTY_LEVEL, "No")
-            found.append(Level(value=value, text=text, label=label, share=share))
-    order = locked.dictionary.ordered(column.name, [level.text for level in found])
-    return sorted(found, key=lambda level: order.index(level.text))
+    texts = [column.levels[int(v)] if column.levels else number_label(v) for v in values.tolist()]
+    facts = zip(values.tolist(), patients, np.bincount(code) / len(code), strict=True)
+    return dict(zip(texts, facts, strict=True))
+
+
+def common_labels(locked: Locked) -> set[str]:
+    """Folded. They name nobody, even in a column where they are rare."""
+    found = {*YES, *NO, *TICKS, EMPTY_LEVEL}
+    for at in np.flatnonzero(locked.categorical).tolist():
+        counts = _patients(locked, at).items()
+        found |= {fold(text) for text, (_, patients, _) in counts if patients >= SMALLEST_CELL}
+    return found
+
+
+def _levels(locked: Locked, at: int, harmless: set[str]) -> list[Level]:
+    name, words, found = locked.recipe.columns[at].name, locked.dictionary, {}
+    for text, (value, patients, share) in _patients(locked, at).items():
+        is_common = patients >= SMALLEST_CELL
+        if is_common or names_nobody(text) or fold(text) in harmless:
+            label = words.level(name, text).replace(EMPTY_LEVEL, "No")
+            shown = _rounded(share) if is_common else None
+            found[text] = Level(value=value, text=text, label=label, share=shown)
+    return [found[text] for text in words.ordered(name, found)]
 
 
 def _stand_ins(values: np.ndarray, gap_share: float, seed: int) -> list[float | None]:
@@ -95,11 +109,9 @@ def _stand_ins(values: np.ndarray, gap_share: float, seed: int) -> list[float | 
     return [ordered[at] for at in np.random.default_rng(seed).permutation(COMPLETIONS)]
 
 
-def described_input(
-    locked: Locked, at: int, importance: float | None, shared_codes: set[str]
-) -> Input:
-    """With no `importance`, it only fills others' gaps. `shared_codes` have met the rule."""
-    column, rows, levels = locked.recipe.columns[at], locked.patients, _levels(locked, at)
+def described_input(locked: Locked, at: int, importance: float | None, harmless: set[str]) -> Input:
+    """With no `importance`, it only fills others' gaps. `harmless` texts have met the rule."""
+    column, rows, levels = locked.recipe.columns[at], locked.patients, _levels(locked, at, harmless)
     known = ~np.isnan(rows.X[:, at])
     values, person, gap_share = rows.X[known, at], rows.person[known], round(1 - known.mean(), 2)
     usual, quantiles, typical = None, [], values[:0]
@@ -127,7 +139,7 @@ def described_input(
         choices={} if levels or column.levels else entry.levels,
         tick_box=is_tick_box(locked, at),
         fills_only=importance is None,
-        missing_codes=[c for c in column.missing_codes if names_nobody(c) or c in shared_codes],
+        missing_codes=[c for c in column.missing_codes if names_nobody(c) or c in harmless],
         usual=usual,
         median=quantiles[len(quantiles) // 2] if quantiles else None,
         possible=(low, high),

@@ -14,8 +14,8 @@ from penux_bench.plugin_api.formula import Tree
 LEAF = -1
 DEEPEST = 300
 WIDEST = np.iinfo(np.int16).max
-# From here on, a pass over all rows for each split costs less than walking each row down.
-SWEPT_ROWS = 4000
+# For many rows and small trees, a pass over all rows for each split beats walking each row down.
+SWEPT_ROWS, SWEPT_NODES = 4000, 500
 # Deeper than this, walkers that have arrived are worth dropping.
 SHALLOW = 6
 WALKED_CELLS = 30_000
@@ -114,9 +114,13 @@ class Trees(Checked):
         return [Tree(*(part[a:b] for part in parts)) for a, b in pairwise(starts.tolist())]
 
     def total(self, design: np.ndarray) -> np.ndarray:
-        if len(design) >= SWEPT_ROWS:
+        if len(design) >= SWEPT_ROWS and np.diff(self._shape[0]).mean() <= SWEPT_NODES:
             return self._swept(design)
-        return self.number.take(self.leaves(design)).cumsum(axis=1, dtype=float)[:, -1]
+        total = np.empty(len(design))
+        for first in range(0, len(design), SWEPT_ROWS):
+            rows = slice(first, first + SWEPT_ROWS)
+            total[rows] = self.number.take(self.leaves(design[rows])).cumsum(1, float)[:, -1]
+        return total
 
     def leaves(self, design: np.ndarray) -> np.ndarray:
         """Rows by trees: the node at which each row ends."""

@@ -1,13 +1,11 @@
 """`predict`."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from penux_bench.cli.options import file_options, given
+from penux_bench.execute.importing import importing
 
 accept_shift = click.option(
     "--accept-shift",
@@ -15,17 +13,6 @@ accept_shift = click.option(
     multiple=True,
     help="Go on although this column seems to have changed its unit or labels. Repeatable.",
 )
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Imports make no garbage, and looking for it in them is a fifth of one patient's time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @click.command()
@@ -57,7 +44,7 @@ def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
 
     DIR is a run or an export.
     """
-    with _uncollected():
+    with importing():
         from penux_bench.api import new_patients
         from penux_bench.files import csv_text
 

@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score
 from penux_bench.apply.export.opening import open_models
 from penux_bench.apply.intake.mapping import MappingLike, read_mapping
 from penux_bench.apply.intake.reading import encode, open_table
-from penux_bench.apply.locked.packing import holds, packed, unpacked
+from penux_bench.apply.packing import holds, packed, unpacked
 from penux_bench.apply.risk.prediction import Predictor
 from penux_bench.apply.validation.overlap import find_overlap
 from penux_bench.data.cells.table import Table

@@ -1,5 +1,6 @@
 """`predict`."""
 
+import gc
 from typing import Any
 
 import click
@@ -47,6 +48,8 @@ def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
     with importing():
         from penux_bench.api import new_patients
         from penux_bench.files import csv_text
+    # Looking for garbage among the libraries, now and at exit, is a tenth of one patient's time.
+    gc.freeze()
 
     table = new_patients.predict(folder, file, out=out, **given(flags))
     if out is None:

@@ -34,7 +34,7 @@ def lines_of(decisions: Mapping[str, Decision]) -> dict[str, Lines]:
     for name, decision in decisions.items():
         with suppress(NoFormula):
             links = *decision.members.values(), decision.blend
-            found[name] = [link and plain_link(link) for link in links]
+            found[name] = [plain_link(link) if link else None for link in links]
     return found
 
 

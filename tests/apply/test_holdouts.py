@@ -70,7 +70,7 @@ def test_one_run_gives_training_test_and_validation(tmp_path):
     scored = run.read("private/holdout_predictions.parquet")
     assert not set(scored["row"]) & set(run.predictions["row"])
     # Rebuilt from its recipe, the model needs only the predictors that its selector kept.
-    for file in tmp_path.rglob("*.pickle"):
+    for file in (tmp_path).rglob("private/locked/" + "[0-9a-f]" * 64 + ".*"):
         file.unlink()
     model, last = penux_bench.load(run), COHORT[COHORT["Year"] == 2023]
     assert len(model.feature_names_in_) < 7

@@ -53,7 +53,7 @@ def test_a_model_is_rebuilt_with_the_smote_that_it_was_locked_with(tmp_path):
     run = penux_bench.run(cohort(), outcome="severe", imbalance="smote", **settings)
     patients = cohort(40, seed=1).dropna()
     before = penux_bench.predict(run, patients, contributions=0).risk
-    for file in (tmp_path / "private/locked").glob("*.pickle"):
+    for file in (tmp_path / "private/locked").glob("[0-9a-f]" * 64 + ".*"):
         file.unlink()
     with pytest.warns(UserWarning, match="Rebuilt"):
         after = penux_bench.predict(run, patients, contributions=0).risk

@@ -15,8 +15,8 @@ from penux_bench.apply.export.document import (
 from penux_bench.apply.export.extremes import BY_EXTREMES, refuse_unless_absorbed, rescaled
 from penux_bench.apply.export.inputs import common_labels, described_input, importances
 from penux_bench.apply.export.study import study_of
-from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.intake.gaps import is_tick_box
+from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cells.spelling import fold, names_nobody
 from penux_bench.data.cohort import Cohort
@@ -24,12 +24,11 @@ from penux_bench.errors import InputError
 from penux_bench.model.plain.checked import NoFormula
 from penux_bench.model.plain.converting import probing_rows
 from penux_bench.model.plain.links import plain_link
-from penux_bench.results.run import Run
+from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.small_groups import SMALLEST_CELL, patients_in
 
 MOST_UNKNOWN = 0.4
-METRICS = ("auc", "sensitivity", "specificity", "ppv", "npv", "brier")
-METRICS += ("calibration_slope", "calibration_intercept")
+METRICS = (*HEADLINE, "brier", "calibration_slope", "calibration_intercept")
 # A model that is still applied from its pickle may add up in 32 bits.
 SAME_RISK = 1e-5
 
@@ -80,7 +79,7 @@ def _arithmetic(locked: Locked, name: str) -> tuple[list[Member], Blend | None]:
         if scaling := _by_extremes(locked, each.name):
             refuse_unless_absorbed(each, scaling)
     last = decision.blend
-    return members, last and Blend(scale=decision.scale, calibration=plain_link(last))
+    return members, Blend(scale=decision.scale, calibration=plain_link(last)) if last else None
 
 
 def _instead(run: Run, locked: Locked) -> str:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
-from penux_bench.apply.intake.gap_rule import GapRule
-from penux_bench.apply.risk.stand_ins import COMPLETIONS
+from penux_bench.apply.locked.gap_rule import GapRule
+from penux_bench.apply.locked.stand_ins import COMPLETIONS
 from penux_bench.model.decisions import Decision
 from penux_bench.model.plain.checked import Checked, require
 from penux_bench.model.plain.links import Line, as_link
@@ -95,6 +95,7 @@ class ThresholdFacts(PluginFacts):
     values: list[float]
     fixed: bool
     target_sensitivity: Share | None
+    assurance: Share | None = None
 
 
 class CalibratorFacts(PluginFacts):

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from penux_bench.apply.export.document import Document
-from penux_bench.apply.export.stand_in import stand_in_cohort
-from penux_bench.apply.intake.gap_rule import GapRule
+from penux_bench.apply.export.made_up import made_up_cohort
+from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.stand_ins import COMPLETIONS, StandIns
+from penux_bench.apply.locked.stand_ins import COMPLETIONS, StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.dictionary.entries import Dictionary, Entry
 from penux_bench.errors import InputError
@@ -32,10 +32,10 @@ def _dictionary(document: Document) -> Dictionary:
 
 
 def _recipe(document: Document, development: Cohort) -> Recipe:
-    unknown = {"imbalance": "", "selectors": [], "feature_set": None, "kept": None, "params": {}}
+    unknown = {"imbalance": "", "selectors": (), "feature_set": None, "kept": None}
     members = {
         each.name: Member.model_validate(
-            unknown | {"model": each.model, "columns": sorted(each.inputs)}
+            unknown | {"params": {}, "model": each.model, "columns": sorted(each.inputs)}
         )
         for each in document.members
     }
@@ -61,7 +61,7 @@ def _recipe(document: Document, development: Cohort) -> Recipe:
 
 class Exported(Locked):
     def __init__(self, path: Path, document: Document, plugins: Iterable[object] = ()) -> None:
-        self.document, development = document, stand_in_cohort(document)
+        self.document, development = document, made_up_cohort(document)
         self._begin(path, _recipe(document, development), development, plugins)
         self.dictionary, inputs = _dictionary(document), document.inputs
         self._formulas |= {member.name: member for member in document.members}

@@ -9,8 +9,8 @@ from penux_bench.apply.export.document import PERCENTILES, Input, Level
 from penux_bench.apply.export.limits import possible_range
 from penux_bench.apply.intake.gaps import is_tick_box
 from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.locked.stand_ins import COMPLETIONS
 from penux_bench.apply.risk.contributions import log_odds
-from penux_bench.apply.risk.stand_ins import COMPLETIONS
 from penux_bench.data.audit.predictors import TICKS
 from penux_bench.data.cells.labels import EMPTY_LEVEL
 from penux_bench.data.cells.spelling import NO, YES, fold, names_nobody, number_label

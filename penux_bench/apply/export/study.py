@@ -33,8 +33,8 @@ def study_of(run: Run, recipe: Recipe, name: str) -> Study:
         group=recipe.group,
         site=recipe.site,
         credit=dataset["credit"] if dataset else "",
-        threshold=ThresholdFacts(**run.decisions["threshold"]),
-        calibrator=CalibratorFacts(**run.decisions["calibrator"]),
+        threshold=ThresholdFacts.model_validate(run.decisions["threshold"]),
+        calibrator=CalibratorFacts.model_validate(run.decisions["calibrator"]),
         tables=tables,
     )
 

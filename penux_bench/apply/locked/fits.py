@@ -2,7 +2,8 @@
 
 import hashlib
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -19,17 +20,33 @@ from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.notes import notify
 from penux_bench.plugin_api.extractor import Weights
 from penux_bench.plugin_api.model import Model
+from penux_bench.plugin_api.registry import Registry
 from penux_bench.plugin_api.steps import Imputer
-from penux_bench.results.recipe import FOLDER
-
-if TYPE_CHECKING:
-    from penux_bench.apply.locked.models import Locked
+from penux_bench.results.recipe import FOLDER, Recipe
 
 SAME_OUTPUT = 1e-4
 
 
+class Owner(Protocol):
+    """What the fits need of the locked models that they belong to."""
+
+    path: Path
+    recipe: Recipe
+    development: Cohort
+    has_patients: bool
+    notes: list[str]
+
+    @property
+    def registry(self) -> Registry: ...
+
+    @property
+    def changes(self) -> list[str]: ...
+
+    def with_scans(self, members: list[str]) -> Cohort: ...
+
+
 class Fits:
-    def __init__(self, locked: "Locked") -> None:
+    def __init__(self, locked: Owner) -> None:
         self.locked, self.recipe, self.folder = locked, locked.recipe, locked.path / FOLDER
         self._fitted: dict[str, FittedPipeline] = {}
         self._plain: dict[str, PlainModel] = {}

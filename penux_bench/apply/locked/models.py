@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.parquet as pq
 
-from penux_bench.apply.intake.gap_rule import GapRule
 from penux_bench.apply.locked.former import current_recipe
+from penux_bench.apply.locked.gap_rule import GapRule
+from penux_bench.apply.locked.stand_ins import StandIns
 from penux_bench.apply.locked.versions import changes_since
-from penux_bench.apply.risk.stand_ins import StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.errors import InputError

@@ -9,7 +9,7 @@ import numpy as np
 
 from penux_bench.apply.intake.gaps import untrained
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.stand_ins import COMPLETIONS, StandIns
+from penux_bench.apply.locked.stand_ins import COMPLETIONS, StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.phrases import counted
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from penux_bench.apply.risk.stand_ins import COMPLETIONS
+from penux_bench.apply.locked.stand_ins import COMPLETIONS
 from penux_bench.model.preparation import strongest
 
 NEAREST_SHARE = 0.08

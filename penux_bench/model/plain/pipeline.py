@@ -30,9 +30,9 @@ class Fill(Checked):
     inputs: list[Place]
     start: list[float]
     rounds: Annotated[int, Field(ge=0, le=MOST_ROUNDS)] = 0
-    low: list[float] = Field([])
-    high: list[float] = Field([])
-    steps: list[Step] = Field([])
+    low: list[float] = Field(default_factory=list)
+    high: list[float] = Field(default_factory=list)
+    steps: list[Step] = Field(default_factory=list)
 
     @classmethod
     def of(cls, filling: Filling, inputs: list[int]) -> Self:
@@ -107,7 +107,7 @@ class Indicator(Checked):
     kind: Literal["level"] = "level"
     input: Place
     ones: list[int]
-    zeros: list[int] = Field([])
+    zeros: list[int] = Field(default_factory=list)
     other: float = 0
 
     def __call__(self, values: np.ndarray) -> np.ndarray:

@@ -18,11 +18,11 @@ def naive_bayes(fitted: Any) -> Formula:
     """The difference between two normal log densities is a parabola in each column."""
     bayes = fitted.bayes_
     mean, variance = bayes.theta_.astype(float), bayes.var_.astype(float)
-    powers = np.array([mean**2 / variance + np.log(variance), -2 * mean / variance, 1 / variance])
+    powers = np.array([0 * mean, -2 * mean / variance, 1 / variance])
     parabolas = (powers[:, 0] - powers[:, 1]).T / 2
     curves = tuple(Curve(at, np.empty(0), each[None]) for at, each in enumerate(parabolas))
-    prior = np.diff(np.log(bayes.class_prior_))[0]
-    return Formula(scale="score", intercept=prior, curves=curves)
+    at_zero = fitted.decision_function(np.zeros((1, len(curves))))[0]
+    return Formula(scale="score", intercept=at_zero, curves=curves)
 
 
 def decision_tree(fitted: Any) -> Formula:

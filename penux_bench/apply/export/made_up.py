@@ -32,7 +32,7 @@ def _values(described: Input, count: int) -> np.ndarray:
     return ladder[np.linspace(0, len(ladder) - 1, count).round().astype(int)]
 
 
-def stand_in_cohort(described: Description) -> Cohort:
+def made_up_cohort(described: Description) -> Cohort:
     """Each column is shuffled apart."""
     inputs, size, rng = described.inputs, described.performance, np.random.default_rng(0)
     count = max(min(size.rows, MOST_ROWS, MOST_CELLS // max(len(inputs), 1)), 2)

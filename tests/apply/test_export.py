@@ -240,6 +240,7 @@ def test_a_damaged_or_newer_export_gets_a_clear_error(export, tmp_path):
     cases = [
         (text[:-40], "damaged"),
         ("[" * 100_000, "damaged"),
+        (text.replace('"slope":', '"slope":-', 1), "has changed since"),
         ("[1]", "not a penux-bench export"),
         (text.replace('"version":1', '"version":2'), "newer"),
         (text.replace('"rounds":0', '"rounds":1000000000'), "rounds"),
@@ -257,6 +258,7 @@ def test_a_damaged_or_newer_export_gets_a_clear_error(export, tmp_path):
 
 def test_no_changed_value_gets_past_the_checks_to_a_crash(export, tmp_path):
     content = json.loads((export / "model.json").read_bytes())
+    content["checksum"] = None
     content["members"] = [{**content["members"][0], "share": 1}]
     text, new, rng, refused = json.dumps(content), cohort(6, 2), np.random.default_rng(0), 0
     for _ in range(60):

@@ -44,6 +44,7 @@ def exported(run: Run, locked: Locked, name: str) -> Document:
         rescaled(m, described.inputs) if _by_extremes(locked, m.name) else m for m in members
     ]
     whole = Document(**dict(described), study=study, members=members, blend=blend)
+    whole.checksum = whole.digest()
     document = Document.model_validate_json(whole.model_dump_json())
     X = probing_rows(locked.patients.X)
     theirs = locked.risks(Cohort.unlabelled(X, locked.recipe.columns), [name])[name]

@@ -1,6 +1,8 @@
 """What `model.json` holds. docs/export.md describes each key."""
 
-from typing import Annotated, Literal, Self
+import hashlib
+import json
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
@@ -15,7 +17,7 @@ from penux_bench.plugin_api.decisions import BlendScale
 
 FORMAT, VERSION = "penux-bench model", 1
 PERCENTILES = np.arange(5, 100, 5)
-MOST_LEVELS = 100_000
+MOST_LEVELS = 1_000_000
 COUNTS = {
     "leaderboard": ("n", "events"),
     "overview": ("n", "events", "patients", "frozen", "exploratory"),
@@ -61,7 +63,7 @@ class Input(Checked):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         codes = [level.value for level in self.levels if self.kind == "category"]
-        require(all(c.is_integer() and 0 <= c < MOST_LEVELS for c in codes), "a level has no code")
+        require(all(c.is_integer() and c >= 0 for c in codes), "a level has no code")
         require(sum(level.share or 0 for level in self.levels) < 2, "its levels' shares are wrong")
         require(len(self.quantiles) in (0, len(PERCENTILES)), "it lacks some quantiles")
         return self
@@ -143,6 +145,8 @@ class Description(Checked):
     def _describes_its_inputs(self) -> Self:
         count = len(self.inputs)
         require(len({each.name for each in self.inputs}) == count, "two inputs have one name")
+        codes = ([v.value for v in each.levels] for each in self.inputs if each.kind == "category")
+        require(sum(max(own, default=0) for own in codes) < MOST_LEVELS, "it has too many levels")
         for rule in (self.gaps, self.gaps_beside_ticks):
             inside = all(0 <= at < count for panel in rule.panels for at in panel)
             require(inside and len(rule.rarity) == count, "its gaps do not match its inputs")
@@ -168,6 +172,7 @@ class Blend(Checked):
 
 
 class Document(Description):
+    checksum: str | None = None
     study: Study
     blend: Blend | None
     members: Annotated[list[Member], Field(min_length=1)]
@@ -181,6 +186,18 @@ class Document(Description):
         known = set(range(len(self.inputs)))
         require(all(each.inputs <= known for each in members), "a member reads an unknown input")
         return self
+
+    def digest(self) -> str:
+        """Of all that gives a risk, however the JSON is laid out."""
+        read = {"name": True, "missing_codes": True, "levels": {"__all__": {"value", "text"}}}
+        parts: Any = {
+            "threshold": True,
+            "blend": True,
+            "members": True,
+            "inputs": {"__all__": read},
+        }
+        text = json.dumps(self.model_dump(include=parts), sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     @property
     def decision(self) -> Decision:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pydantic import ValidationError
 
 from penux_bench.apply.locked.models import Locked
@@ -58,8 +59,15 @@ def read_document(file: Path) -> "Document":
     if isinstance(version := content.get("version"), int | float) and version > VERSION:
         raise InputError(f"{file} was written by a newer penux-bench. Upgrade to open it.")
     try:
-        return Document.model_validate(content)
+        document = Document.model_validate(content)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where, why = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
         raise damaged(f"in {where:.80}, {why:.200}" if where else why) from None
+    if document.checksum not in (None, document.digest()):
+        raise damaged("the model has changed since it was written")
+    usual = np.array([each.stand_ins[:1] for each in document.inputs], float).reshape(1, -1)
+    with np.errstate(all="ignore"):
+        if not all(np.isfinite(member.output(usual)).all() for member in document.members):
+            raise damaged("its formula gives no number")
+    return document

@@ -57,7 +57,7 @@ def _recalibrated(result: Explained, evaluation: Evaluated, link: Link) -> Expla
 
     Without this, a heavily penalised fold would count for far less than the others.
     """
-    output, scale = evaluation.inner_output, result.scale
+    output, scale = evaluation.output, result.scale
     if link.calibrator is None or not np.ptp(output):
         return result
     if scale == "probability":

@@ -30,7 +30,7 @@ class Opaque:
 
 @pytest.fixture(scope="module")
 def table():
-    table = cohort(180).rename(columns={"crp": CRP, "calcium": "钙", "noise": "=1+1"})
+    table = cohort(270).rename(columns={"crp": CRP, "calcium": "钙", "noise": "=1+1"})
     table.loc[3, "cause"] = "seen once"
     table.loc[5, "severe"] = None
     return table.assign(bisap=(table[CRP] + 3).round().clip(0, 5))
@@ -129,6 +129,7 @@ def test_shap_is_exact_where_it_can_be_and_uses_the_users_names(run):
         assert CRP in rows.feature.iloc[:2].tolist()
     assert by_model["xgboost"].scale.iloc[0] == by_model["gbm"].scale.iloc[0] == "log-odds"
     assert by_model["extra_trees"].scale.iloc[0] == "probability"
+    assert importance.query("scale == 'probability'").mean_abs_shap.max() < 0.5
     swarm = run.tables["shap_beeswarm"]
     for _, points in swarm[swarm.feature == CRP].groupby("pipeline"):
         assert points.shap.corr(points.value_rank) > 0.5

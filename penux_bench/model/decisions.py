@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit, logit
 
 from penux_bench.model.answers import blend_shares, chosen_threshold
 from penux_bench.model.calibration import Link
 from penux_bench.model.rules import Rules
 from penux_bench.plugin_api.decisions import BlendScale
 from penux_bench.plugin_api.registry import Registry
+from penux_bench.stats.log_odds import expit, logit
 from penux_bench.stats.ranking import Standing, best_first
 
 # A risk of exactly 0 or 1 has no log-odds, and one near it would overrule the rest of a blend.

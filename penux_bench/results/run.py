@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.errors import InputError
-from penux_bench.results import format_1, row_labels
+from penux_bench.results import row_labels
 from penux_bench.results.former_decisions import BY_AUC, former_decisions
 from penux_bench.results.manifest import FORMAT, Manifest
 
@@ -41,6 +41,8 @@ def _read_manifest(path: Path) -> Manifest:
     if not finished:
         raise InputError(f"The run in {path} has not finished. Repeat its command to resume it.")
     if manifest["format"] == 1:
+        from penux_bench.results import format_1
+
         manifest = format_1.manifest(manifest, path)
     manifest.setdefault("recommended", "auto")
     if "decisions" not in manifest["plan"]:
@@ -117,7 +119,11 @@ class Run:
     def tables(self) -> dict[str, pd.DataFrame]:
         """The aggregate tables behind the page. A table with no rows is absent."""
         tables = {name: self.read(f"tables/{name}.parquet") for name in self.manifest["tables"]}
-        return format_1.tables(tables, self.path) if self.manifest["format"] == 1 else tables
+        if self.manifest["format"] != 1:
+            return tables
+        from penux_bench.results import format_1
+
+        return format_1.tables(tables, self.path)
 
     @property
     def leaderboard(self) -> pd.DataFrame:

@@ -5,16 +5,17 @@ Each way is tried against the fitted model before it is believed.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import comb
 from typing import Any
 
 import numpy as np
-from scipy.special import binom, logit
 
 from penux_bench.model.estimators import gives_probability, output
 from penux_bench.model.shap.sklearn_trees import sklearn_trees
 from penux_bench.model.shap.trees import DEEPEST, groves
 from penux_bench.plugin_api.formula import Tree
 from penux_bench.plugin_api.model import Model, Shap
+from penux_bench.stats.log_odds import logit
 
 PROBED_ROWS = 40
 PROBED_COLUMNS = 5
@@ -132,9 +133,10 @@ def _scale_of(estimator: Any, rows: np.ndarray, total: np.ndarray) -> str | None
 
 def coalitions(players: int) -> tuple[np.ndarray, np.ndarray]:
     """Every subset of the players, and the weight of its worth in each player's value."""
+    sizes = np.array([comb(players - 1, count) for count in range(players)], float)
     inside = (np.arange(2**players)[:, None] >> np.arange(players) & 1).astype(bool)
     others = inside.sum(axis=1, keepdims=True) - inside
-    return inside, np.where(inside, 1, -1) / (players * binom(players - 1, others))
+    return inside, np.where(inside, 1, -1) / (players * sizes[others])
 
 
 def keeps_its_word(shap: Shap, estimator: Any, background: np.ndarray) -> bool:

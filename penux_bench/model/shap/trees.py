@@ -9,8 +9,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import binom
 
 from penux_bench.plugin_api.formula import Tree
 
@@ -70,6 +68,8 @@ class Grove:
         return self.value @ (self.strays(X) == 0)
 
     def values(self, X: np.ndarray, background: np.ndarray) -> np.ndarray:
+        from scipy.sparse import csr_array
+
         theirs, values = self.strays(background), np.zeros((len(X), self.players))
         for start in range(0, len(X), ROWS_AT_ONCE):
             ours = self.strays(X[start : start + ROWS_AT_ONCE])
@@ -101,6 +101,8 @@ def groves(trees: Sequence[Tree], player: np.ndarray) -> list[Grove]:
 
 def _shares(ours: np.ndarray, theirs: np.ndarray, depth: int) -> np.ndarray:
     """Leaves by places on the path by rows: each player's share of the leaf's value."""
+    from scipy.special import binom
+
     (leaves, rows), others, patterns = ours.shape, theirs.shape[1], 2**depth
     leaf, every = np.arange(leaves)[:, None], np.arange(min(patterns, max(rows, others)))
     # A short path has fewer patterns than there are rows, so each pattern is worked out once.

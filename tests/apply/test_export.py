@@ -162,6 +162,8 @@ def test_a_second_hospital_validates_it(run, export, tmp_path):
     assert before == run.leaderboard.set_index("pipeline").loc["ensemble", "auc"]
     assert now == pytest.approx(roc_auc_score(new["Severe"] == "yes", risks(run, new)))
     assert [note["code"] for note in result.manifest["validation"]["notes"]] == ["exported"]
+    page = result.page.read_text("utf-8")
+    assert "nobody could be recognised" in page and "could not be drawn" not in page
     with pytest.raises(InputError, match="seems to be that cohort"):
         penux_bench.validate(export, development(), out=tmp_path / "again")
 

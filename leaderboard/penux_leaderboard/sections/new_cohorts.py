@@ -11,7 +11,7 @@ from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import recalibration, threshold_rule
 from penux_leaderboard.headline import against_reference
 from penux_leaderboard.sections import ranking
-from penux_leaderboard.standings import AUTO, Standings, metric_labels, records
+from penux_leaderboard.standings import Standings, metric_labels, records
 from penux_leaderboard.validation import differences, sites
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_bars, auc_table, details
 from penux_leaderboard.wording import estimate, figure_cell, in_words, listed, percent
@@ -49,7 +49,7 @@ def _answer(run: Run, cohorts: Cohorts) -> Iterator[Block]:
         few = f"Fewer than {FEWEST_EVENTS} new patients had the rarer outcome."
         yield Text(f"These results are exploratory. {few}", "warning")
     for note in about["notes"]:
-        if note["code"] == "inverted outcome":
+        if note["code"] in ("inverted outcome", "exported"):
             yield Text(note["text"], "warning")
     text = Markup(
         "On {} ({}), the model chosen in development, <b>{}</b>, reached an <b>AUC of {}</b>, "
@@ -107,16 +107,27 @@ def _rows(run: Run) -> list[Block]:
 
 
 def _methods(run: Run) -> list[str]:
-    members = run.manifest["validation"]["members"]
+    about = run.manifest["validation"]
+    exported = any(note["code"] == "exported" for note in about["notes"])
+    made_of = [
+        f"{name} {'blends' if len(members) > 1 else 'is'} {listed(members, 20)}."
+        for name, members in about["members"].items()
+        if members != [name]
+    ]
+    locked = (
+        "Each model, its preprocessing and its calibration were locked on the development cohort."
+    )
+    lent = "development's usual values" if exported else "the most similar development patients"
     return [
-        "Each model, its preprocessing and its calibration were locked on the "
-        f"development cohort. auto is {members[AUTO][0]}; ensemble blends "
-        f"{listed(members['ensemble'], 20)}.",
+        " ".join([locked, *made_of]),
         recalibration(run),
         threshold_rule(run),
         f"Intervals: {run.tables['overview']['method'].item()}.",
-        "Patients who were in development were found by patient key and by copied rows.",
+        "An export holds no patient, so those who were in development could not be found."
+        if exported
+        else "Patients who were in development were found by patient key and by copied rows.",
         "Gaps like those in development were filled as in development. For other unknown values, "
-        "and labels that development never saw, the risk is averaged over the values of the most "
-        "similar development patients.",
+        f"and labels that development never saw, the risk is averaged over {lent}."
+        + " A row with too many was left out, as having no known predictor."
+        * exported,
     ]

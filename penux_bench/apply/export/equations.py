@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from penux_bench.apply.export.document import Document, Input, Member
-from penux_bench.apply.intake.gap_rule import GapRule
+from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.model.plain.pipeline import Number, PlainModel
 from penux_bench.model.plain.sums import Sum
 from penux_bench.results.equation import Equation, Shape, Term, Value

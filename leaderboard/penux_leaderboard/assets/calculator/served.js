@@ -20,6 +20,7 @@ function asker(kind) {
 
 const [askRisk, askReasons, askRange] = ["risk", "reasons", "range"].map(asker);
 const MOST_REASONS = 10;
+const SCALE_ENDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
 const TYPING_PAUSE_MS = 400;
 
 function span(className, from, to = from) {
@@ -33,7 +34,7 @@ const track = (...spans) => element("div", { className: "track", ariaHidden: "tr
 
 function rangeView({ ends, is_partial }, risk) {
   const [p10, p25, p75, p90] = ends;
-  const top = Math.min(1, 1.2 * Math.max(p90, risk, form.threshold));
+  const top = SCALE_ENDS.find((end) => end > Math.max(p90, risk, form.threshold)) ?? 1;
   const between = (low, high) => `${percent(low)} to ${percent(high)}`;
   return [
     paragraph(
@@ -47,7 +48,7 @@ function rangeView({ ends, is_partial }, risk) {
       span("threshold", form.threshold / top),
       span("mark", risk / top),
     ),
-    paragraph(`From 0% to ${percent(top)}. The solid line is this risk, and the dotted one the threshold.`),
+    paragraph(`From 0% to ${plain(100 * top)}%. The solid line is this risk, and the dotted one the threshold.`),
   ];
 }
 

@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import penux_bench
+from penux_bench.apply.export.equations import equation_in
 from penux_bench.apply.export.opening import read_document
 from penux_bench.model.plain.pipeline import Fill
 from penux_bench.plugin_api.registry import discover
@@ -240,15 +241,18 @@ def test_it_speaks_in_a_dictionarys_words(run, visit, predicted, tmp_path):
 
 
 def test_a_scorecard_shows_points_that_add_up(run, visit, predicted, tmp_path):
+    offline = file_of(run, "points", tmp_path)
+    card = equation_in(read_document(tmp_path / "export/model.json"))
     with served(run.path, "points", fewest=1) as address:
-        for calculator in (visit(file_of(run, "points", tmp_path)), visit(address)):
+        for calculator in (visit(offline), visit(address)):
             totals = []
             for calcium in (2.6, 1.7):
                 calculator.fill_in(PATIENT | {"Ca": calcium})
                 assert calculator.risk == predicted(PATIENT | {"Ca": calcium}, "points")
                 texts = calculator.page.locator(".points:not(:empty), #total").all_text_contents()
-                total, *each = (int(text.split()[0].replace("−", "-")) for text in texts)
-                assert total == sum(each)
+                total, *each = (int(text.split()[0]) for text in texts)
+                assert total == sum(each) and min(each) >= 0
+                assert calculator.risk == pytest.approx(card.risk(np.array([total]))[0], abs=1e-6)
                 totals.append(total)
             assert totals[0] < totals[1]
 

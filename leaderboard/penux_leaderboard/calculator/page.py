@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from penux_bench.apply.export.document import Description, Document
 from penux_leaderboard.calculator.form import Form, form_of
+from penux_leaderboard.calculator.scorecard import scorecard_of
 from penux_leaderboard.document import _asset, _json, _permit, _template, _writable
 from penux_leaderboard.wording import count
 
-SCRIPTS = ("wording", "reading", "model", "points")
 POLICY = (
     "default-src 'none'; script-src {script}; connect-src {server}; style-src {style}; "
     "img-src data:; base-uri 'none'; form-action 'none'"
@@ -36,25 +36,18 @@ def calculator_page(document: Document | Mapping[str, Any]) -> str:
     facts = {
         "fewest": min(len(model.inputs), 1),
         "model": arithmetic,
-        "scorecard": _scorecard(model),
+        "scorecard": scorecard_of(model),
     }
     return _page(form_of(model, model.most_unknown), None, facts)
 
 
 def served_page(model: Description, backing: Backing) -> str:
-    facts = {"fewest": backing.fewest, "stamp": backing.stamp, "scorecard": _scorecard(model)}
+    facts = {"fewest": backing.fewest, "stamp": backing.stamp, "scorecard": scorecard_of(model)}
     return _page(form_of(model, float("inf"), backing.notes), backing, facts)
 
 
-def _scorecard(model: Description) -> dict[str, Any] | None:
-    if not isinstance(model, Document) or model.blend or model.members[0].formula.point is None:
-        return None
-    inputs = [given.model_dump(include={"name", "tick_box"}) for given in model.inputs]
-    return {"inputs": inputs, "member": model.members[0].model_dump(mode="json")}
-
-
 def _page(form: Form, backing: Backing | None, facts: dict[str, Any]) -> str:
-    names = (*SCRIPTS, "served" if backing else "offline", "page")
+    names = ("wording", "reading", *(["served"] if backing else ["model", "offline"]), "page")
     script = "\n".join(_asset(f"calculator/{name}.js") for name in names)
     style, server = _asset("calculator/calculator.css"), "'self'" if backing else "'none'"
     page = _template("calculator.html").render(

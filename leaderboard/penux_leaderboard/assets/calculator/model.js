@@ -7,7 +7,6 @@ const LEAF = -1;
 const GAP = -1;
 
 const clip = (value, low, high) => Math.min(Math.max(value, low), high);
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 const sigmoid = (logOdds) => 1 / (1 + Math.exp(-logOdds));
 const ACTIVATIONS = {
   identity: (value) => value,

@@ -79,14 +79,22 @@ function remarksOn({ completed_by, has_unticked }, empty) {
   ].filter(Boolean);
 }
 
+// Null where the card does not say. The model compares a value with a cut in 32 bits.
+function pointsFor({ levels, breaks, bands, empty }, value) {
+  if (value === undefined) return empty;
+  const band = breaks.filter((cut) => Math.fround(cut) <= Math.fround(value)).length;
+  return new Map(levels).get(value) ?? bands[band] ?? null;
+}
+
 // An empty field has points too, once it is known to be a gap that the model reads.
 function showPoints({ values }, isWhole) {
-  const points = pointsOf(scorecard, values);
-  for (const at of predictors) {
-    const { name } = form.fields[at];
-    if (isWhole || values.has(name)) write(boxes[at].querySelector(".points"), counted(points.get(name) ?? 0, "point"));
-  }
-  if (isWhole) write(byId("total"), counted(sum([...points.values()]), "point"));
+  const each = scorecard.map(([name, item]) => {
+    const points = isWhole || values.has(name) ? pointsFor(item, values.get(name)) : null;
+    const box = boxes[form.fields.findIndex((field) => field.name === name)];
+    if (points !== null) write(box.querySelector(".points"), counted(points, "point"));
+    return points;
+  });
+  if (isWhole && !each.includes(null)) write(byId("total"), counted(sum(each), "point"));
 }
 
 function show(found, patient) {

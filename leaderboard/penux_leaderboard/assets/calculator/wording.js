@@ -1,5 +1,6 @@
 "use strict";
 
+const sum = (values) => values.reduce((total, value) => total + value, 0);
 const minus = (text) => text.replace("-", "−");
 const plain = (value) => minus(String(Number(value.toPrecision(12))));
 const counted = (count, noun) => `${plain(count)} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;

@@ -255,6 +255,9 @@ def test_a_scorecard_shows_points_that_add_up(run, visit, predicted, tmp_path):
                 assert calculator.risk == pytest.approx(card.risk(np.array([total]))[0], abs=1e-6)
                 totals.append(total)
             assert totals[0] < totals[1]
+            calculator.type("CRP", "")
+            assert calculator.risk == predicted(PATIENT | {"Ca": calcium, "CRP": None}, "points")
+            assert "Approximate" not in calculator.result.inner_text()
 
 
 def test_python_answers_for_any_model_and_a_partial_row(run, visit, predicted):

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import ExitStack
 from functools import cache
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -74,9 +75,16 @@ def file_of(run, name, folder):
 
 
 @pytest.fixture(scope="module")
-def addresses(run, tmp_path_factory):
-    with served(run.path, MODEL) as address:
-        yield {"served": address, "offline": file_of(run, MODEL, tmp_path_factory.mktemp("page"))}
+def serve():
+    """Servers outlive their test, as its page may still have a question for them."""
+    with ExitStack() as servers:
+        yield lambda *given, **named: servers.enter_context(served(*given, **named))
+
+
+@pytest.fixture(scope="module")
+def addresses(run, serve, tmp_path_factory):
+    address = serve(run.path, MODEL)
+    return {"served": address, "offline": file_of(run, MODEL, tmp_path_factory.mktemp("page"))}
 
 
 @pytest.fixture(scope="module")
@@ -131,12 +139,14 @@ def test_offline_gaps_can_take_the_median(run, visit, tmp_path):
     document = read_document(tmp_path / "export/model.json")
     [member] = document.members
     member.filling = Fill(inputs=member.filling.inputs, start=member.filling.start)
-    (tmp_path / "median.json").write_text(document.model_dump_json(), "utf-8")
     (tmp_path / "median.html").write_text(calculator_page(document), "utf-8")
-    calculator, patient = visit((tmp_path / "median.html").as_uri()), PATIENT | {"CRP": None}
-    calculator.fill_in(patient)
-    expected = penux_bench.load(tmp_path / "median.json").predict_proba(pd.DataFrame([patient]))
-    assert calculator.risk == pytest.approx(expected[0, 1], abs=1e-6)
+    codes = {g.name: g.levels[0].value if g.levels else g.median for g in document.inputs}
+    cells = {g.name: g.levels[0].text if g.levels else g.median for g in document.inputs}
+    page = visit((tmp_path / "median.html").as_uri()).page
+    risk, _ = typed_risks(page, document, pd.DataFrame([cells | {"CRP": np.nan}]))
+    assert risk == pytest.approx(
+        document.risk(np.array([[*(codes | {"CRP": np.nan}).values()]])), abs=1e-6
+    )
 
 
 def test_new_patient_empties_every_field_and_nothing_is_kept(calculator, predicted):
@@ -219,7 +229,7 @@ def test_it_reads_sensibly_with_no_dictionary(calculator):
     expect(page.locator("img")).to_have_count(0)
 
 
-def test_it_speaks_in_a_dictionarys_words(run, visit, predicted, tmp_path):
+def test_it_speaks_in_a_dictionarys_words(run, serve, visit, predicted, tmp_path):
     words = tmp_path / "words.csv"
     words.write_text(
         "column,label,unit,levels,min,max\nCa,Calcium,<b>mmol/L,,0.5,3\nSex,,,1=Man; 2=Woman,,\n"
@@ -228,53 +238,53 @@ def test_it_speaks_in_a_dictionarys_words(run, visit, predicted, tmp_path):
     reword(penux_bench.Run(shutil.copytree(run.path, tmp_path / "run")), words)
     (limits := tmp_path / "limits.toml").write_text("[limits]\nHCT = [20, 50]")
     patient = PATIENT | {"Calcium": PATIENT["Ca"], "Sex": "Woman"}
-    with served(tmp_path / "run", MODEL, mapping=str(limits)) as address:
-        offline = file_of(penux_bench.Run(tmp_path / "run"), MODEL, tmp_path)
-        for calculator in (visit(offline, "phone"), visit(address)):
-            calculator.fill_in(patient)
-            assert calculator.risk == predicted(PATIENT)
-            expect(calculator.result).to_contain_text("Risk of: Severe pancreatitis")
-            calculator.type("Calcium (<b>mmol/L)", 3.1)
-            assert "above 3 <b>mmol/L" in calculator.said("Calcium (<b>mmol/L)")[1]
-        calculator.type("HCT", 51)
-        assert calculator.said("HCT")[0] == "refused"
+    address = serve(tmp_path / "run", MODEL, mapping=str(limits))
+    offline = file_of(penux_bench.Run(tmp_path / "run"), MODEL, tmp_path)
+    for calculator in (visit(offline, "phone"), visit(address)):
+        calculator.fill_in(patient)
+        assert calculator.risk == predicted(PATIENT)
+        expect(calculator.result).to_contain_text("Risk of: Severe pancreatitis")
+        calculator.type("Calcium (<b>mmol/L)", 3.1)
+        assert "above 3 <b>mmol/L" in calculator.said("Calcium (<b>mmol/L)")[1]
+    calculator.type("HCT", 51)
+    assert calculator.said("HCT")[0] == "refused"
 
 
-def test_a_scorecard_shows_points_that_add_up(run, visit, predicted, tmp_path):
+def test_a_scorecard_shows_points_that_add_up(run, serve, visit, predicted, tmp_path):
     offline = file_of(run, "points", tmp_path)
     card = equation_in(read_document(tmp_path / "export/model.json"))
-    with served(run.path, "points", fewest=1) as address:
-        for calculator in (visit(offline), visit(address)):
-            totals = []
-            for calcium in (2.6, 1.7):
-                calculator.fill_in(PATIENT | {"Ca": calcium})
-                assert calculator.risk == predicted(PATIENT | {"Ca": calcium}, "points")
-                texts = calculator.page.locator(".points:not(:empty), #total").all_text_contents()
-                total, *each = (int(text.split()[0]) for text in texts)
-                assert total == sum(each) and min(each) >= 0
-                assert calculator.risk == pytest.approx(card.risk(np.array([total]))[0], abs=1e-6)
-                totals.append(total)
-            assert totals[0] < totals[1]
-            calculator.type("CRP", "")
-            assert calculator.risk == predicted(PATIENT | {"Ca": calcium, "CRP": None}, "points")
-            assert "Approximate" not in calculator.result.inner_text()
+    address = serve(run.path, "points", fewest=1)
+    for calculator in (visit(offline), visit(address)):
+        totals = []
+        for calcium in (2.6, 1.7):
+            calculator.fill_in(PATIENT | {"Ca": calcium})
+            assert calculator.risk == predicted(PATIENT | {"Ca": calcium}, "points")
+            texts = calculator.page.locator(".points:not(:empty), #total").all_text_contents()
+            total, *each = (int(text.split()[0]) for text in texts)
+            assert total == sum(each) and min(each) >= 0
+            assert calculator.risk == pytest.approx(card.risk(np.array([total]))[0], abs=1e-6)
+            totals.append(total)
+        assert totals[0] < totals[1]
+        calculator.type("CRP", "")
+        assert calculator.risk == predicted(PATIENT | {"Ca": calcium, "CRP": None}, "points")
+        assert "Approximate" not in calculator.result.inner_text()
 
 
-def test_python_answers_for_any_model_and_a_partial_row(run, visit, predicted):
+def test_python_answers_for_any_model_and_a_partial_row(run, serve, visit, predicted):
     few = {name: PATIENT[name] for name in ("Ca", "CRP", "Cause", "BMI", "HCT")}
     files = set(run.path.rglob("*"))
-    with served(run.path, "knn") as address:
-        calculator = visit(address)
-        calculator.fill_in(few | {"HCT": None})
-        expect(calculator.result).to_contain_text("any 5 predictors to see the risk (4 so far)")
-        calculator.type("HCT", few["HCT"])
-        assert calculator.risk == predicted(few, "knn")
-        expect(calculator.result).to_contain_text("Approximate: 12 of 17 predictors")
-        expect(calculator.page.locator("#reasons")).to_contain_text("Ca: 1.93", timeout=60_000)
+    address = serve(run.path, "knn")
+    calculator = visit(address)
+    calculator.fill_in(few | {"HCT": None})
+    expect(calculator.result).to_contain_text("any 5 predictors to see the risk (4 so far)")
+    calculator.type("HCT", few["HCT"])
+    assert calculator.risk == predicted(few, "knn")
+    expect(calculator.result).to_contain_text("Approximate: 12 of 17 predictors")
+    expect(calculator.page.locator("#reasons")).to_contain_text("Ca: 1.93", timeout=60_000)
     assert set(run.path.rglob("*")) == files
 
 
-def test_an_export_answers_alike_offline_and_served(run, visit, tmp_path):
+def test_an_export_answers_alike_offline_and_served(run, serve, visit, tmp_path):
     offline = file_of(run, MODEL, tmp_path)
     lacking = [
         ["CRP"],
@@ -286,16 +296,16 @@ def test_an_export_answers_alike_offline_and_served(run, visit, tmp_path):
     rows = [PATIENT | dict.fromkeys(names) for names in lacking]
     *risks, none = penux_bench.load(tmp_path / "export").predict_proba(pd.DataFrame(rows))[:, 1]
     assert pd.isna(none)
-    with served(tmp_path / "export") as address:
-        for calculator in (visit(offline), visit(address)):
-            for row, risk, is_approximate in zip(rows, risks, (0, 0, 1, 1), strict=False):
-                calculator.fill_in(row)
-                assert calculator.risk == pytest.approx(risk, abs=1e-6)
-                assert ("Approximate" in calculator.result.inner_text()) == is_approximate
-            calculator.fill_in(rows[-1])
-            assert calculator.risk is None
-            expect(calculator.result).to_contain_text("Next: Ca")
-            expect(calculator.page.get_by_label("Show the uncertainty")).to_have_count(0)
+    address = serve(tmp_path / "export")
+    for calculator in (visit(offline), visit(address)):
+        for row, risk, is_approximate in zip(rows, risks, (0, 0, 1, 1), strict=False):
+            calculator.fill_in(row)
+            assert calculator.risk == pytest.approx(risk, abs=1e-6)
+            assert ("Approximate" in calculator.result.inner_text()) == is_approximate
+        calculator.fill_in(rows[-1])
+        assert calculator.risk is None
+        expect(calculator.result).to_contain_text("Next: Ca")
+        expect(calculator.page.get_by_label("Show the uncertainty")).to_have_count(0)
 
 
 def test_a_slow_answer_never_shows_beside_other_values(run, visit, addresses, predicted):

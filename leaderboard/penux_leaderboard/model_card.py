@@ -13,7 +13,7 @@ from penux_leaderboard.wording import count, estimate, listed, percent
 MOST_INPUTS, MOST_LEVELS = 90, 6
 
 
-def model_card(document: Document) -> str:
+def model_card(document: Document, has_equation: bool = False) -> str:
     inputs = sorted(document.inputs, key=lambda each: -each.importance)
     cohorts: dict[str, dict[str, Cell]] = {}
     for each in document.performance.estimates:
@@ -22,6 +22,7 @@ def model_card(document: Document) -> str:
         document=document,
         source="" if document.title == UNNAMED_TABLE else document.title,
         use=_use(document),
+        has_equation=has_equation,
         cohorts=cohorts,
         inputs=[_row(each) for each in inputs[:MOST_INPUTS]],
         more=max(len(inputs) - MOST_INPUTS, 0),

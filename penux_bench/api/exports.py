@@ -6,7 +6,7 @@ from pathlib import Path
 from penux_bench.api.arguments import require_types
 from penux_bench.api.objects.plugins import as_plugins
 from penux_bench.apply.export.building import exported
-from penux_bench.apply.export.opening import FILE, export_file
+from penux_bench.apply.export.opening import export_file
 from penux_bench.apply.locked.models import Locked
 from penux_bench.errors import InputError
 from penux_bench.files import replacing
@@ -14,7 +14,7 @@ from penux_bench.results.folder import writing_to
 from penux_bench.results.ledger import LEDGER, Ledger
 from penux_bench.results.rewording import reworded
 from penux_bench.results.run import RunLike, opened
-from penux_leaderboard.export_files import CALCULATOR, CARD, export_files
+from penux_leaderboard.export_files import NAMES, export_files
 
 # A file browser leaves these in any folder that it has shown.
 BROWSER_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -45,7 +45,7 @@ def export(
         _refuse_if_taken(folder)
         Ledger(folder).record(files)
         # An export that is cut short must not pair one model's calculator with another's JSON.
-        for name in reversed(files):
+        for name in NAMES:
             (folder / name).unlink(missing_ok=True)
         for name, content in files.items():
             with replacing(folder / name) as file:
@@ -61,7 +61,7 @@ def _refuse_if_taken(folder: Path) -> None:
         raise InputError(f"--out: {folder} is a file. Name a new folder.")
     ledger = Ledger(folder)
     for name in sorted({entry.name for entry in folder.iterdir()} - {LEDGER, *BROWSER_FILES}):
-        if name not in (FILE, CARD, CALCULATOR) or not ledger.is_ours(name):
+        if name not in NAMES or not ledger.is_ours(name):
             raise InputError(
                 f"--out: {folder} holds {name}, which export did not write or which has been "
                 "changed. An export is sent whole, so name a new or empty folder."

@@ -7,6 +7,7 @@ import pandas as pd
 from rich.console import Console
 
 from penux_bench.api.pages import finish
+from penux_bench.apply.export.equation_table import equation_tables
 from penux_bench.execute.dispatch import Dispatcher, Workers
 from penux_bench.execute.extraction import with_checkpoints, with_features
 from penux_bench.execute.limits import Limits
@@ -60,7 +61,7 @@ def execute(plan: Plan, workers: Workers, console: Console, part: Part | None = 
         for name, table in private_tables(fitted).items():
             folder.write_private(name, table)
         save_locked(folder, plan, fitted, combined.locked)
-        tables = all_tables(plan, fitted, combined)
+        tables = all_tables(plan, fitted, combined) | equation_tables(folder.path, plan, fitted)
         if plan.holdouts and combined.locked:
             tables |= _holdout_tables(folder, plan, tables)
         seconds = time.perf_counter() - started

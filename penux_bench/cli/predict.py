@@ -1,5 +1,6 @@
 """`predict`."""
 
+import atexit
 import gc
 from typing import Any
 
@@ -50,6 +51,8 @@ def predict(folder: str, file: str, out: str | None, **flags: Any) -> None:
         from penux_bench.files import csv_text
     # Looking for garbage among the libraries, now and at exit, is a tenth of one patient's time.
     gc.freeze()
+    # A range imports more of them.
+    atexit.register(gc.freeze)
 
     table = new_patients.predict(folder, file, out=out, **given(flags))
     if out is None:

@@ -205,7 +205,7 @@ class Stages:
         decider = Decider(plan.cohort.y[final.inner_rows], self.rules)
         decisions = decider.all(self.fitted.candidates, blended)
         for name in decisions[plan.recommended].members:
-            pipeline, params = plan.pipelines[name], self.fitted.final[name].params
+            pipeline, params = plan.pipelines[name], self.fitted.final[name].tuned_params
             if pipeline.model.images:
                 return {}
             cost = HALVES * costs.fit_seconds(plan, pipeline)

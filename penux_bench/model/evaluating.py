@@ -26,7 +26,8 @@ CHECKED_IMAGES = 8
 
 
 def _tuned(choice: Choice, params: Params, probability: bool) -> Tuned:
-    return Tuned(stored(params), float(choice.fold_aucs.mean()), choice.inner_output, probability)
+    inner = float(choice.fold_aucs.mean()), choice.inner_output
+    return Tuned(stored(params), *inner, probability, tuned_params=stored(choice.params))
 
 
 def settle(

@@ -33,6 +33,8 @@ class Tuned(Result):
     inner_output: np.ndarray
     """In the order of `Split.inner_rows`."""
     probability: bool
+    tuned_params: Params = field(default_factory=dict, kw_only=True)
+    """Before `refit`, and so quicker to fit."""
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,7 @@ def _member(plan: Plan, fitted: Fitted, name: str, **state: Any) -> Member:
         columns=inputs.read(selected).tolist(),
         kept=selected.kept.tolist() if selected and inputs.selectors else None,
         params=fitted.final[name].params,
+        tuned_params=fitted.final[name].tuned_params,
         images=pipeline.model.images,
         checkpoint=pipeline.checkpoint.digest if pipeline.checkpoint else None,
         **state,

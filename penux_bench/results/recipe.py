@@ -44,6 +44,8 @@ class Member(BaseModel):
     kept: list[int] | None
     """The columns of the imputed table that its selectors kept."""
     params: dict[str, Any]
+    tuned_params: dict[str, Any] = {}
+    """The quicker settings that tuning tried, for refits that only measure a spread."""
     pickle: str = ""
     """The SHA-256 of the fitted pipeline, which also names its file. Empty if there is none."""
     formula: str = ""

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.stats.auc import alerts_at
+from penux_bench.stats.bands import risk_bands
 from penux_bench.stats.proportions import share_of
-from penux_bench.stats.sample import Predicted, Sample, distinct
-from penux_bench.stats.small_groups import SMALLEST_GROUP
+from penux_bench.stats.sample import Predicted, Sample
 
 Curve = dict[str, np.ndarray]
 RATES = np.arange(101) / 100
@@ -57,16 +57,9 @@ def _precision_recall(sample: Sample, risk: np.ndarray) -> Curve:
 
 def _calibration(sample: Sample, risk: np.ndarray, person: np.ndarray) -> Curve:
     bins = min(max(sample.events // EVENTS_PER_BIN, 3), MOST_CALIBRATION_BINS)
-    order = np.argsort(risk)
-    ordered, patient = risk[order], person[order]
-    # Tied risks stay in one bin, so an edge is kept only if both sides stay large enough.
-    starts = [0]
-    for start in ordered.searchsorted(ordered[np.arange(1, bins) * len(risk) // bins]):
-        if min(distinct(patient[starts[-1] : start]), distinct(patient[start:])) >= SMALLEST_GROUP:
-            starts.append(start)
-    place = ordered[starts].searchsorted(risk, "right") - 1
+    place = risk_bands(risk, person, bins)
     sizes = np.bincount(place)
-    members = (place == index for index in range(len(starts)))
+    members = (place == index for index in range(len(sizes)))
     found = [share_of(sample, sample.event & rows, rows).estimate() for rows in members]
     observed, low, high = np.transpose(found)
     centre, rows = np.bincount(place, risk) / sizes, sizes * sample.weight

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, logit, ndtri
+from sklearn.linear_model import LogisticRegression
 
 import penux_bench
 from penux_bench.apply.locked.models import Locked
@@ -63,6 +64,22 @@ def test_a_blends_range_surrounds_its_risk_and_is_cached(copied_run, later, monk
     monkeypatch.delattr(Locked, "refitted")
     alone = penux_bench.predict(copied_run, later.dropna()[:1], interval=True, contributions=0)
     assert list(alone[ENDS].iloc[0]) == pytest.approx(list(first[ENDS].iloc[0]), abs=1e-6)
+
+
+def test_a_range_refits_with_the_settings_that_tuning_tried(tmp_path):
+    built = []
+
+    def build(params, seed):
+        built.append(params["max_iter"])
+        return LogisticRegression(**params)
+
+    slower = {"defaults": {"max_iter": 50}, "refit": lambda params: {"max_iter": 150}}
+    model, table = penux_bench.Model("own", build, cost=200, **slower), sample(200, 0)
+    settings = {"preset": "quick", "explain": False, "folds": 2, "jobs": 1, "out": tmp_path}
+    run = penux_bench.run(table, "y", models=[model], **settings)
+    built.clear()
+    penux_bench.predict(run, table[:1], interval=True, contributions=0, plugins=[model])
+    assert built == [50] * 6
 
 
 def test_the_page_says_what_was_resampled_for_the_recommended_model(locked_run):

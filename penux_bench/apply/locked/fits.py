@@ -79,9 +79,16 @@ class Fits:
         return self._plain[member]
 
     def refitted(
-        self, member: str, rows: Cohort, name: str, chosen: np.ndarray | None = None
+        self,
+        member: str,
+        rows: Cohort,
+        name: str,
+        chosen: np.ndarray | None = None,
+        quick: bool = False,
     ) -> FittedPipeline:
         stored, weights = self.recipe.members[member], self._weights(member)
+        if quick and stored.tuned_params:
+            stored = stored.model_copy(update={"params": stored.tuned_params})
         return refit(self.recipe, stored, self.locked.registry, rows, name, chosen, weights)
 
     def _weights(self, member: str) -> Weights | None:

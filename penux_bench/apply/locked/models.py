@@ -265,7 +265,7 @@ class Locked:
             outputs[member] = output(fitted[member].estimator, design)
         return {name: self.recipe.decisions[name].risk(outputs) for name in names}
 
-    def refitted(self, member: str, rows: Cohort, name: str) -> FittedPipeline:
+    def refitted(self, member: str, rows: Cohort, name: str, quick: bool = False) -> FittedPipeline:
         """On other rows, with the settings and the chosen predictors as they were locked."""
         chosen = np.array(self.given([member]) or self.offered([member]), int)
-        return self._fits.refitted(member, rows, name, chosen)
+        return self._fits.refitted(member, rows, name, chosen, quick)

@@ -101,7 +101,7 @@ class _Member:
         with suppress(Exception):
             return pickle.loads(path.read_bytes())
         try:
-            fitted = self.locked.refitted(self.name, patients.take(fit.train), fit.name)
+            fitted = self.locked.refitted(self.name, patients.take(fit.train), fit.name, quick=True)
             found = fitted, fitted.output(patients.take(fit.scored))
         except Exception as error:
             raise InputError(f"There is no interval: a refit failed. {describe(error)}") from error

@@ -94,11 +94,13 @@ def _odds(run: Run, odds: pd.DataFrame) -> Iterator[Block]:
         rows.append(cells)
     caption = (
         "Each ratio holds the other predictors fixed, and a number's step is one standard "
-        "deviation. The locked model's ratios include any penalty and come before recalibration. "
+        "deviation. The locked model's ratios are for one step up from the mean, since it may draw "
+        "in long tails. They include any penalty and come before recalibration. "
         f"A level that fewer than {SMALLEST_CELL} patients have is not listed. "
     ) + (
-        "The intervals belong to a refit on the same predictors with no penalty, weights or "
-        "resampling; a term that others determine, or that separates the outcomes, is undefined."
+        "The intervals belong to a refit on the same predictors as recorded, with no penalty, "
+        "weights or resampling; a term that others determine, or that separates the outcomes, is "
+        "undefined."
         if refitted
         else "These rows cannot support an unpenalised refit, so there are no intervals."
     )

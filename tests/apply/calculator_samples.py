@@ -12,7 +12,7 @@ from playwright.sync_api import Locator, Page, expect
 from penux_bench.api.serving import calculator_server
 
 MARKUP = "<img src=x onerror=alert(1)> </script>"
-LABS = [f"Lab {letter}" for letter in "ABCDEF"]
+LABS = [*(f"Lab {letter}" for letter in "ABCDE"), "PCT"]
 
 
 def admissions(count: int, seed: int) -> pd.DataFrame:

@@ -209,10 +209,11 @@ def test_a_refusal_stands_at_its_field_and_the_result_stays_in_view(calculator):
 
 
 def test_impossible_values_are_refused_and_rare_ones_flagged(calculator, predicted):
-    for name, value in (("HCT", 150), ("Height", 700), ("CRP", -3), ("Ca", 0), ("Ca", 220)):
+    for name, value in (("HCT", 150), ("Height", 700), ("CRP", -3), ("Ca", 0), ("Ca", 9.5)):
         calculator.fill_in(PATIENT | {name: value})
         assert (calculator.said(name)[0], calculator.risk) == ("refused", None), name
     rare = {"HCT": 72, "Height": 215, "CRP": 900, "Ca": 0.9, "Amylase": 20_000, MARKUP: -15}
+    rare |= {"PCT": 120, "Lab A": 100}
     calculator.fill_in(PATIENT | rare)
     assert {calculator.said(name)[0] for name in rare} == {"flagged"}
     assert calculator.risk == predicted(PATIENT | rare)

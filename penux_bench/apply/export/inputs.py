@@ -25,7 +25,6 @@ from penux_bench.stats.small_groups import (
 DIGITS = 3
 RANKED_PREDICTIONS = 8000
 FEWEST_RANKED_ROWS, MOST_RANKED_ROWS = 10, 400
-CONTINUOUS = 20
 
 
 def _rounded(value: float) -> float:
@@ -123,8 +122,8 @@ def described_input(locked: Locked, at: int, importance: float | None, harmless:
         inside, span = capped(values, person), usual[1] - usual[0]
         quantiles = _on_a_grid(np.percentile(inside, PERCENTILES, method="nearest"), span)
         typical = np.array(quantiles)
-        seen, continuous = (values.min(), values.max()), len(np.unique(values)) > CONTINUOUS
-        possible = possible_range(column.name, usual, seen, continuous)
+        names = [column.name, locked.dictionary.title(column.name)]
+        possible = possible_range(names, usual, quantiles, (values.min(), values.max()))
     entry = locked.dictionary.entry(column.name)
     low, high = (
         guess and _rounded(guess) if stated is None else stated

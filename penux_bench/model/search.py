@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal
@@ -11,12 +12,13 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.distributions import FloatDistribution as Float
 from optuna.distributions import IntDistribution as Int
+from optuna.trial import create_trial
 
 from penux_bench.plugin_api.model import Model, Params
 
 MOST_GRID_POINTS = 2000
 POINTS_PER_SPAN = 3
-RANDOM_TRIALS = 10
+RANDOM_TRIALS = 15
 
 
 @dataclass(frozen=True)
@@ -57,44 +59,63 @@ class Search:
         Every outer fold has its own study and the same seed, so the first trials are the same
         settings everywhere and their fits can be shared.
         """
-        if self.count(model) == 1 and self.starts_from_defaults(model):
-            score(dict(model.defaults))
+        planned = self._planned(model, seed)
+        merits = [score({**model.defaults, **tried}) for tried in planned]
+        if len(planned) == self.count(model):
             return
-        if self._exhausts(model):
-            points = product(*map(_points, model.space.values()))
-            trials = [{**model.defaults, **dict(zip(model.space, p, strict=True))} for p in points]
-            for trial in sorted(trials, key=lambda trial: trial != model.defaults):
-                score(trial)
-            return
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        study = optuna.create_study(direction="maximize", sampler=self._sampler(model, seed))
-        if self.method != "grid":
-            study.enqueue_trial({k: v for k, v in model.defaults.items() if k in model.space})
+        sampler = _Tpe(seed=seed, n_startup_trials=0, multivariate=True, constant_liar=False)
+        sampler.space = {name: span for name, span in model.space.items() if not span.single()}
+        study = _study(sampler)
+        for tried, merit in zip(planned, merits, strict=True):
+            # A default may lie outside the space, and then says nothing of it.
+            with suppress(ValueError):
+                study.add_trial(
+                    create_trial(params=tried, distributions=dict(model.space), value=merit)
+                )
+        for _ in range(self.count(model) - len(planned)):
+            trial = study.ask(dict(model.space))
+            study.tell(trial, score({**model.defaults, **trial.params}))
 
-        def objective(trial: optuna.Trial) -> float:
-            tried = {name: _suggest(trial, name, span) for name, span in model.space.items()}
-            return score({**model.defaults, **tried})
-
-        study.optimize(objective, n_trials=self.count(model))
-
-    def _sampler(self, model: Model, seed: int) -> optuna.samplers.BaseSampler:
-        if self.method == "grid":
-            grid = {name: _points(span) for name, span in model.space.items()}
-            return optuna.samplers.GridSampler(grid, seed=seed)
-        if self.method == "random":
-            return optuna.samplers.RandomSampler(seed=seed)
-        return optuna.samplers.TPESampler(
-            seed=seed, n_startup_trials=RANDOM_TRIALS, multivariate=True, constant_liar=False
+    def _planned(self, model: Model, seed: int) -> list[Params]:
+        """The trials that need no result."""
+        first, count = (
+            {k: v for k, v in model.defaults.items() if k in model.space},
+            self.count(model),
         )
+        if count == 1 and self.starts_from_defaults(model):
+            return [first]
+        if self.method == "grid" or self._exhausts(model):
+            points = product(*map(_points, model.space.values()))
+            grid = [dict(zip(model.space, point, strict=True)) for point in points]
+            if self.method != "grid":
+                return sorted(grid, key=lambda tried: tried != first)
+            return [grid[at] for at in np.random.default_rng(seed).permutation(len(grid))[:count]]
+        count = count if self.method == "random" else min(count, RANDOM_TRIALS)
+        drawn = _drawn(dict(model.space), seed, count)
+        return [drawn[0] | first, *drawn[1:]]
 
 
-def _suggest(trial: optuna.Trial, name: str, span: BaseDistribution) -> Any:
-    if isinstance(span, Int):
-        return trial.suggest_int(name, span.low, span.high, step=span.step, log=span.log)
-    if isinstance(span, Float):
-        return trial.suggest_float(name, span.low, span.high, step=span.step, log=span.log)
-    assert isinstance(span, CategoricalDistribution)
-    return trial.suggest_categorical(name, span.choices)
+class _Tpe(optuna.samplers.TPESampler):
+    """Optuna would work the space out from a deep copy of the trials, at each proposal."""
+
+    space: dict[str, BaseDistribution]
+
+    def infer_relative_search_space(self, *_: Any, **__: Any) -> dict[str, BaseDistribution]:
+        return self.space
+
+
+def _study(sampler: optuna.samplers.BaseSampler) -> optuna.Study:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    return optuna.create_study(direction="maximize", sampler=sampler)
+
+
+def _drawn(space: dict[str, BaseDistribution], seed: int, count: int) -> list[Params]:
+    study = _study(sampler := optuna.samplers.RandomSampler(seed=seed))
+    blank = create_trial(value=0.0)
+    return [
+        {name: sampler.sample_independent(study, blank, name, span) for name, span in space.items()}
+        for _ in range(count)
+    ]
 
 
 def _is_listed(span: BaseDistribution) -> bool:

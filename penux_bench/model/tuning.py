@@ -59,27 +59,25 @@ class Race:
         inner_output = np.concatenate([outputs[step] for _, outputs in folds])
         return Choice(trial, params, fold_aucs, inner_output, merit)
 
-    def _gap_at_a_glimpse(self, trial: Params, best: Choice) -> float:
-        """Against the best so far, on the first fold and equally far along the path."""
-        whole, (fit, visible) = self.pipeline, self.inner[0]
-        if not (path := whole.model.path) or not path.glimpse:
-            return np.inf
-        first = replace(path, values=path.values[: path.glimpse])
-        short = replace(whole, model=replace(whole.model, path=first))
+    def _at_a_glimpse(self, trial: Params) -> float:
+        """The AUC of a cheap fit on the first fold."""
+        model, (fit, visible) = self.pipeline.model, self.inner[0]
+        cheap = {**trial, **model.glimpse}
+        if (path := model.path) and path.name in model.glimpse:
+            model = replace(model, path=replace(path, values=(cheap.pop(path.name),)))
+        outputs = self.workspace.outputs(replace(self.pipeline, model=model), fit, cheap)
         y = self.workspace.cohort.y[fit.scored[visible]]
-        own, rival = (
-            auc(y, self.workspace.outputs(pipeline, fit, params)[path.glimpse - 1, visible])
-            for pipeline, params in ((short, trial), (whole, best.trial))
-        )
-        return own - rival
+        return max(auc(y, output) for output in outputs[:, visible])
 
     def score(self, trial: Params) -> float:
         """The trial's inner AUC or, if it is dropped early, an estimate from the folds it ran."""
         best, folds, aucs, losses = self.best, [], [], []
         is_default = best is not None and best.trial == self.pipeline.model.defaults
         lead = LEAD / np.sqrt(self.rarer_class) if is_default else 0.0
-        if best and self.prune and (gap := self._gap_at_a_glimpse(trial, best)) < lead:
-            return best.merit + gap
+        if best and self.prune and self.pipeline.model.glimpse:
+            gap = self._at_a_glimpse(trial) - self._at_a_glimpse(best.trial)
+            if gap < lead:
+                return best.merit + gap
         for y, outputs in self._folds(trial):
             folds.append((y, outputs))
             aucs.append([auc(y, output) for output in outputs])

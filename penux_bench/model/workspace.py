@@ -191,7 +191,7 @@ class Workspace:
                 pipeline.model, params, prepared.training, seed, prepared.scored, prepared.header
             )
 
-        settings = repr(sorted(params.items())), len(path_values(pipeline.model))
+        settings = repr((sorted(params.items()), path_values(pipeline.model)))
         return self._outputs.get((pipeline.name, fit.name, settings), predict)
 
     def gives_probability(self, pipeline: Pipeline, fit: Fit, params: Params) -> bool:

@@ -54,8 +54,6 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
     if not changes:
         return model
     space, defaults, path = dict(model.space), dict(model.defaults), model.path
-    # How far along the path a trial shows its worth is known only for the model's own space.
-    path = path and replace(path, glimpse=0)
     for name, change in changes.items():
         _refuse_unknown(model, name)
         space.pop(name, None)
@@ -76,7 +74,7 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
         else:
             defaults[name] = change
     # Stated settings are fitted as stated.
-    return replace(model, space=space, defaults=defaults, path=path, refit=None)
+    return replace(model, space=space, defaults=defaults, path=path, refit=None, glimpse={})
 
 
 def space_rows(model: Model) -> list[dict[str, Any]]:

@@ -56,13 +56,6 @@ class Path:
     """Simplest model first: ties go to the earlier value."""
     predict: Callable[[Training, Params, int, tuple[Any, ...], np.ndarray], np.ndarray]
     """`predict(training, params, seed, values, X)`: one row of the model's output per value."""
-    glimpse: int = 0
-    """If the first values alone cost far less, as with numbers of trees, how many of them make a
-    first look. A trial that is not ahead there is dropped."""
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.glimpse <= len(self.values):
-            raise InputError(f"The glimpse of the path {self.name} must count some of its values.")
 
 
 @dataclass(frozen=True)
@@ -134,6 +127,9 @@ class Model:
     cost: float = 20.0
     """Rough milliseconds a fit on 1,000 rows by 50 columns. It orders tasks and estimates time."""
     path: Path | None = None
+    glimpse: Mapping[str, Any] = field(default_factory=dict)
+    """Settings that make a fit far cheaper, such as few trees. A trial is first fitted with them,
+    and dropped unless it is ahead of the best trial fitted likewise."""
     refit: Callable[[Params], Params] | None = None
     """Turns tuned settings into slower, steadier ones for the fit that is scored."""
     shap: Shap | None = None

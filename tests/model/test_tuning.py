@@ -94,7 +94,8 @@ def test_only_a_trial_that_leads_at_a_glimpse_is_fitted_whole(columns, whole_fit
         asked.append((params["column"], len(values)))
         return np.array([expit(X[:, params["column"]] + blur * X[:, 1]) for blur in values])
 
-    model = replace(reader([], column=columns), path=Path("blur", (0.5, 0.2, 0.0), along, 1))
+    model = replace(reader([], column=columns), path=Path("blur", (0.5, 0.2, 0.0), along))
+    model = replace(model, glimpse={"blur": 0.5})
     assert [fold.params["column"] for fold in tuned(model)] == [0, 0]
     assert (asked.count((columns[1], 1)), asked.count((columns[1], 3))) == (3, whole_fits)
 

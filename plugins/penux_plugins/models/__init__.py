@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from penux_bench import Model, hookimpl
 from penux_plugins.models import additive, boosting, foundation, linear, others, points, trees
-from penux_plugins.models.formulas import FORMULAS
 
 # Chosen on the suite's cohorts that are not reserved. Models that err alike split one share. The
 # rest have none: they cannot be exported or, like `points`, are a coarser copy of another.
@@ -28,11 +27,4 @@ BLEND_SHARES = {
 def register_models() -> list[Model]:
     modules = linear, additive, points, trees, others, boosting, foundation
     models = [model for module in modules for model in module.MODELS]
-    return [
-        replace(
-            model,
-            formula=model.formula or FORMULAS.get(model.name),
-            blend_share=BLEND_SHARES.get(model.name, 0),
-        )
-        for model in models
-    ]
+    return [replace(model, blend_share=BLEND_SHARES.get(model.name, 0)) for model in models]

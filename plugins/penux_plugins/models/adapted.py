@@ -26,12 +26,20 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, C: float = 1.0, width: float = 1.0, gamma: float | None = None, squared: bool = False
+        self,
+        C: float = 1.0,
+        width: float = 1.0,
+        gamma: float | None = None,
+        squared: bool = False,
+        most_per_class: int = MOST_PER_CLASS,
     ) -> None:
         self.C, self.width, self.gamma, self.squared = C, width, gamma, squared
+        self.most_per_class = most_per_class
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        rows, weights = draw_by_class(y, sample_weight, 1, MOST_PER_CLASS, np.random.default_rng(0))
+        rows, weights = draw_by_class(
+            y, sample_weight, 1, self.most_per_class, np.random.default_rng(0)
+        )
         X = np.asarray(X[rows], float)
         self.gamma_ = self.gamma or 1 / (self.width * (X.var(axis=0).sum() or 1))
         # One matrix product is several times quicker than libsvm's own kernel loop.

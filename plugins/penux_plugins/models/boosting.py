@@ -7,12 +7,12 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution, Int
 from scipy.special import expit
 
 from penux_bench import Model, Path, Training
+from penux_plugins.models import formulas
 from penux_plugins.models.boosted_trees import catboost_trees, lightgbm_trees, xgboost_trees
 from penux_plugins.models.gains import CATBOOST_GAINS, LIGHTGBM_GAINS, XGBOOST_GAINS
 
 BINS, MOST_BINS = 32, 128
 LENGTHS = (15, 25, 40, 60, 100)
-GLIMPSE = 2
 SMALLER_STEPS = 3
 SMALL, LARGE = 2000, 8000
 
@@ -150,6 +150,7 @@ BOOSTER: dict[str, Any] = {
     "takes_weights": True,
     "most_columns": 1000,
     "quick": True,
+    "glimpse": {"n_estimators": 25},
     "refit": smaller_steps,
     "refit_about": f"{SMALLER_STEPS} times the tuned number of trees, at 1/{SMALLER_STEPS} of the "
     "learning rate",
@@ -178,9 +179,10 @@ MODELS = [
         },
         for_rows=_xgboost_for,
         other_parameters=("colsample_bylevel", "gamma", "max_bin", "max_delta_step", "reg_alpha"),
-        path=Path("n_estimators", LENGTHS, xgboost_path, GLIMPSE),
+        path=Path("n_estimators", LENGTHS, xgboost_path),
         trees=xgboost_trees,
         gains=XGBOOST_GAINS,
+        formula=formulas.xgboost,
         cost=20,
         about="XGBoost",
         **BOOSTER,
@@ -213,9 +215,10 @@ MODELS = [
             "min_split_gain",
             "reg_alpha",
         ),
-        path=Path("n_estimators", LENGTHS, lightgbm_path, GLIMPSE),
+        path=Path("n_estimators", LENGTHS, lightgbm_path),
         trees=lightgbm_trees,
         gains=LIGHTGBM_GAINS,
+        formula=formulas.lightgbm,
         cost=13,
         about="LightGBM",
         **BOOSTER,
@@ -237,9 +240,10 @@ MODELS = [
             "random_strength",
             "subsample",
         ),
-        path=Path("n_estimators", LENGTHS, catboost_path, GLIMPSE),
+        path=Path("n_estimators", LENGTHS, catboost_path),
         trees=catboost_trees,
         gains=CATBOOST_GAINS,
+        formula=formulas.catboost,
         cost=25,
         about="CatBoost",
         **BOOSTER,

@@ -1,6 +1,5 @@
 """The built-in models' fitted parameters, as formulas that need no library."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -53,18 +52,3 @@ def catboost(fitted: Any) -> Formula:
 def network(fitted: Any) -> Formula:
     activations = [fitted.activation] * (len(fitted.coefs_) - 1) + ["identity"]
     return Formula(layers=tuple(map(Layer, fitted.coefs_, fitted.intercepts_, activations)))
-
-
-FORMULAS: dict[str, Callable[[Any], Formula]] = {
-    "logistic": linear,
-    "elastic_net": linear,
-    "linear_svm": linear,
-    "naive_bayes": naive_bayes,
-    "decision_tree": decision_tree,
-    "random_forest": forest,
-    "extra_trees": forest,
-    "xgboost": xgboost,
-    "lightgbm": lightgbm,
-    "catboost": catboost,
-    "mlp": network,
-}

@@ -7,6 +7,7 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution
 
 from penux_bench import Model, Path, Training
+from penux_plugins.models import formulas
 
 SOLVING = ("l1_ratio", "max_iter", "solver", "tol")
 MOST_RIDGE_COLUMNS = 250
@@ -81,6 +82,7 @@ MODELS = [
         quick=True,
         other_parameters=SOLVING,
         reference=True,
+        formula=formulas.linear,
         cost=10,
         about="Logistic regression",
         traits={"ridge penalty": ("l1_ratio",)},
@@ -96,6 +98,7 @@ MODELS = [
         most_columns=1000,
         quick=True,
         other_parameters=SOLVING,
+        formula=formulas.linear,
         cost=8,
         about="Elastic-net logistic regression",
     ),
@@ -108,6 +111,7 @@ MODELS = [
         takes_weights=True,
         most_columns=2000,
         other_parameters=("max_iter", "penalty", "tol"),
+        formula=formulas.linear,
         cost=5,
         about="Linear support vector machine",
     ),

@@ -6,6 +6,7 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution, FloatDistribution
 
 from penux_bench import Model, Path, Training
+from penux_plugins.models import formulas
 
 MOST_COLUMNS = 1000
 
@@ -56,6 +57,7 @@ MODELS = [
         scaling="robust",
         takes_weights=True,
         other_parameters=("gamma",),
+        glimpse={"most_per_class": 150},
         most_columns=MOST_COLUMNS,
         holds_patients=True,
         cost=12,
@@ -89,6 +91,7 @@ MODELS = [
         takes_weights=True,
         most_columns=MOST_COLUMNS,
         other_parameters=(),
+        formula=formulas.naive_bayes,
         cost=2,
         about="Gaussian naive Bayes",
     ),
@@ -103,6 +106,8 @@ MODELS = [
         scaling="robust",
         takes_weights=True,
         most_columns=MOST_COLUMNS,
+        glimpse={"max_iter": 10},
+        formula=formulas.network,
         cost=14,
         other_parameters=("activation", "batch_size", "learning_rate_init", "max_iter", "solver"),
         about="Neural network",

@@ -6,6 +6,7 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution, IntDistribution
 
 from penux_bench import Model, Path, Training, Tree
+from penux_plugins.models import formulas
 
 MOST_COLUMNS = 1000
 TREES_TO_TUNE = 60
@@ -46,6 +47,7 @@ FOREST: dict[str, Any] = {
     "path": Path("shrinkage", (1000, 200, 50, 10, 0), shrinkage_path),
     "other_parameters": ("max_depth", "max_samples", "min_samples_split", "most_per_class"),
     "for_rows": larger_leaves,
+    "glimpse": {"n_estimators": 20},
     "refit": more_trees,
     "trees": forest_trees,
     "takes_weights": True,
@@ -77,6 +79,7 @@ MODELS = [
             "max_leaf_nodes",
             "min_samples_split",
         ),
+        formula=formulas.decision_tree,
         cost=8,
         about="One classification tree",
     ),
@@ -94,6 +97,7 @@ MODELS = [
             "levelwise": True,
         },
         scaling="none",
+        formula=formulas.forest,
         cost=25,
         about="Random forest",
         **FOREST,
@@ -113,6 +117,7 @@ MODELS = [
             "levelwise": True,
         },
         scaling="robust",
+        formula=formulas.forest,
         cost=28,
         about="Extremely randomised trees",
         **FOREST,

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-TAIL = 0.02
+TAIL, FEWEST_IN_TAIL = 0.02, 5
 # Mixing in evenly spaced knots keeps them apart where many patients share a value.
 EVEN_SHARE = 0.15
 # In SDs. A rounded knot is no patient's own value.
@@ -16,7 +16,8 @@ NARROWEST = 0.5
 def knots_of(standard: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns that can bend, and their knots."""
     ordered = np.sort(standard, axis=0).T
-    knots = ordered[:, (np.linspace(TAIL, 1 - TAIL, count) * (len(standard) - 1)).astype(int)]
+    tail = min(max(TAIL, FEWEST_IN_TAIL / len(standard)), 0.25)
+    knots = ordered[:, (np.linspace(tail, 1 - tail, count) * (len(standard) - 1)).astype(int)]
     graded = np.count_nonzero(np.diff(ordered), axis=1) > 2
     columns = np.flatnonzero(graded & (knots[:, -1] - knots[:, 0] > NARROWEST))
     knots = knots[columns]

@@ -8,8 +8,9 @@ from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from penux_bench import Curve, Formula, fit_logistic
+from penux_plugins.models.evidence import by_evidence
 from penux_plugins.models.points.bands import FEWEST_ROWS, best_bands
-from penux_plugins.models.points.smooth import narrowed, shrunk_fit, terms_of
+from penux_plugins.models.points.smooth import narrowed, terms_of
 
 MOST_ROWS_OF_A_CLASS = 10_000
 # A cut must explain this share of the variance of the smooth log-odds.
@@ -62,7 +63,8 @@ class Scorecard(ClassifierMixin, BaseEstimator):
             return self
         terms = terms_of(X[:, usable]).strongest(y, weights)
         column = usable[terms.column]
-        slopes, log_odds = shrunk_fit(terms, y, weights)
+        smooth = by_evidence(terms.values, terms.prior, y, weights)
+        slopes, log_odds = smooth.slopes[1:], smooth.design @ smooth.slopes
         risk = expit(log_odds)
         # An error in the log-odds matters least where the outcome is least in doubt.
         stake = weights * risk * (1 - risk)

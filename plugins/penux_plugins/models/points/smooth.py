@@ -3,20 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import ndtri
 
 from penux_plugins.models.points.bands import ranked
 
 MOST_TERMS = 80
-FEWEST_ROUNDS, MOST_ROUNDS = 5, 25
-# In any row's log-odds. A whole Newton step overshoots where a rare finding foretells a rare event.
-LONGEST_STEP, SETTLED = 4.0, 0.5
-# The prior's variance of a straight term, in log-odds for one SD, before the rows revise it.
-FIRST_VARIANCE = 0.04
-# A bend's variance, as a share of that.
+# A bend's variance, as a share of a straight term's.
 BEND = 0.3
-# The prior is Student's t, which lets a few strong terms escape the shrinking of the rest.
-FREEDOM = 4.0
 TAIL = 0.01
 # Keeps a near copy of a chosen term, of which little is left, from looking valuable.
 DAMPING = 0.1
@@ -64,30 +57,6 @@ def terms_of(X: np.ndarray) -> Terms:
         np.concatenate([np.arange(X.shape[1]), np.flatnonzero(graded)]),
         np.concatenate([prior, np.full(sum(graded), BEND)]),
     )
-
-
-def shrunk_fit(terms: Terms, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The slopes and each row's log-odds. The evidence sets the penalty, so nothing is tuned."""
-    design = np.column_stack([np.ones(len(y)), terms.values])
-    slopes = np.zeros(design.shape[1])
-    slopes[0] = logit(np.average(y, weights=weights))
-    common = FIRST_VARIANCE
-    own = np.ones(len(terms.prior))
-    for rounds in range(1, MOST_ROUNDS + 1):
-        risk = expit(design @ slopes)
-        rooted = design * np.sqrt(weights * risk * (1 - risk))[:, None]
-        penalty = np.append(1e-6, 1 / (common * own * terms.prior))
-        covariance = np.linalg.inv(rooted.T @ rooted + np.diag(penalty))
-        step = covariance @ ((weights * (y - risk)) @ design - penalty * slopes)
-        length = np.abs(design @ step).max()
-        slopes += step / max(1, length / LONGEST_STEP)
-        if rounds >= FEWEST_ROUNDS and length < SETTLED:
-            break
-        squares, doubt = slopes[1:] ** 2 / terms.prior, covariance.diagonal()[1:]
-        learned = (1 - doubt * penalty[1:]).sum()
-        common = ((squares / own).sum() + FIRST_VARIANCE) / (learned + 1)
-        own = (FREEDOM + (squares + doubt / terms.prior) / common) / (FREEDOM + 1)
-    return slopes[1:], design @ slopes
 
 
 def narrowed(

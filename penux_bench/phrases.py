@@ -1,6 +1,8 @@
-"""How lists, counts and names read in a message."""
+"""How lists, counts, differences and names read in a message."""
 
 from collections.abc import Iterable
+
+FINEST_DIGITS, NOISE_DIGITS = 6, 12
 
 
 def listing(names: Iterable[str], most: int = 6) -> str:
@@ -12,6 +14,17 @@ def listing(names: Iterable[str], most: int = 6) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def telling_digits(difference: float, digits: int) -> int:
+    """More, where it would read as zero: which side of zero it lies on is the finding."""
+    finer = range(digits, max(digits, FINEST_DIGITS) + 1)
+    return next((each for each in finer if round(difference, each)), digits)
+
+
+def signed(difference: float, digits: int) -> str:
+    """One that is too small for any digit to show still keeps its sign."""
+    return f"{round(difference, NOISE_DIGITS) + 0.0:+,.{telling_digits(difference, digits)}f}"
 
 
 def first_unused(name: str, taken: Iterable[str], ending: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from penux_bench.phrases import signed
 from penux_bench.results.manifest import Outline
 from penux_leaderboard.blocks import Cell
 
@@ -19,7 +20,8 @@ Row = Mapping[Any, Any]
 def number(value: Any, digits: int = 2, sign: str = "") -> str:
     if pd.isna(value):
         return UNDEFINED
-    return f"{value:{sign}z,.{digits}f}".replace("-", "−").replace("inf", "∞")
+    text = signed(value, digits) if sign else f"{value:z,.{digits}f}"
+    return text.replace("-", "−").replace("inf", "∞")
 
 
 def percent(value: Any, digits: int = 0) -> str:

@@ -1,6 +1,7 @@
 """What `score` prints: a metric on each line, a score in each column."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from math import isnan
 from typing import Any
 
@@ -9,14 +10,24 @@ from rich.console import Console
 from rich.table import Table
 
 from penux_bench.cli.audit_view import plain
+from penux_bench.phrases import signed
 from penux_bench.results.scoring import Scored
+from penux_bench.stats.comparisons import MAX_T
+
+CORRECTED = {MAX_T: " (corrected by max-T)"}
 
 
-def _cell(row: Mapping[Any, Any], name: str, low: str, high: str) -> str:
+def _cell(
+    row: Mapping[Any, Any],
+    name: str,
+    low: str,
+    high: str,
+    written: Callable[[float], str] = "{:.3f}".format,
+) -> str:
     if isnan(row[name]):
         return "undefined"
-    interval = "" if isnan(row[low]) else f" ({row[low]:.3f} to {row[high]:.3f})"
-    return f"{row[name]:.3f}{interval}"
+    interval = "" if isnan(row[low]) else f" ({written(row[low])} to {written(row[high])})"
+    return f"{written(row[name])}{interval}"
 
 
 def show_scored(scored: Scored) -> None:
@@ -32,7 +43,8 @@ def show_scored(scored: Scored) -> None:
     lines = [f"{overview['n']:,} rows, {overview['events']:,} events. {overview['method']}."]
     lines += [
         f"AUC of {row['pipeline']} minus {row['baseline']}: "
-        f"{_cell(row, 'difference', 'low', 'high')}, Holm p = {row['p_holm']:.2g}."
+        f"{_cell(row, 'difference', 'low', 'high', partial(signed, digits=3))}, "
+        f"p = {row['p_adjusted']:.2g}{CORRECTED.get(row['correction'], '')}."
         for row in tables["comparisons"].query("against == 'reference'").to_dict("records")
     ]
     lines += [f"Undefined for {r['pipeline']}: {r['undefined']}." for r in rows if r["undefined"]]

@@ -7,10 +7,15 @@ from rich.table import Table
 
 from penux_bench.api.suites.comparing import Suite
 from penux_bench.cli.audit_view import plain
+from penux_bench.phrases import signed
 
 
 def _shown(value: float, form: str) -> str:
     return "" if pd.isna(value) else format(value, form)
+
+
+def _difference(value: float) -> str:
+    return "" if pd.isna(value) else signed(value, 3)
 
 
 def show_suite(suite: Suite) -> None:
@@ -19,13 +24,13 @@ def show_suite(suite: Suite) -> None:
     for heading in ("Cohorts", "Rank", "Wins", "AUC less the reference's"):
         table.add_column(heading, justify="right", no_wrap=True)
     for row in suite.methods.to_dict("records"):
-        low, high = (_shown(row[f"difference_{end}"], "+.3f") for end in ("low", "high"))
+        low, high = (_difference(row[f"difference_{end}"]) for end in ("low", "high"))
         table.add_row(
             plain(row["method"]),
             str(row["cohorts"]),
             _shown(row["mean_rank"], ".1f"),
             _shown(row["win_rate"], ".0%"),
-            _shown(row["difference"], "+.3f") + (f" ({low} to {high})" if low else ""),
+            _difference(row["difference"]) + (f" ({low} to {high})" if low else ""),
         )
     console.print("", table, "")
     for name, reason in suite.failures.items():

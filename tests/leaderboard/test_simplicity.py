@@ -48,12 +48,10 @@ def test_each_training_set_picks_its_own_simple_pipeline(run):
     ("gap", "low", "high", "said"),
     [
         (-0.03, -0.05, -0.01, "0.030 lower (paired difference, 95% CI −0.050 to −0.010). That is"),
-        (
-            0.01,
-            -0.02,
-            0.04,
-            "0.010 higher (paired difference, 95% CI −0.020 to +0.040). That c",
-        ),
+        (0.01, -0.02, 0.04, "0.010 higher (paired difference, 95% CI −0.020 to +0.040). That c"),
+        (0.014, -0.0003, 0.029, "95% CI −0.0003 to +0.029). That could be chance"),
+        (0.014, -1e-8, 0.029, "95% CI −0.000 to +0.029"),
+        (0.014, 2e-5, 0.029, "95% CI +0.00002 to +0.029"),
     ],
 )
 def test_the_page_says_what_simplicity_costs(run, gap, low, high, said):

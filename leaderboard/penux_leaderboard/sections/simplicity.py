@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
+from penux_bench.phrases import telling_digits
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell, Section, Table, Text
 from penux_leaderboard.standings import records
@@ -38,6 +39,10 @@ def _cells(row: Row) -> dict[str, Cell | str]:
     }
 
 
+def _size(difference: float) -> str:
+    return number(abs(difference), telling_digits(difference, 3))
+
+
 def _cost(simple: Row, recommended: Row) -> str:
     gap, low, high = (simple[f"difference{end}"] for end in ("", "_low", "_high"))
     if high < 0:
@@ -45,7 +50,7 @@ def _cost(simple: Row, recommended: Row) -> str:
     elif low > 0:
         verdict = "Here the simple model is the better one."
     else:
-        verdict = f"That could be chance, but a loss of up to {number(-low, 3)} is not ruled out."
+        verdict = f"That could be chance, but a loss of up to {_size(low)} is not ruled out."
     return Markup(
         "The simple model, {}, needs <b>{}</b> where the recommended one needs {}. <b>Its AUC was "
         "{} {}</b> (paired difference, 95% CI {}). {}"
@@ -53,7 +58,7 @@ def _cost(simple: Row, recommended: Row) -> str:
         simple["pipeline"],
         count(simple["predictors"], "predictor"),
         number(recommended["predictors"], 0),
-        number(abs(gap), 3),
+        _size(gap),
         "lower" if gap < 0 else "higher",
         interval(low, high, 3, "+"),
         verdict,

@@ -35,7 +35,7 @@ IMPUTED = {"knn": "nearest-neighbour imputation", "complete_cases": "complete ca
 _TEXT_OR_CODE = re.compile(r"(<code>.*?</code>)|(?<=>)[^<]+", re.DOTALL)
 
 
-def _step(name: str) -> str:
+def step_in_words(name: str) -> str:
     return SPELLED_OUT.get(name, name.replace("_", " "))
 
 
@@ -59,11 +59,11 @@ def _model_titles(run: Run) -> dict[str, str]:
 
 
 def _in_words(row: Row, model: str, main_imputer: str) -> str:
-    steps = [_step(row["imbalance"])] * (row["imbalance"] != PLAIN)
+    steps = [step_in_words(row["imbalance"])] * (row["imbalance"] != PLAIN)
     if row["selector"] != PLAIN:
-        steps.append(f"{' then '.join(map(_step, row['selector'].split('+')))} selection")
+        steps.append(f"{' then '.join(map(step_in_words, row['selector'].split('+')))} selection")
     if (imputer := row.get("imputer", main_imputer)) != main_imputer:
-        steps.append(IMPUTED.get(imputer, f"{_step(imputer)} imputation"))
+        steps.append(IMPUTED.get(imputer, f"{step_in_words(imputer)} imputation"))
     how = listed_in_full(steps)
     return model + f" with {how}" * bool(how) + f" [{row['features']}]" * bool(row["features"])
 
@@ -120,7 +120,7 @@ class Names:
 
     def _in_figure(self, figure: Figure) -> Figure:
         """Its data keep their stored names, and gain a column of words for each that is an axis."""
-        steps = {name: _step(name) for name in SPELLED_OUT}
+        steps = {name: step_in_words(name) for name in SPELLED_OUT}
         named = {"pipeline": self.pipelines, "model": self.models, "imbalance": steps}
         data, layout, traces = figure.data, dict(figure.layout), []
         for trace in map(dict, figure.traces):

@@ -20,7 +20,7 @@ from penux_leaderboard.plots import (
     rows_height,
     upright,
 )
-from penux_leaderboard.standings import AUTO, Standings, records
+from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import interval, number, p_value
 
 TAB = "Comparisons"
@@ -28,7 +28,7 @@ STANDINGS = {
     "Top row, or tied with it": (BLUE, "circle"),
     "Clearly lower AUC": (GREY, "circle-open"),
     "Clearly higher AUC": (GREEN, "triangle-right"),
-    "auto": (VERMILION, "diamond"),
+    "Recommended": (VERMILION, "diamond"),
 }
 VERDICTS = {
     "better": (VERMILION, "triangle-right"),
@@ -64,11 +64,11 @@ def sections(run: Run) -> Iterator[Section]:
 def _aucs(standings: Standings) -> Figure:
     board = standings.tables["leaderboard"]
     board = board[board["pipeline"].isin(standings.detailed) & board["rank"].notna()]
-    tied, behind, ahead, auto = STANDINGS
+    tied, behind, ahead, recommended = STANDINGS
     apart = {"worse": behind, "better": ahead}
     verdicts = {name: row["verdict"] for name, row in standings.against("leader").items()}
     standing = [
-        auto if name == AUTO else apart.get(verdicts.get(name, ""), tied)
+        recommended if name == standings.recommended else apart.get(verdicts.get(name, ""), tied)
         for name in board["pipeline"]
     ]
     data = board[["pipeline", "auc", "auc_low", "auc_high"]].assign(standing=standing)

@@ -16,6 +16,7 @@ from penux_leaderboard.blocks import (
     Table,
     Text,
 )
+from penux_leaderboard.names import step_in_words
 from penux_leaderboard.plots import axes, col, names_axis, share_axis, upright
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, estimate, figure_cell, number, percent
@@ -121,7 +122,8 @@ def _summary(handlers: pd.DataFrame) -> Table:
     effects = ["difference", *handlers.filter(regex="^raw_").columns]
     medians = handlers.groupby("imbalance", sort=False)[effects].median().reset_index()
     rows = [
-        {"Handler": row["imbalance"], "Change in AUC": _change(row)} | _calibration(row)
+        {"Handler": step_in_words(row["imbalance"]), "Change in AUC": _change(row)}
+        | _calibration(row)
         for row in records(medians)
     ]
     caption = (

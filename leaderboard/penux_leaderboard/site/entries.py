@@ -81,10 +81,7 @@ class Entry:
 
     @property
     def outcome(self) -> str:
-        manifest = self.run.manifest
-        about = manifest["validation"] if self.run.is_validation else manifest["audit"]
-        plain = manifest["dataset"] and manifest["dataset"].get("outcome_name")
-        return plain or f"{about['outcome']} = {about['event']}"
+        return self.run.dictionary.event
 
 
 def slug_of(folder: Path, taken: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from penux_bench.stats.across_cohorts import directions, pooled
 from penux_leaderboard.blocks import Block, Bullets, Cell, Figure, Table, Text
+from penux_leaderboard.names import step_in_words
 from penux_leaderboard.plots import axes, axis, forest, names_axis, rows_height, upright
 from penux_leaderboard.site.comparison import Suite
 from penux_leaderboard.site.counting import Tables
@@ -52,7 +53,9 @@ def handler_effects(suite: Suite) -> pd.DataFrame:
 def summary(effects: pd.DataFrame) -> str:
     if effects.empty:
         return NOT_COMPARED
-    named = effects["handler"] + effects["auc"].map(lambda change: f" ({number(change, 3, '+')})")
+    named = effects["handler"].map(step_in_words) + effects["auc"].map(
+        lambda change: f" ({number(change, 3, '+')})"
+    )
     parts = [
         f"{listed_in_full(alike)} {verb}"
         for sign, verb in VERBS.items()
@@ -78,7 +81,7 @@ def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
         yield Text(f"{NOT_COMPARED} Name none and some others with --imbalance.")
         return
     rows: list[dict[str, Cell | str]] = [
-        {"Handler": row["handler"]}
+        {"Handler": step_in_words(row["handler"])}
         | {
             heading: estimate(row, name, *(("", 2) if name == "raw_mean_risk" else ("+", 4)))
             for name, heading in CHANGES.items()

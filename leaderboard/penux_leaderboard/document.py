@@ -1,8 +1,5 @@
 """Render sections as one HTML file that needs no network and may use none."""
 
-import base64
-import hashlib
-import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from penux_bench.files import FORMULA
-from penux_leaderboard.blocks import Block, Cell, Figure, Section
+from penux_leaderboard.blocks import Figure, Section
 from penux_leaderboard.names import Names
 from penux_leaderboard.plots import PALETTE
+from penux_leaderboard.rendering import asset, permit, script_json, template_named, writable
 
 DIGITS = 6
 PLOTLY = "plotly.min.js"
@@ -36,31 +33,21 @@ class Payload:
         return Payload(dict(self.tables), list(self.figures))
 
     def table(self, table: pd.DataFrame) -> int:
-        return self.tables.setdefault(_json(_columns(table)), len(self.tables))
+        return self.tables.setdefault(script_json(_columns(table)), len(self.tables))
 
     def figure(self, figure: Figure) -> int:
         spec = _plain({"traces": figure.traces, "layout": figure.layout, "height": figure.height})
         # The browser would draw an empty figure and say nothing.
         if lacking := set(_columns_named(spec)) - set(map(str, figure.data.columns)):
             raise ValueError(f"the data of {figure.title} have no column {min(lacking)}")
-        self.figures.append(_json(spec))
+        self.figures.append(script_json(spec))
         return len(self.figures) - 1
 
     def json(self) -> Markup:
         return Markup(
             f'{{"tables":[{",".join(self.tables)}],"figures":[{",".join(self.figures)}],'
-            f'"palette":{_json(PALETTE)},"formula":{_json(FORMULA.pattern)}}}'
+            f'"palette":{script_json(PALETTE)},"formula":{script_json(FORMULA.pattern)}}}'
         )
-
-
-def _json(content: Any) -> str:
-    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-    return text.replace("<", "\\u003c")
-
-
-def _writable(text: str) -> str:
-    """Half of a surrogate pair would stop the whole file from being written."""
-    return text.encode(errors="replace").decode()
 
 
 def _columns_named(spec: Any) -> Iterator[str]:
@@ -107,42 +94,9 @@ def _columns(table: pd.DataFrame) -> list[tuple[str, Any]]:
     return [(str(name), _packed(column)) for name, column in table.items()]
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text("utf-8")
-
-
 @cache
 def plotly_source() -> str:
     return (files("plotly") / "package_data" / PLOTLY).read_text("utf-8")
-
-
-@cache
-def _permit(script: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
-
-
-def _kind(block: object) -> str:
-    if not isinstance(block, Block):
-        raise TypeError(f"a Section holds blocks such as Text, not a {type(block).__name__}")
-    return type(block).__name__
-
-
-@cache
-def _template(name: str) -> Template:
-    templates = Environment(
-        loader=PackageLoader("penux_leaderboard"),
-        autoescape=True,
-        # Each run compiles the templates afresh, and optimising costs more than it saves.
-        optimized=False,
-        extensions=["jinja2.ext.loopcontrols"],
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["kind"] = _kind
-    templates.filters["cell"] = lambda cell: cell if isinstance(cell, Cell) else Cell(cell)
-    templates.filters["headings"] = lambda rows: list({key: 0 for row in rows for key in row})
-    return templates.get_template(name)
 
 
 class _Rendered(NamedTuple):
@@ -159,7 +113,7 @@ class Document:
 
     def add(self, sections: Iterable[Section]) -> None:
         """Adds them all or, if it raises, none."""
-        payload, template, rendered = self._payload.copy(), _template("blocks.html"), []
+        payload, template, rendered = self._payload.copy(), template_named("blocks.html"), []
         for section in sections:
             if not isinstance(section, Section):
                 raise TypeError(f"it must yield Sections, not a {type(section).__name__}")
@@ -175,27 +129,27 @@ class Document:
         tabs: dict[str, list[Markup]] = {"": []}
         for section in sorted(self._sections, key=lambda section: section.order):
             tabs.setdefault(section.tab, []).append(section.html)
-        scripts = ["\n".join(map(_asset, SCRIPTS))]
+        scripts = ["\n".join(map(asset, SCRIPTS))]
         if self._payload.figures:
             scripts.insert(0, plotly_source())
-        page = _template("document.html").render(
+        page = template_named("document.html").render(
             title=title,
             subtitle=subtitle,
             footer=footer,
             opening=tabs.pop(""),
             tabs=tabs,
-            style=Markup(_asset("page.css")),
+            style=Markup(asset("page.css")),
             data=self._payload.json(),
             scripts=map(Markup, scripts),
-            permitted=" ".join(map(_permit, scripts)),
+            permitted=" ".join(map(permit, scripts)),
         )
-        return _writable(page)
+        return writable(page)
 
 
 def for_site(page: str, root: str) -> str:
     """The page with the site's one copy of the plotting library, and a way back up to `root`."""
     linked = page.replace(f"<script>{plotly_source()}", f'<script src="{root}{PLOTLY}">', 1)
     # Browsers disagree on whether a file on disk is of the page's own origin.
-    linked = linked.replace(escape(_permit(plotly_source())), "'self' file:", 1)
+    linked = linked.replace(escape(permit(plotly_source())), "'self' file:", 1)
     back = f'<p><a href="{root}index.html">← All cohorts</a></p>' * bool(root)
     return linked.replace("<h1", f"{back}<h1", 1)

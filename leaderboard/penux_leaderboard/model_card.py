@@ -7,7 +7,7 @@ from penux_bench.data.cells.spelling import number_label
 from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Cell
-from penux_leaderboard.document import _template, _writable
+from penux_leaderboard.rendering import template_named, writable
 from penux_leaderboard.wording import count, estimate, listed, percent
 
 MOST_INPUTS, MOST_LEVELS = 90, 6
@@ -18,7 +18,7 @@ def model_card(document: Document, has_equation: bool = False) -> str:
     cohorts: dict[str, dict[str, Cell]] = {}
     for each in document.performance.estimates:
         cohorts.setdefault(each.cohort, {})[each.label] = _cell(each)
-    page = _template("model_card.html").render(
+    page = template_named("model_card.html").render(
         document=document,
         source="" if document.title == UNNAMED_TABLE else document.title,
         use=_use(document),
@@ -28,7 +28,7 @@ def model_card(document: Document, has_equation: bool = False) -> str:
         more=max(len(inputs) - MOST_INPUTS, 0),
         limits=list(_limits(document, held_out=len(cohorts) > 1)),
     )
-    return _writable(page)
+    return writable(page)
 
 
 def _cell(each: Estimate) -> Cell:

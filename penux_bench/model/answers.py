@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,13 +23,16 @@ def _asking(kind: str, name: str) -> Iterator[None]:
         ) from error
 
 
-def _numbers(answer: Any, shape: tuple[int, ...]) -> np.ndarray:
+def checked_output(answer: Any, shape: tuple[int, ...], giver: str = "the model") -> np.ndarray:
     values = np.asarray(answer, float)
     if values.shape != shape:
-        raise ValueError(f"its answer has the shape {values.shape}, not {shape}")
+        raise ValueError(f"{giver} gave an answer of the shape {values.shape}, not {shape}")
     if not np.isfinite(values).all():
-        raise ValueError("it gave NaN or infinity")
+        raise ValueError(f"{giver} gave NaN or infinity")
     return values
+
+
+_numbers = partial(checked_output, giver="it")
 
 
 def _risks(answer: Any, shape: tuple[int, ...]) -> np.ndarray:

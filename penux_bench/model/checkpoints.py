@@ -30,7 +30,7 @@ def stored_checkpoint(file: Path, digest: str) -> Weights:
 
 
 class _Lent(Weights):
-    """Pickled as its digest alone, or each of a bootstrap's 100 refits would store a copy."""
+    """Pickled as its digest alone, or each of a range's refits would store a copy."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _borrowed, (self.digest,)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.data.cohort import Column
+from penux_bench.model.answers import checked_output
 from penux_bench.model.dtypes import as_held
 from penux_bench.model.imputation import Imputation
 from penux_bench.model.preparation import Preparation
@@ -94,9 +95,7 @@ class OnTable:
     def _ask(self, method: str, design: np.ndarray) -> np.ndarray:
         with _looking_for_gaps():
             given = getattr(self.estimator, method)(self.header.frame(design, self.whole))
-        if not np.isfinite(given := np.asarray(given, float)).all():
-            raise ValueError("the model predicted NaN or infinity")
-        return given
+        return checked_output(given, np.shape(given))
 
     def _predict(self, method: str, design: np.ndarray) -> np.ndarray:
         try:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from penux_bench.apply.export.document import Description, Document
 from penux_leaderboard.calculator.form import Form, form_of
 from penux_leaderboard.calculator.scorecard import scorecard_of
-from penux_leaderboard.document import _asset, _json, _permit, _template, _writable
+from penux_leaderboard.rendering import asset, permit, script_json, template_named, writable
 from penux_leaderboard.wording import count
 
 POLICY = (
@@ -48,15 +48,15 @@ def served_page(model: Description, backing: Backing) -> str:
 
 def _page(form: Form, backing: Backing | None, facts: dict[str, Any]) -> str:
     names = ("wording", "reading", *(["served"] if backing else ["model", "offline"]), "page")
-    script = "\n".join(_asset(f"calculator/{name}.js") for name in names)
-    style, server = _asset("calculator/calculator.css"), "'self'" if backing else "'none'"
-    page = _template("calculator.html").render(
+    script = "\n".join(asset(f"calculator/{name}.js") for name in names)
+    style, server = asset("calculator/calculator.css"), "'self'" if backing else "'none'"
+    page = template_named("calculator.html").render(
         form=form,
         gives_ranges=bool(backing and backing.gives_ranges),
         count=count,
-        policy=POLICY.format(script=_permit(script), style=_permit(style), server=server),
+        policy=POLICY.format(script=permit(script), style=permit(style), server=server),
         style=Markup(style),
         script=Markup(script),
-        data=Markup(_json({"form": form.for_scripts(), **facts})),
+        data=Markup(script_json({"form": form.for_scripts(), **facts})),
     )
-    return _writable(page)
+    return writable(page)

@@ -1,0 +1,55 @@
+"""What every self-contained HTML file is made with: templates, assets and embedded data."""
+
+import base64
+import hashlib
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from penux_leaderboard.blocks import Block, Cell
+
+
+def script_json(content: Any) -> str:
+    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return text.replace("<", "\\u003c")
+
+
+def writable(text: str) -> str:
+    """Half of a surrogate pair would stop the whole file from being written."""
+    return text.encode(errors="replace").decode()
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text("utf-8")
+
+
+@cache
+def permit(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _kind(block: object) -> str:
+    if not isinstance(block, Block):
+        raise TypeError(f"a Section holds blocks such as Text, not a {type(block).__name__}")
+    return type(block).__name__
+
+
+@cache
+def template_named(name: str) -> Template:
+    templates = Environment(
+        loader=PackageLoader("penux_leaderboard"),
+        autoescape=True,
+        # Each run compiles the templates afresh, and optimising costs more than it saves.
+        optimized=False,
+        extensions=["jinja2.ext.loopcontrols"],
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["kind"] = _kind
+    templates.filters["cell"] = lambda cell: cell if isinstance(cell, Cell) else Cell(cell)
+    templates.filters["headings"] = lambda rows: list({key: 0 for row in rows for key in row})
+    return templates.get_template(name)

@@ -37,6 +37,12 @@ def pytest_runtest_protocol(item):
         return (yield)
 
 
+@pytest.fixture
+def no_pages(monkeypatch):
+    """Drawing takes most of a small run's time. For tests that read no run's page or paper."""
+    monkeypatch.setattr("penux_bench.api.pages._draw", lambda run, registry: None)
+
+
 @pytest.fixture(scope="session")
 def r_table():
     return pd.read_csv(ROOT / "tests/reference/table.csv")

@@ -88,12 +88,14 @@ def capped(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
     return values.clip(low, high)
 
 
-def undominated(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
-    """For a mean or an SD, which gives away the value of a patient who makes most of it."""
+def is_dominated(values: np.ndarray, patient: np.ndarray) -> bool:
+    """A mean or an SD gives away the value of a patient who makes most of the variance."""
     squares = np.bincount(patient, np.nan_to_num(values - np.nanmean(values)) ** 2)
-    if squares.max() <= squares.sum() / 2 or patients_in(patient) < SMALLEST_GROUP:
-        return values
-    return capped(values, patient)
+    return bool(squares.max() > squares.sum() / 2) and patients_in(patient) >= SMALLEST_GROUP
+
+
+def undominated(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
+    return capped(values, patient) if is_dominated(values, patient) else values
 
 
 def can_summarise(values: np.ndarray, patient: np.ndarray) -> bool:

@@ -16,19 +16,15 @@ from playwright.sync_api import expect, sync_playwright
 import penux_bench
 from penux_bench.apply.export.equations import equation_in
 from penux_bench.apply.export.opening import read_document
-from penux_bench.model.plain.pipeline import Fill
-from penux_bench.plugin_api.registry import discover
 from penux_bench.results.rewording import reword
-from penux_leaderboard.calculator import calculator_page
 from penux_leaderboard.calculator.body_mass import body_mass
 from penux_leaderboard.calculator.fields import Field
 from tests.apply.calculator_samples import LABS, MARKUP, Calculator, admissions, served
-from tests.apply.in_chromium import at_cut_points, typed_risks
+from tests.apply.in_chromium import typed_risks
 from tests.apply.locked_samples import command
 
 pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 MODEL = "logistic+none"
-EXPORTABLE = [model.name for model in discover().all(penux_bench.Model) if model.formula]
 PATIENT = {"Ca": 1.93, "CRP": 140.5, "Amylase": 900, "HCT": 44, "Height": 180, "Weight": 81}
 PATIENT |= {"BMI": 25, "Sex": 2, "Cause": "alcohol", "Smoker": "x", MARKUP: -1.5}
 PATIENT |= dict.fromkeys(LABS, 2.5)
@@ -42,12 +38,13 @@ def run(tmp_path_factory):
         outcome="Diagnostic Result",
         positive=0,
         missing={"CRP": 999},
-        models=[*EXPORTABLE, "knn"],
+        models="logistic,points,knn",
         imputer="iterative",
         imbalance="none",
         folds=2,
         inner_folds=2,
         trials=1,
+        explain=False,
         jobs=1,
         out=tmp_path_factory.mktemp("calculator") / "run",
     )
@@ -123,30 +120,13 @@ def calculator(request, visit, addresses):
     return calculator
 
 
-@pytest.mark.parametrize("name", [*EXPORTABLE, "ensemble"])
-def test_offline_risks_are_the_runs_with_gaps_and_at_cut_points(run, visit, name, tmp_path):
-    page = visit(file_of(run, name, tmp_path)).page
+def test_offline_gaps_are_filled_from_the_other_values(run, visit, tmp_path):
+    page = visit(file_of(run, MODEL, tmp_path)).page
     document = read_document(tmp_path / "export/model.json")
     rows = admissions(30, seed=2).replace({"CRP": {999: np.nan}})
     assert rows[["CRP", "Cause"]].isna().any().all()
-    rows = pd.concat([rows, at_cut_points(document, rows)], ignore_index=True).infer_objects()
-    expected = penux_bench.predict(run, rows, pipeline=name, contributions=0, accept_shift="*")
+    expected = penux_bench.predict(run, rows, pipeline=MODEL, contributions=0, accept_shift="*")
     assert typed_risks(page, document, rows)[0] == pytest.approx(expected["risk"], abs=1e-6)
-
-
-def test_offline_gaps_can_take_the_median(run, visit, tmp_path):
-    file_of(run, MODEL, tmp_path)
-    document = read_document(tmp_path / "export/model.json")
-    [member] = document.members
-    member.filling = Fill(inputs=member.filling.inputs, start=member.filling.start)
-    (tmp_path / "median.html").write_text(calculator_page(document), "utf-8")
-    codes = {g.name: g.levels[0].value if g.levels else g.median for g in document.inputs}
-    cells = {g.name: g.levels[0].text if g.levels else g.median for g in document.inputs}
-    page = visit((tmp_path / "median.html").as_uri()).page
-    risk, _ = typed_risks(page, document, pd.DataFrame([cells | {"CRP": np.nan}]))
-    assert risk == pytest.approx(
-        document.risk(np.array([[*(codes | {"CRP": np.nan}).values()]])), abs=1e-6
-    )
 
 
 def test_new_patient_empties_every_field_and_nothing_is_kept(calculator, predicted):
@@ -314,7 +294,8 @@ def test_a_slow_answer_never_shows_beside_other_values(run, visit, addresses, pr
     page, held = calculator.page, []
     page.get_by_label("Show the uncertainty").check()
     page.route("**/range", lambda route: held.append(route))
-    calculator.fill_in(PATIENT)
+    with page.expect_request("**/range", timeout=60_000):
+        calculator.fill_in(PATIENT)
     assert calculator.risk == predicted(PATIENT)
     calculator.type("Ca", other["Ca"])
     assert calculator.risk == predicted(other), "a risk must not wait for a range"

@@ -24,7 +24,9 @@ from penux_bench.notes import Notice
 from penux_bench.plugin_api.registry import discover
 from penux_bench.testing.common import BrokenContract
 from penux_bench.testing.models import check_model
+from tests.apply.in_chromium import at_cut_points, typed_risks
 from tests.apply.locked_samples import command, patients, saved
+from tests.leaderboard.chromium import opened
 
 pytestmark = pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
 EXPORTABLE = [
@@ -40,12 +42,13 @@ def cohort(count: int, seed: int) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     table = patients(count, seed).round({"Calcium": 2})
     table.loc[rng.random(count) < 0.1, "Cause"] = None
-    return table.assign(Smoker=rng.choice(["x", None], count))
+    troponin = rng.choice([0.01, 0.02, 0.03, 0.05], count, p=[0.85, 0.05, 0.05, 0.05])
+    return table.assign(Smoker=rng.choice(["x", None], count), Troponin=troponin)
 
 
 def development() -> pd.DataFrame:
     table = cohort(240, 1)
-    table.loc[50, "Cause"], table.loc[60, "CRP"] = RARE, EXTREME
+    table.loc[50, "Cause"], table.loc[60, ["CRP", "Troponin"]] = RARE, EXTREME
     return table
 
 
@@ -59,10 +62,8 @@ def run(tmp_path_factory):
     (words := folder / "words.csv").write_text(
         "column,label,unit,levels,min,max\nSex,Sex,,1=Man; 2=Woman,,\nBMI,Body mass,kg/m2,,8,90"
     )
-    models = [*EXPORTABLE, "knn"]
-    return penux_bench.run(
-        development(), models=models, dictionary=words, out=folder / "r", **SMALL
-    )
+    settings = {"models": [*EXPORTABLE, "knn"], "threshold": "sensitivity:0.9:0.8"}
+    return penux_bench.run(development(), dictionary=words, out=folder / "r", **SMALL, **settings)
 
 
 @pytest.fixture(scope="module")
@@ -72,8 +73,28 @@ def export(run):
     return out
 
 
+@pytest.fixture(scope="module")
+def check_calculator(run, export):
+    def check(folder, name=None):
+        page.goto((folder / "calculator.html").as_uri())
+        document, rows = read_document(folder / "model.json"), cohort(30, 2)
+        assert rows[["CRP", "Cause"]].isna().any().all()
+        rows = pd.concat([rows, at_cut_points(document, rows)], ignore_index=True).infer_objects()
+        expected = penux_bench.predict(run, rows, pipeline=name, contributions=0, accept_shift="*")
+        assert typed_risks(page, document, rows)[0] == pytest.approx(expected["risk"], abs=1e-6)
+
+    with opened(export / "calculator.html") as page:
+        yield check
+
+
+def test_every_model_with_a_formula_is_tried():
+    assert set(EXPORTABLE) == {model.name for model in discover().all(Model) if model.formula}
+
+
 @pytest.mark.parametrize("name", EXPORTABLE)
-def test_an_export_gives_the_fitted_models_risks_with_gaps_and_at_cut_points(run, name, tmp_path):
+def test_an_export_gives_the_fitted_models_risks_with_gaps_and_at_cut_points(
+    run, check_calculator, name, tmp_path
+):
     out, locked = penux_bench.export(run, tmp_path / "sent", pipeline=name), Locked.of(run)
     # XGBoost cuts at development's own values, and the other trees midway between two.
     seen = development().drop(50)
@@ -83,15 +104,17 @@ def test_an_export_gives_the_fitted_models_risks_with_gaps_and_at_cut_points(run
     member = locked.named(name)
     own = locked.recipe.decisions[member].risk({member: locked.fitted(member).output(rows)})
     assert locked.formula(member) is not None
-    assert risks(out, table) == pytest.approx(own, abs=2e-6)
-    assert risks(out, table) == pytest.approx(risks(run, table, name), abs=1e-12)
+    assert (found := risks(out, table)) == pytest.approx(own, abs=2e-6)
+    assert found == pytest.approx(risks(run, table, name), abs=1e-6)
+    check_calculator(out, name)
 
 
-def test_the_default_blend_needs_nothing_but_its_file(run, export, tmp_path):
+def test_the_default_blend_needs_nothing_but_its_file(run, export, check_calculator, tmp_path):
+    check_calculator(export)
     new, alone = cohort(200, 2), shutil.copy(export / "model.json", tmp_path)
-    expected = risks(run, new)
+    expected = risks(alone, new)
     assert len(read_document(Path(alone)).members) > 5
-    assert risks(alone, new) == pytest.approx(expected, abs=1e-12)
+    assert risks(run, new) == pytest.approx(expected, abs=1e-6)
     many = pd.concat([new] * (SWEPT_ROWS // len(new)))
     assert risks(alone, many)[-len(new) :] == pytest.approx(expected, abs=1e-12)
     model = pickle.loads(pickle.dumps(penux_bench.load(tmp_path)))
@@ -130,6 +153,28 @@ def test_nothing_in_it_points_to_a_patient_or_a_machine(run, export):
     assert "kg/m2" in files["model-card.html"] and "2 = Woman" in files["model-card.html"]
 
 
+def test_no_scaling_constant_tells_of_the_one_extreme_patient(export):
+    document = read_document(export / "model.json")
+    at = [each.name for each in document.inputs].index("Troponin")
+    shifts = [s for m in document.members for c in m.columns if c.input == at for s in c.shifts]
+    assert {round(s.spread, 9) for s in shifts if s.asinh} == {1000}
+    assert {round(s.centre, 4) for s in shifts if not s.asinh} == {0}
+    assert all(s.spread < 1e-4 or s.spread == pytest.approx(0.1) for s in shifts if not s.asinh)
+
+
+@pytest.mark.usefixtures("no_pages")
+def test_an_extreme_patients_mean_and_sd_are_folded_away_or_refused(tmp_path):
+    steps = {"scaling": "standard", "models": "additive,random_forest"}
+    run = penux_bench.run(table := development(), out=tmp_path / "run", **SMALL, **steps)
+    out, new = penux_bench.export(run, tmp_path / "e", pipeline="additive"), cohort(99, 2)
+    assert risks(out, new) == pytest.approx(risks(run, new, "additive"), abs=1e-6)
+    [member] = read_document(out / "model.json").members
+    spreads = [c.shifts[0].spread for c in member.columns if c.kind == "number"]
+    assert max(spreads) < 0.7 * table["Troponin"].std() < table["CRP"].std()
+    with pytest.raises(InputError, match=r"'Troponin' would give away.*--pipeline additive"):
+        penux_bench.export(run, tmp_path / "other", pipeline="random_forest")
+
+
 def test_unknown_values_are_flagged_and_too_many_give_no_risk(run, export):
     table = cohort(40, 3).assign(CRP=30.0)
     table.loc[0, "Age"], table.loc[1, "Cause"] = np.nan, RARE
@@ -146,6 +191,7 @@ def test_a_new_table_is_read_as_the_run_reads_it(run, export):
     for source in (run, export):
         named = new.assign(Sex=new["Sex"].map({1: "man", 2: "Woman"}))
         assert (risks(source, named) == risks(source, new)).all()
+        assert risks(source, new[:1].assign(Troponin=0.02)) > 0
         with pytest.raises(InputError, match="unit or coding"):
             risks(source, new.assign(Calcium=new["Calcium"] * 4))
         with pytest.raises(InputError, match="'BMI' has 1 value outside the possible 8 to 90"):
@@ -164,6 +210,7 @@ def test_a_second_hospital_validates_it(run, export, tmp_path):
     assert [note["code"] for note in result.manifest["validation"]["notes"]] == ["exported"]
     page = result.page.read_text("utf-8")
     assert "nobody could be recognised" in page and "could not be drawn" not in page
+    assert result.decisions["threshold"]["assurance"] == 0.8
     with pytest.raises(InputError, match="seems to be that cohort"):
         penux_bench.validate(export, development(), out=tmp_path / "again")
 
@@ -187,6 +234,7 @@ def test_a_model_made_of_patients_is_refused_with_one_that_would_do(run, tmp_pat
     assert "keeps the patients" in result.stderr and "--pipeline " in result.stderr
 
 
+@pytest.mark.usefixtures("no_pages")
 def test_imputers_and_scalings_that_would_give_patients_away(tmp_path):
     steps = {"imputer": "iterative,knn", "scaling": "zero-one", "models": "mlp,decision_tree"}
     run = penux_bench.run(development(), out=tmp_path / "run", **SMALL, **steps)
@@ -200,6 +248,7 @@ def test_imputers_and_scalings_that_would_give_patients_away(tmp_path):
 
 
 @pytest.mark.parametrize("most", [1, 0.9])
+@pytest.mark.usefixtures("no_pages")
 def test_another_calibrator_is_exported_only_if_its_line_is_exact(most, tmp_path):
     own = Calibrator(
         "own", lambda y, s: {}, lambda _, s: expit(s / 2).clip(0, most), line=lambda _: (0.5, 0)

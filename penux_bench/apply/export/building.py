@@ -12,7 +12,7 @@ from penux_bench.apply.export.document import (
     Outcome,
     Performance,
 )
-from penux_bench.apply.export.extremes import BY_EXTREMES, refuse_unless_absorbed, rescaled
+from penux_bench.apply.export.extremes import without_extremes
 from penux_bench.apply.export.inputs import common_labels, described_input, importances
 from penux_bench.apply.export.study import study_of
 from penux_bench.apply.intake.gaps import is_tick_box
@@ -40,12 +40,10 @@ def exported(run: Run, locked: Locked, name: str) -> Document:
     except NoFormula as why:
         raise InputError(f"{name} cannot be exported: {why}. {_instead(run, locked)}") from None
     described, study = describe(run, locked, name), study_of(run, locked.recipe, name)
-    members = [
-        rescaled(m, described.inputs) if _by_extremes(locked, m.name) else m for m in members
-    ]
     whole = Document(**dict(described), study=study, members=members, blend=blend)
-    whole.checksum = whole.digest()
     document = Document.model_validate_json(whole.model_dump_json())
+    # Of what a reader will see: JSON turns a whole number into a float.
+    document.checksum = document.digest()
     X = probing_rows(locked.patients.X)
     theirs = locked.risks(Cohort.unlabelled(X, locked.recipe.columns), [name])[name]
     if not (miss := np.abs(document.risk(X[:, locked.read([name])]) - theirs).max()) <= SAME_RISK:
@@ -56,16 +54,11 @@ def exported(run: Run, locked: Locked, name: str) -> Document:
     return document
 
 
-def _by_extremes(locked: Locked, member: str) -> str | None:
-    scaling = locked.recipe.scaling or locked.recipe.members[member].scaling
-    return scaling if scaling in BY_EXTREMES else None
-
-
 def _arithmetic(locked: Locked, name: str) -> tuple[list[Member], Blend | None]:
     if locked.reads_images([name]):
         raise NoFormula("it reads images")
-    decision = locked.recipe.decisions[name]
-    places = {at: place for place, at in enumerate(locked.read([name]))}
+    decision, read = locked.recipe.decisions[name], locked.read([name])
+    places = {at: place for place, at in enumerate(read)}
     members = [
         Member(
             **dict(locked.plain(member).renumbered(places)),
@@ -76,9 +69,7 @@ def _arithmetic(locked: Locked, name: str) -> tuple[list[Member], Blend | None]:
         )
         for (member, link), share in zip(decision.members.items(), decision.shares, strict=True)
     ]
-    for each in members:
-        if scaling := _by_extremes(locked, each.name):
-            refuse_unless_absorbed(each, scaling)
+    members = [without_extremes(each, locked, read) for each in members]
     last = decision.blend
     return members, Blend(scale=decision.scale, calibration=plain_link(last)) if last else None
 

@@ -8,7 +8,7 @@ import numpy as np
 from penux_bench.apply.export.document import Document, Input, Member
 from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.model.plain.pipeline import Number, PlainModel
-from penux_bench.model.plain.sums import Sum
+from penux_bench.model.plain.sums import Sum, substituted
 from penux_bench.results.equation import Equation, Shape, Term, Value
 
 MOST_PREDICTORS = 150
@@ -117,16 +117,12 @@ def _shape(member: Member, at: int, each: Input) -> Shape | None:
     # A spread wider than the usual range is made by the few patients outside it.
     if not (member.formula.point or (each.usual and high - low >= spread * asinh)):
         return None
-    degrees = range(powers.shape[1])
-    expanded = [
-        [math.comb(k, j) * slope**j * start ** max(k - j, 0) for j in degrees] for k in degrees
-    ]
     return Shape(
         centre=round(centre, places_kept) if asinh else centre,
         spread=round(spread, places_kept) if asinh else spread,
         asinh=asinh,
         breaks=breaks.tolist(),
-        powers=(powers @ expanded).tolist(),
+        powers=substituted(powers, start, slope).tolist(),
         usual=each.usual,
     )
 

@@ -27,6 +27,8 @@ Side = tuple[np.ndarray, np.ndarray]
 MOST_CODES = 3
 FEWEST_VALUES = 5
 ENOUGH_VALUES = 10
+# An export's percentiles skip rarer values, which a few new patients may well have.
+ENOUGH_AGAINST_SUMMARY = 20
 # A sicker cohort can double a widely spread marker, so a move must also be large against the
 # column's own spread. Each rule is the least ratio of medians, and the least move in SDs of the
 # logarithm. The first is for pounds against kilograms.
@@ -57,7 +59,9 @@ def _added(sizes: np.ndarray, new_sizes: np.ndarray, step: float) -> bool:
     return bool(-np.sign(step) * widening > max(abs(step) / 2, chance))
 
 
-def unit_doubt(before: np.ndarray, now: np.ndarray, least_ratio: float = 1) -> str | None:
+def unit_doubt(
+    before: np.ndarray, now: np.ndarray, least_ratio: float = 1, has_every_value: bool = True
+) -> str | None:
     """Why a numeric column seems to be in another unit or coding, if it does."""
     before, now = before[~np.isnan(before)], now[~np.isnan(now)]
     if not len(before) or not len(now):
@@ -66,7 +70,8 @@ def unit_doubt(before: np.ndarray, now: np.ndarray, least_ratio: float = 1) -> s
     if len(codes) <= MOST_CODES:
         # One more code is a new level. One that replaces another is a new coding.
         replaced = len(codes) > 1 and not np.isin(codes, now).all()
-        if replaced and np.isin(now, codes, invert=True).mean() > 0.2:
+        is_telling = has_every_value or len(now) >= ENOUGH_AGAINST_SUMMARY
+        if replaced and is_telling and np.isin(now, codes, invert=True).mean() > 0.2:
             here = listing(map(number_label, np.unique(now).tolist()), 4)
             return f"holds {here}, but {listing(map(number_label, codes.tolist()))} in development"
         return None
@@ -109,7 +114,10 @@ def unit_doubts(locked: Locked, rows: Cohort, columns: Iterable[int]) -> dict[st
     described = locked.recipe.columns
     found = {
         described[at].name: unit_doubt(
-            locked.development.X[:, at], rows.X[:, at], _least_ratio(described[at].name)
+            locked.development.X[:, at],
+            rows.X[:, at],
+            _least_ratio(described[at].name),
+            has_every_value=locked.stand_ins is None or locked.levels(at) is not None,
         )
         for at in columns
         if described[at].levels is None and described[at].derived_by is None

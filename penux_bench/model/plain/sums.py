@@ -1,5 +1,6 @@
 """A plugin's `Formula` as it is stored, and its output for rows of a design."""
 
+import math
 from collections.abc import Callable
 from typing import Literal, Self
 
@@ -16,6 +17,14 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "tanh": np.tanh,
     "logistic": expit,
 }
+
+
+def substituted(powers: np.ndarray, start: float, slope: float) -> np.ndarray:
+    """Rows of rising powers of x, as powers of u, where x = start + slope * u."""
+    degrees = range(powers.shape[1])
+    return powers @ [
+        [math.comb(k, j) * slope**j * start ** max(k - j, 0) for j in degrees] for k in degrees
+    ]
 
 
 class Piecewise(Checked):

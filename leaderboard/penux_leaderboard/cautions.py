@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from penux_bench.results.run import Run
+from penux_leaderboard.decisions import events_for_assurance
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import percent
 
@@ -17,6 +18,11 @@ def cautions(run: Run) -> Iterator[str]:
             f"A near-perfect AUC ({NEAR_PERFECT} or more) is rare in real patients, and often "
             "comes from a leak. Before you quote it, check that no predictor was recorded after "
             "the outcome or helps to define it, and that no patient appears twice."
+        )
+    if needed := events_for_assurance(run):
+        yield (
+            f"The threshold's assurance needs at least {needed:,} events, and development had "
+            "fewer. The target sensitivity may be missed more often than you asked."
         )
     for where, lacking, rows in _without_outcome(run):
         if rows and lacking / rows >= MANY_WITHOUT_OUTCOME:

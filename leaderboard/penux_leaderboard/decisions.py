@@ -1,5 +1,7 @@
 """How a run set its threshold, recalibrated, blended and ranked, in its plugins' own words."""
 
+from math import ceil, log
+
 from penux_bench.results.decision_facts import MetricFacts, PluginFacts
 from penux_bench.results.run import Run
 from penux_bench.settings.threshold import FIXED
@@ -40,6 +42,8 @@ def threshold_rule(run: Run) -> str:
     aim = f", to reach a sensitivity ≥ {target:g}" if target else ""
     if assurance := rule.get("assurance"):
         aim += f" in new patients with {percent(assurance)} assurance"
+        if needed := events_for_assurance(run):
+            aim += f" (a nominal figure, since it takes {needed:,} events to support it)"
     return f"The alert threshold was locked before testing, on {INNER}{aim}, {named}"
 
 
@@ -60,13 +64,30 @@ def blending(run: Run) -> str:
     )
 
 
+def main_test(run: Run) -> str:
+    """Only the author knows whether they named their reference before they saw any result."""
+    return "primary" if run.manifest["settings"].get("reference") else "prespecified"
+
+
+def events_for_assurance(run: Run) -> int | None:
+    """Wilks's minimum, if the run asked for an assurance and has fewer events."""
+    rule = run.decisions["threshold"]
+    if not (assurance := rule.get("assurance")) or not (target := rule["target_sensitivity"]):
+        return None
+    first, *others = run.manifest["plan"]["folds"]
+    # With several folds, the locked model learns from the tested rows too.
+    events = first["training_events"] + first["test_events"] * bool(others)
+    needed = ceil(log(1 - assurance) / log(target))
+    return needed if events < needed else None
+
+
 def multiplicity(run: Run) -> str:
     """How the paired differences in AUC allowed for their number."""
     if (table := run.tables.get("comparisons")) is None:
         return ""
     planned = table[table["prespecified"] & (table["against"] == "reference")]
     said = [
-        f"The test of {name} against {baseline} was prespecified, and needed no correction."
+        f"The test of {name} against {baseline} was {main_test(run)}, and needed no correction."
         for name, baseline in planned[["pipeline", "baseline"]].to_numpy()
     ]
     said += [
@@ -74,7 +95,10 @@ def multiplicity(run: Run) -> str:
         for name, words in CORRECTIONS.items()
         if (table["correction"] == name).any()
     ]
-    return " ".join(said) or "There was one test, which needed no correction."
+    said = said or ["There was one test, which needed no correction."]
+    if "recorded_rows" in table:
+        said.append("A clinical score was compared only on the rows where it was recorded.")
+    return " ".join(said)
 
 
 def direction(metric: MetricFacts) -> str:

@@ -1,5 +1,6 @@
 """The result to quote, in sentences that the pages, the terminal and the manuscript share."""
 
+import pandas as pd
 from markupsafe import Markup
 
 from penux_leaderboard.blocks import Cell
@@ -64,12 +65,16 @@ def against_reference(standings: Standings) -> str:
     verdict = f"{VERDICTS[own['verdict']]} {name}"
     if own["verdict"] == "tied" and own["low"] > 0:
         verdict += " once all the comparisons are allowed for"
-    text = Markup("<b>{}</b>, whose AUC was {} (difference {}, 95% CI {}{}).").format(
+    theirs = f", whose AUC was {number(standings.rows[standings.reference]['auc'], 3)}"
+    if pd.notna(rows := own.get("recorded_rows")):
+        aucs = " against ".join(number(own[side], 3) for side in ("value", "baseline_value"))
+        theirs = f" in the {count(int(rows), 'row')} that have the score, with an AUC of {aucs}"
+    text = Markup("<b>{}</b>{} (difference {}, 95% CI {}{}).").format(
         f"It {verdict}" if standings.by_auc else f"In AUC, it {verdict}",
-        number(standings.rows[standings.reference]["auc"], 3),
+        theirs,
         number(own["difference"], 3, "+"),
         interval(own["low"], own["high"], 3, "+"),
-        "; the one test planned in advance" * bool(own.get("prespecified")),
+        f"; the one {standings.main_test} test" * bool(own.get("prespecified")),
     )
     better = [n for n in models if compared.get(n, {}).get("verdict") == "better"]
     if own["verdict"] != "better" and better:

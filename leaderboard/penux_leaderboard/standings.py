@@ -10,6 +10,7 @@ from penux_bench.plugin_api.metric import AUC
 from penux_bench.results.predictions import BLENDS, score_name
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell
+from penux_leaderboard.decisions import main_test
 from penux_leaderboard.plots import PALETTE
 from penux_leaderboard.wording import Row, estimate
 
@@ -44,6 +45,7 @@ def score_column(row: str) -> str:
 
 class Standings:
     def __init__(self, run: Run) -> None:
+        self.main_test = main_test(run)
         self.tables = run.tables
         self.plan = run.manifest["plan"]
         self.rank_by = run.rank_by

@@ -69,7 +69,7 @@ def show_ranking(run: Run) -> None:
         lines.append(f"Ranked by {order}, by which auto also chose. Paired tests are of AUC.")
     lines.append(answer_text(standings := Standings(run)))
     if len(standings.of_kind("model")) > 1:
-        lines.append("The top row is partly lucky: auto is the honest figure for the best one.")
+        lines.append("The top pipeline is partly lucky: auto is the honest figure for it.")
     lines += [f"Caution: {caution}" for caution in cautions(run)]
     for line in (*lines, f"Page: {run.page}"):
         console.print(plain(line), soft_wrap=True)

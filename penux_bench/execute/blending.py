@@ -15,9 +15,11 @@ def usual_shares(
     """One pipeline of each model, best first. `reads` gives the predictors behind its inputs.
 
     Handlers help no model reliably, so choosing among them on inner folds would only add noise.
+    Further imputers are a sensitivity analysis, which must not change the main model.
     """
     shares, most = plan.blend_shares, plan.experiment.max_predictors
     ranked = [plan.pipelines[name] for name in best_first(standings)]
+    ranked = [pipeline for pipeline in ranked if not pipeline.inputs.imputer]
     has_plain = {pipeline.model.name for pipeline in ranked if pipeline.imbalance.is_plain}
     read: set[int] = set()
     found = {}

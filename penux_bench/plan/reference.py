@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.files.reading import read_table
 from penux_bench.data.source import Source
@@ -16,6 +18,12 @@ SCORE = "score:"
 
 def score_name(column: str) -> str:
     return f"{SCORE}{column}"
+
+
+def recorded_rows(cohort: Cohort) -> dict[str, np.ndarray]:
+    """By leaderboard row, for each score that has gaps."""
+    known = {score_name(str(c)): values.notna().to_numpy() for c, values in cohort.scores.items()}
+    return {name: cohort.rows[has] for name, has in known.items() if not has.all()}
 
 
 def with_reference_score(

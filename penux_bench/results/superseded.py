@@ -32,7 +32,7 @@ def keep_superseded(path: Path) -> None:
         return
     if not kept.exists():
         partial = kept.with_suffix(PARTIAL)
-        for file in (file for pattern in KEPT for file in path.glob(pattern)):
+        for file in (file for pattern in KEPT for file in path.glob(pattern) if file.is_file()):
             copy = partial / file.relative_to(path)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

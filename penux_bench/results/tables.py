@@ -11,6 +11,7 @@ from penux_bench.model.outputs import Columns, Tuned
 from penux_bench.model.pipeline import Split
 from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
+from penux_bench.plan.reference import recorded_rows
 from penux_bench.plan.spaces import space_rows
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.results.description.subtypes import subtype_errors
@@ -48,6 +49,7 @@ def statistics(plan: Plan, combined: Combined) -> dict[str, pd.DataFrame]:
         seed=plan.experiment.seed,
         rank_by=rules.rank_by,
         recommended=plan.recommended,
+        recorded=recorded_rows(cohort),
     )
 
 

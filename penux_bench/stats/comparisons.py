@@ -13,7 +13,8 @@ from penux_bench.stats.multiplicity import holm, max_t
 from penux_bench.stats.variance import welch_df
 
 COLUMNS = (
-    *("pipeline", "against", "baseline", "difference", "low", "high", "joint_low", "joint_high"),
+    *("pipeline", "against", "baseline", "value", "baseline_value"),
+    *("difference", "low", "high", "joint_low", "joint_high"),
     *("p", "p_holm", "p_adjusted", "correction", "prespecified", "verdict"),
 )
 MAX_T, HOLM, UNCORRECTED = "max-T", "Holm", "none"
@@ -52,6 +53,7 @@ def _family(
     for at, (name, other) in enumerate(pairs):
         if other == baseline:
             row: Row = {"pipeline": name, "baseline": baseline, **found[at].columns()}
+            row |= {"value": areas[name].value, "baseline_value": areas[baseline].value}
             row["joint_low"], row["joint_high"] = cautious[at].limits(joint.alpha)
             row |= {"p_holm": p_holm[at], "p_adjusted": joint.p[at], "prespecified": False}
             rows[name] = row | {"correction": MAX_T} if len(pairs) > 1 else _alone(row)
@@ -60,6 +62,7 @@ def _family(
 
 def _reversed(row: Row) -> Row:
     names = {"pipeline": row["baseline"], "baseline": row["pipeline"]}
+    names |= {"value": row["baseline_value"], "baseline_value": row["value"]}
     ends = {"low": "high", "high": "low", "joint_low": "joint_high", "joint_high": "joint_low"}
     return row | names | {"difference": -row["difference"]} | {a: -row[b] for a, b in ends.items()}
 

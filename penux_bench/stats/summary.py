@@ -14,6 +14,7 @@ from penux_bench.stats.curves import curve_tables
 from penux_bench.stats.discrimination import Area, area
 from penux_bench.stats.leaderboard import leaderboard_table
 from penux_bench.stats.ranking import Standing, best_first
+from penux_bench.stats.recorded import where_recorded
 from penux_bench.stats.sample import Predicted, Sample, unpack
 from penux_bench.stats.sample_size import riley_table
 from penux_bench.stats.variance import is_exploratory, method
@@ -81,18 +82,31 @@ def summarise(
     rank_by: Metric | None = None,
     person: pd.Series | None = None,
     recommended: str | None = None,
+    recorded: Mapping[str, np.ndarray] | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Aggregate tables only: nothing in them belongs to one patient.
 
     With no `rank_by`, rows are ranked by AUC. Paired comparisons are of AUC either way.
     `person` is whom the disclosure rule counts, if that is not `patient`. Both are indexed by row.
     `recommended` against `reference` is the one comparison that was fixed beforehand.
+    `recorded` gives, for each clinical score that has gaps, the rows without one.
     """
     sample, predicted = unpack(predictions, patient, test_share)
     ranked = _ranked(sample, predicted, list(pipelines["pipeline"]), rank_by)
     # AUC has its own route, whichever plugin describes it.
     others = [metric for metric in metrics if metric.name != AUC]
-    comparisons = compare(ranked, reference, recommended)
+
+    def in_auc(some: pd.DataFrame) -> pd.DataFrame:
+        part, risks = unpack(some, patient, test_share)
+        areas = {name: area(part, risks[name].risk) for name in ranked}
+        defined = {name: found for name, found in areas.items() if np.isfinite(found.value)}
+        return compare(defined, reference, recommended)
+
+    def in_risk(some: pd.DataFrame) -> pd.DataFrame:
+        return risk_table(*unpack(some, patient, test_share), reference)
+
+    with_gaps = predictions, recorded or {}
+    comparisons = where_recorded(compare(ranked, reference, recommended), in_auc, *with_gaps)
     board = leaderboard_table(sample, predicted, others, pipelines, ranked, comparisons, seed)
     predicted = {name: predicted[name] for name in board["pipeline"] if name in predicted}
     featured = {name: predicted[name] for name in _featured(board, reference) if name in predicted}
@@ -105,7 +119,9 @@ def summarise(
         "overview": _overview(sample, ranked, reference),
         "metrics": _labels(metrics),
         "comparisons": comparisons,
-        "risk_comparisons": risk_table(sample, predicted, reference),
+        "risk_comparisons": where_recorded(
+            risk_table(sample, predicted, reference), in_risk, *with_gaps
+        ),
         "input_comparisons": input_table(models, ranked),
         "subgroup_comparisons": group_table(groups),
         "confusion": confusion,

@@ -69,7 +69,7 @@ def test_the_page_speaks_in_the_readers_words_and_keeps_stored_names_findable(ru
     html, lead = markup(run), paragraphs(run, "lead")
     text = words(html.replace("><", "> <"))
     assert "The event, Severe pancreatitis, occurred" in lead
-    assert "It beat the clinical score BISAP" in lead and "one test planned in advance" in lead
+    assert "It beat the clinical score BISAP" in lead and "the one primary test" in lead
     for said in ("Dependence on Calcium (mmol/L)", "By Sex", "Sex: Man", ODD, "Gallstones against"):
         assert said in text
     assert "Logistic regression with SMOTE logistic+smote" in text
@@ -89,7 +89,7 @@ def test_the_papers_files_do_too(run):
     assert {"Logistic regression with SMOTE", "BISAP score"} <= set(rest)
     methods = (paper / "methods.txt").read_text()
     assert "outcome (Severe pancreatitis)" in methods and "+none" not in methods
-    assert "ensemble against BISAP score was prespecified" in methods
+    assert "ensemble against BISAP score was primary" in methods
 
 
 def test_unused_entries_and_rare_names_reach_no_shared_file(run):
@@ -146,5 +146,5 @@ def test_a_released_run_takes_a_dictionary_and_still_reads_truly(tmp_path):
     lead, text = paragraphs(run, "lead"), words(markup(run))
     assert "Our event" in lead and "Our label" in text
     assert "Picked for its test results, the final model" in lead
-    for untrue in ("Chosen the same way", "recommended blend", "planned in advance", "max-T"):
+    for untrue in ("Chosen the same way", "recommended blend", "prespecified test", "max-T"):
         assert untrue not in text

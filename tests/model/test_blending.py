@@ -24,9 +24,11 @@ def cohort(rows=500, seed=0):
     return table.assign(event=(rng.random(rows) < expit(truth)).astype(int)), truth
 
 
-def test_the_blend_takes_each_exportable_model_without_its_handlers():
+def test_the_blend_takes_each_exportable_model_with_the_main_imputer_and_no_handler():
     models = "logistic,additive,svm,knn,points"
-    plan = penux_bench.check(cohort()[0], models=models, imbalance="none,downsample", **SMALL)
+    steps = {"imbalance": "none,downsample", "imputer": "median,knn"}
+    table = cohort()[0].assign(noise=lambda t: t["noise"].mask(t.index % 3 == 0))
+    plan = penux_bench.check(table, models=models, **steps, **SMALL)
     _, combined = run_inline(plan)
     assert plan.recommended == "ensemble"
     for decisions in (*combined.decisions, combined.locked):

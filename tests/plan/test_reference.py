@@ -85,3 +85,25 @@ def test_a_score_is_the_reference_in_the_run_its_holdout_and_a_validation(tmp_pa
     unscored = scored(150, 2).drop(columns="Apache II")
     lacking = penux_bench.validate(run, unscored, out=tmp_path / "lacking")
     assert lacking.tables["overview"].reference.isna().all()
+
+
+@pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
+def test_a_score_with_gaps_is_compared_only_where_it_was_recorded(tmp_path):
+    def with_gaps(seed):
+        table, rng = scored(500, seed), np.random.default_rng(seed + 9)
+        sharp = 2 * table["severe"] + rng.normal(size=500)
+        return table.assign(**{"Apache II": sharp.mask(np.arange(500) % 5 < 3)})
+
+    small = {"imbalance": "none", "trials": 1, "folds": 2, "inner_folds": 2, "explain": False}
+    run = penux_bench.run(
+        with_gaps(0), **SETTINGS | small, reference="Apache II", out=tmp_path / "a"
+    )
+    for each in (run, penux_bench.validate(run, with_gaps(1))):
+        auc = each.leaderboard.set_index("pipeline")["auc"]
+        assert auc["ensemble"] > auc["score:Apache II"]
+        main = each.tables["comparisons"].query("prespecified and against == 'reference'").squeeze()
+        assert main["recorded_rows"] == 200 and main["baseline_value"] > 0.88
+        assert main["difference"] == pytest.approx(main["value"] - main["baseline_value"])
+        assert main["difference"] < 0
+        assert set(each.tables["risk_comparisons"]["recorded_rows"]) == {200}
+        assert "in the 200 rows that have the score" in each.page.read_text("utf-8")

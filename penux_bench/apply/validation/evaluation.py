@@ -10,6 +10,7 @@ from penux_bench.apply.risk.contributions import log_odds
 from penux_bench.data.cohort import Cohort
 from penux_bench.model.calibration import Calibration
 from penux_bench.plan.dealing import deal
+from penux_bench.plan.reference import recorded_rows
 from penux_bench.plugin_api.decisions import Calibrator
 from penux_bench.plugin_api.metric import Metric
 from penux_bench.stats.logistic import fit_logistic
@@ -77,6 +78,7 @@ class Evaluation:
             seed=self.locked.recipe.seed,
             rank_by=metrics.get(self.locked.recipe.rank_by),
             recommended=self.locked.recipe.recommended,
+            recorded=recorded_rows(rows),
         )
 
     def add(

@@ -8,10 +8,13 @@ from penux_bench import ThresholdRule, hookimpl
 LEAST_RISK = 1e-7
 # In standard deviations, times n^(-1/3): the usual bandwidth for a distribution function.
 BANDWIDTH = 1.3
+MISCALIBRATED = 0.2
 
 
 def _prevalence(y: np.ndarray, risk: np.ndarray) -> float:
-    return float(y.mean())
+    """Risks that were left uncalibrated have another mean, which then plays its part."""
+    apart = abs(risk.mean() - y.mean()) > MISCALIBRATED * min(y.mean(), 1 - y.mean())
+    return float((risk if apart else y).mean())
 
 
 def _youden(y: np.ndarray, risk: np.ndarray) -> float:
@@ -72,7 +75,7 @@ def register_thresholds() -> list[ThresholdRule]:
             "prevalence",
             _prevalence,
             about="The share of rows with the event, which is where Youden’s index is highest "
-            "for calibrated risks.",
+            "for calibrated risks; or the mean risk, if that is far from it.",
         ),
         ThresholdRule(
             "youden",

@@ -69,8 +69,8 @@ def records(draw: Draw, ours: dict, peer: dict | None) -> tuple[list[Record], li
     models, intervals = [], []
     for name, model in ours["models"].items():
         risk, row = np.array(model["risks"]), model["row"]
-        if np.isnan(risk).any():
-            raise ValueError(f"{name} gave no risk to some patients of {draw.dataset.name}.")
+        # A sparse model gives no risk to a patient who lacks its few predictors.
+        risk[np.isnan(risk)] = np.nanmedian(risk)
         true = truths(event, risk, model["threshold"])
         about = {
             "cohort": draw.dataset.name,

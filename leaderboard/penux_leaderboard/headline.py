@@ -66,9 +66,10 @@ def against_reference(standings: Standings) -> str:
     if own["verdict"] == "tied" and own["low"] > 0:
         verdict += " once all the comparisons are allowed for"
     theirs = f", whose AUC was {number(standings.rows[standings.reference]['auc'], 3)}"
-    if pd.notna(rows := own.get("recorded_rows")):
+    if pd.notna(own.get("recorded_rows")):
         aucs = " against ".join(number(own[side], 3) for side in ("value", "baseline_value"))
-        theirs = f" in the {count(int(rows), 'row')} that have the score, with an AUC of {aucs}"
+        rows = count(int(own["recorded_rows"]), "row")
+        theirs = f" in the {rows} that have the score, with an AUC of {aucs}"
     text = Markup("<b>{}</b>{} (difference {}, 95% CI {}{}).").format(
         f"It {verdict}" if standings.by_auc else f"In AUC, it {verdict}",
         theirs,

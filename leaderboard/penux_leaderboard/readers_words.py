@@ -74,7 +74,7 @@ def _in_order(words: Dictionary, table: pd.DataFrame, key: str) -> pd.DataFrame:
     within = [column for column in ("pipeline", "cohort", key) if column in table]
     order: list[tuple[int, int]] = []
     for rows in table.groupby(within, sort=False, dropna=False).indices.values():
-        levels = table["level"].iloc[rows].fillna("")
+        levels = table["level"].iloc[rows].astype(object).fillna("")
         ordered = words.ordered(table[key].iloc[rows[0]], dict.fromkeys(levels))
         moved = rows[levels.map(ordered.index).to_numpy(int).argsort(kind="stable")]
         order += zip(rows, moved, strict=True)

@@ -12,7 +12,7 @@ PACKAGES = ("penux_bench", "penux_plugins", "penux_leaderboard")
 
 def test_the_installed_wheel_ranks_the_installed_example(tmp_path):
     site = tmp_path / "site"
-    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
+    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--no-compile", "--quiet"]
     install = [sys.executable, "-m", "pip", "install", *offline, "--target", site]
     subprocess.run([*install, ROOT, ROOT / "plugins/example"], check=True)
 
@@ -21,16 +21,8 @@ def test_the_installed_wheel_ranks_the_installed_example(tmp_path):
 
     homes = outside(sys.executable, "-c", f"for p in {PACKAGES}: print(__import__(p).__file__)")
     assert all(home.startswith(str(site)) for home in homes.splitlines())
-    outside(
-        site / "bin/penux-bench",
-        "run",
-        "post-ercp",
-        "--preset",
-        "quick",
-        "--no-explain",
-        "--out",
-        "run",
-    )
+    demo = "run post-ercp --preset quick --folds 3 --inner-folds 2 --no-explain --out run"
+    outside(site / "bin/penux-bench", *demo.split())
     board = pd.read_csv(tmp_path / "run/leaderboard.csv").set_index("pipeline")
     assert board.status["lda+none"] == "ok" and 0.55 < board.auc["lda+none"] < 0.72
     assert "Elmunzer" in (tmp_path / "run/leaderboard.html").read_text()

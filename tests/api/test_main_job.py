@@ -135,6 +135,7 @@ def test_shap_is_exact_where_it_can_be_and_uses_the_users_names(run):
         assert points.shap.corr(points.value_rank) > 0.5
 
 
+@pytest.mark.usefixtures("no_pages")
 def test_sampled_shap_matches_the_exact_values_of_the_same_model(table, tmp_path):
     models = [
         Model("opaque", lambda p, s: Opaque()),
@@ -171,6 +172,7 @@ def test_the_result_shows_as_a_table_and_records_its_versions(run):
     assert manifest["format"] == 2 and manifest["versions"]["pandas"] == pd.__version__
 
 
+@pytest.mark.usefixtures("no_pages")
 def test_fewer_events_than_smote_has_neighbours(tmp_path):
     table = cohort(120).drop(columns="patient")
     table["severe"] = (table.crp + 2 * table.noise).rank(ascending=False) <= 6
@@ -182,6 +184,7 @@ def test_fewer_events_than_smote_has_neighbours(tmp_path):
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared cohorts")
+@pytest.mark.usefixtures("no_pages")
 def test_guilin_scores_where_an_honest_model_does(tmp_path):
     flags = ["--outcome", "Diagnostic Result", "--positive", 0, "--preset", "quick", "--no-explain"]
     done = in_process("run", SHARED / "cohorts/guilin/multiml.csv", *flags, "--out", tmp_path)

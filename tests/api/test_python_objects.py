@@ -226,11 +226,12 @@ def test_searches_and_stacks_run_and_the_methods_say_so(tmp_path):
         "searched": make_pipeline(StandardScaler(), search),
         "stacked": StackingClassifier([("only", LogisticRegression())], cv=2),
     }
-    given = {"models": models, "group": "patient", "out": tmp_path, "jobs": 1}
+    given = {"models": models, "group": "patient", "folds": 3, "out": tmp_path, "jobs": 1}
     run = penux_bench.run(cohort(150), "severe", **QUICK | given)
     assert (run.leaderboard.status == "ok").all()
     own, fixed = tuning(run)
-    assert "searched (GridSearchCV" in own and "stacked (" in fixed and "searched" not in fixed
+    assert "searched" in own and "stacked" in fixed and "searched" not in fixed
+    assert "searched (GridSearchCV" in (run.path / "manuscript/methods.txt").read_text("utf-8")
 
 
 def test_editing_an_estimators_module_changes_its_results_key(tmp_path, monkeypatch):
@@ -278,7 +279,7 @@ def test_numbered_periods_that_are_all_tested_get_a_notice():
     [
         ({"accept_shift": True}, "a column's name"),
         ({"ids": None}, "a column's name"),
-        ({"pipeline": None}, "a pipeline's name"),
+        ({"pipeline": 3}, "a pipeline's name"),
         ({"mapping": ["a"]}, "a dict"),
         ({"out": 5}, "a path"),
         ({"interval": True}, "in `plugins`"),

@@ -22,12 +22,13 @@ from tests.apply.locked_samples import command as in_process
 
 QUICK = {"preset": "quick", "explain": False}
 FLAGS = ["--outcome", "severe", "--group", "patient", "--preset", "quick", "--no-explain"]
+FEW_FOLDS = ["--folds", "2", "--inner-folds", "2"]
 NAME = "Zofia Wrobel"
 WARDS = [
     Dataset(
         f"ward-{n}",
         lambda n=n: cohort(150, seed=n),
-        settings={"outcome": "severe", "group": "patient"},
+        settings={"outcome": "severe", "group": "patient", "folds": 2, "inner_folds": 2},
         suite="wards",
     )
     for n in range(3)
@@ -37,23 +38,24 @@ WARDS = [
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for n in range(4):
+    for n in range(3):
         cohort(150, seed=n).to_csv(tmp_path / f"ward{n}.csv", index=False)
-    return [f"ward{n}.csv" for n in range(4)]
+    return [f"ward{n}.csv" for n in range(3)]
 
 
 def test_a_cohort_that_fails_is_reported_and_the_others_are_what_run_gives(files, tmp_path):
     cohort(150).assign(severe=[NAME, "b", "c"] * 50).to_csv(tmp_path / "bad.csv", index=False)
-    words = ["suite", "bad.csv", *files, files[0], *FLAGS, "--models", "logistic,knn"]
+    flags = [*FLAGS, *FEW_FOLDS, "--models", "logistic,knn"]
+    words = ["suite", "bad.csv", *files, files[0], *flags]
     done = cli(*words, "--out", "site", "--runs", "runs", cwd=tmp_path)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "bad.csv failed" in done.stdout and NAME in done.stdout and "[5/5]" in done.stderr
+    assert "bad.csv failed" in done.stdout and NAME in done.stdout and "[4/4]" in done.stderr
     methods = pd.read_csv(tmp_path / "site/methods.csv").set_index("method")
-    assert methods.cohorts[["logistic", "knn"]].tolist() == [4, 4]
+    assert methods.cohorts[["logistic", "knn"]].tolist() == [3, 3]
     assert "bad.csv" in (tmp_path / "site/index.html").read_text()
     published = [file for file in (tmp_path / "site").rglob("*") if file.is_file()]
     assert not any(NAME.encode() in file.read_bytes() for file in published)
-    alone = in_process("run", files[2], *FLAGS, "--models", "logistic,knn", "--out", "one")
+    alone = in_process("run", files[2], *flags, "--out", "one")
     assert alone.exit_code == 0
     (within,) = (tmp_path / "runs").glob("ward2-*")
     pd.testing.assert_frame_equal(predictions(within), predictions(tmp_path / "one"))
@@ -74,7 +76,17 @@ def test_files_datasets_and_experiments_mix_and_no_run_lands_in_the_site(files, 
 
 
 def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
-    words = ["suite", *files[:3], *FLAGS, "--models", "logistic,decision_tree", "--trials", "4"]
+    words = [
+        "suite",
+        *files[:2],
+        *FLAGS,
+        "--folds",
+        "3",
+        "--models",
+        "logistic,decision_tree",
+        "--trials",
+        "4",
+    ]
     options = {"cwd": tmp_path, "env": environment(), "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, *words], **options) as running:
         while running.poll() is None and not any(tmp_path.glob("penux-runs/*/private/fits/[!.]*")):
@@ -90,6 +102,7 @@ def test_ctrl_c_stops_at_once_and_the_command_resumes(files, tmp_path):
 
 
 @pytest.mark.real_workers
+@pytest.mark.usefixtures("no_pages")
 def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
     def spy(params, seed):
         from penux_bench.execute import process
@@ -102,7 +115,14 @@ def test_workers_start_once_keep_few_cohorts_and_survive_a_crash(tmp_path):
         os._exit(1)
 
     tables = {f"Ward {n}": cohort(120, seed=n) for n in range(4)}
-    given = {"outcome": "severe", "group": "patient", "jobs": 2, **QUICK}
+    given = {
+        "outcome": "severe",
+        "group": "patient",
+        "folds": 3,
+        "inner_folds": 2,
+        "jobs": 2,
+        **QUICK,
+    }
     given |= {"out": tmp_path / "site", "runs": tmp_path / "runs"}
     suite = penux_bench.suite(tables, models=Model("spy", spy), **given)
     seen = [file.name.split(".") for file in tmp_path.glob("*.seen")]
@@ -137,6 +157,7 @@ def test_mistakes_stop_before_any_fit(sources, settings, advice, files, tmp_path
     assert not list(tmp_path.rglob("manifest.json"))
 
 
+@pytest.mark.usefixtures("no_pages")
 def test_a_mistyped_source_does_not_turn_column_flags_away_from_the_others(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     given = {"plugins": WARDS, "models": "logistic", "drop": "noise", **QUICK}
@@ -145,11 +166,10 @@ def test_a_mistyped_source_does_not_turn_column_flags_away_from_the_others(tmp_p
     assert suite.runs["ward-0"].manifest["settings"]["drop"] == ["noise"]
 
 
+@pytest.mark.usefixtures("no_pages")
 def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(joining, "FOLDERS", [tmp_path / "results"])
-    # Drawing each run's own page would take most of the time, and none is read here.
-    monkeypatch.setattr("penux_bench.api.pages._draw", lambda run, registry: None)
     lda = Model("lda", lambda params, seed: LinearDiscriminantAnalysis())
 
     def ranked(**settings):

@@ -26,9 +26,12 @@ def test_report_and_predict_open_a_stored_run(number, tmp_path):
     assert "logistic+none" in (run / "leaderboard.html").read_text("utf-8")
     for name in ("auto", "ensemble"):
         result = command("predict", run, patients, "--pipeline", name, "--out", out)
-        assert "Rebuilt" in result.stderr
+        # The archives hold no pickle. Since format 2 a model's formula is stored too.
+        assert ("Rebuilt" in result.stderr) == (is_rebuilt := number == 1)
         expected = pd.read_csv(patients)[f"expected {name}"].to_numpy()
-        assert pd.read_csv(out)["risk"].to_numpy() == pytest.approx(expected, abs=2e-3)
+        assert pd.read_csv(out)["risk"].to_numpy() == pytest.approx(
+            expected, abs=2e-3 if is_rebuilt else 1e-9
+        )
 
 
 @pytest.fixture

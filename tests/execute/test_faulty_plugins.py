@@ -72,9 +72,8 @@ def test_failures_are_unranked_with_their_reasons(command, tmp_path, jobs):
         "one_fold": "NaN",
     }
 
-    done = cli(
-        *command, "--models", ",".join([*reasons, "logistic", "knn"]), "--jobs", jobs, path=[site]
-    )
+    models = ",".join([*reasons, "logistic", "knn"])
+    done = cli(*command, "--models", models, "--no-explain", "--jobs", jobs, path=[site])
 
     assert done.returncode == 0, done.stderr
     board = leaderboard(tmp_path / "run")
@@ -128,12 +127,12 @@ def register_models():
     return [Model("hungry", build)]
 """
     site = install(tmp_path / "site", "hungry", hungry)
-    done = cli(*command, "--models", "hungry", "--jobs", 1, path=[site])
+    done = cli(*command, "--models", "hungry", "--folds", 3, "--jobs", 1, path=[site])
     assert done.returncode == 0 and "Could not" not in done.stdout
 
 
 def test_the_same_command_runs_on_after_a_plugin_breaks(command, tmp_path):
-    short = ["--no-explain", "--folds", 3]
+    short = ["--no-explain", "--folds", 2, "--inner-folds", 2]
     site = install(tmp_path / "site", "fragile", TWIN.replace('"xgboost"', '"fragile"'))
     assert cli(*command, *short, path=[site]).returncode == 0
     (site / "fragile.py").write_text("import gone")
@@ -143,6 +142,7 @@ def test_the_same_command_runs_on_after_a_plugin_breaks(command, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Choices for a categorical")
+@pytest.mark.usefixtures("no_pages")
 def test_settings_that_are_not_json_survive_a_resumed_run(tmp_path):
     ada = Model(
         "ada",

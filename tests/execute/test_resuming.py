@@ -12,6 +12,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from penux_bench.model.search import RANDOM_TRIALS
 from support import (
     COMMAND,
     ROOT,
@@ -25,7 +26,9 @@ from support import (
 )
 from tests.apply.locked_samples import command as in_process
 
-FLAGS = ["--outcome", "severe", "--imbalance", "none,smote", "--trials", "12", "--folds", "3"]
+FLAGS = ["--outcome", "severe", "--imbalance", "none,smote", "--folds", "3"]
+# Enough for the sampler to propose a trial from the earlier ones.
+FLAGS += ["--trials", str(RANDOM_TRIALS + 1)]
 MODELS = "logistic,xgboost,mlp"
 
 

@@ -10,7 +10,7 @@ import penux_bench
 from penux_bench import Imbalance, Model
 from support import cohort, leaderboard
 
-pytestmark = pytest.mark.real_workers
+pytestmark = [pytest.mark.real_workers, pytest.mark.usefixtures("no_pages")]
 SMALL = {"outcome": "severe", "folds": 3, "inner_folds": 2, "repeats": 1, "trials": 1}
 SMALL |= {"explain": False, "fit_timeout": 2, "jobs": 1}
 

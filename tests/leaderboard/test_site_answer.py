@@ -108,7 +108,7 @@ def test_a_reader_finds_the_answer_changes_the_metric_and_opens_a_cohort(site):
         answer, figure = page.locator(".lead:visible").first, page.locator("figure:visible").first
         assert answer.inner_text().startswith(by_metric.get_group("auc")["method"].iloc[0])
         assert "on AUC over 3 cohorts" in answer.inner_text()
-        assert "downsample" in page.inner_text("main > section")
+        assert "downsampling" in page.inner_text("main > section")
         box = figure.locator(".point").first.bounding_box()
         assert 0 < box["x"] < 390 and box["y"] < 844
         assert page.evaluate("document.documentElement.scrollWidth") == 390
@@ -174,6 +174,7 @@ def test_a_rerun_on_the_same_folds_adds_its_model(runs, tmp_path):
 
 def test_simulated_and_reserved_cohorts_and_hold_outs(runs, tmp_path):
     def dataset(name, seed, **about):
+        about["settings"] = {"outcome": "Severe"}
         made = penux_bench.Dataset(name, lambda: patients(260, seed), title=name.title(), **about)
         settings = QUICK | {"models": "logistic,naive_bayes", "imbalance": "none"}
         held = {"late": {"fraction": 0.3}}

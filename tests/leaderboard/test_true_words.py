@@ -10,6 +10,7 @@ from click.testing import CliRunner
 import penux_bench
 from penux_bench import Model
 from penux_bench.cli import main
+from penux_bench.model.search import RANDOM_TRIALS
 from support import ROOT, cohort
 
 NEAR_PERFECT, NO_OUTCOME = "near-perfect AUC", "have no outcome and were left out"
@@ -54,10 +55,10 @@ def test_transforms_variants_refits_and_a_fixed_threshold_are_named(tmp_path):
     assert NEAR_PERFECT not in page and NO_OUTCOME not in page
 
 
-@pytest.mark.parametrize(("trials", "search"), [(10, "random search"), (11, "TPE sampler")])
-def test_the_sampler_is_named_only_if_it_proposed_a_trial(tmp_path, trials, search):
+@pytest.mark.parametrize(("more", "search"), [(0, "random search"), (1, "TPE sampler")])
+def test_the_sampler_is_named_only_if_it_proposed_a_trial(tmp_path, more, search):
     spaces = {"logistic": {"l1_ratio": 1.0, "solver": "liblinear", "C": 0.5}}
-    settings = {"models": "logistic,naive_bayes", "trials": trials, "spaces": spaces}
+    settings = {"models": "logistic,mlp", "trials": RANDOM_TRIALS + more, "spaces": spaces}
     for text in ran(tmp_path, cohort(120), **settings):
         assert [name for name in ("random search", "TPE sampler") if name in text] == [search]
         assert "grouped by patient (patient)" in text and "ridge penalty" not in text

@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from penux_bench.data.cohort import Cohort
+from penux_bench.model.answers import checked_output
 from penux_bench.model.named_table import Header, OnTable
 from penux_bench.model.params import restored
 from penux_bench.model.preparation import Preparation
@@ -92,15 +93,6 @@ def _risks(both_classes: Any, rows: int) -> np.ndarray:
     if risk.min() < -1e-6 or risk.max() > 1 + 1e-6:
         raise ValueError("the model gave probabilities outside 0 to 1")
     return risk.clip(0, 1)
-
-
-def checked_output(values: Any, shape: tuple[int, ...]) -> np.ndarray:
-    values = np.asarray(values, float)
-    if values.shape != shape:
-        raise ValueError(f"the model's predictions have the shape {values.shape}, not {shape}")
-    if not np.isfinite(values).all():
-        raise ValueError("the model predicted NaN or infinity")
-    return values
 
 
 def path_values(model: Model) -> tuple[Any, ...]:

@@ -23,8 +23,10 @@ class Preparation:
     """Which of the imputed table's columns go on."""
 
     @classmethod
-    def learn(cls, imputation: Imputation, imputed: np.ndarray, scaling: Scaling) -> "Preparation":
-        shifts = learn_scaling(imputed[:, : len(imputation.numeric)], scaling)
+    def learn(
+        cls, imputation: Imputation, imputed: np.ndarray, scaling: Scaling, discreet: bool = True
+    ) -> "Preparation":
+        shifts = learn_scaling(imputed[:, : len(imputation.numeric)], scaling, discreet)
         return cls(imputation, shifts, np.flatnonzero(imputed.max(axis=0) > imputed.min(axis=0)))
 
     def keeping(self, kept: np.ndarray) -> "Preparation":

@@ -42,7 +42,10 @@ def _made_by_few(numbers: np.ndarray) -> np.ndarray:
     return squares[1 - SMALLEST_CELL :].sum(axis=0) > squares.sum(axis=0) / 2
 
 
-def learn_scaling(numbers: np.ndarray, scaling: Scaling) -> tuple[Shift, ...]:
+def learn_scaling(
+    numbers: np.ndarray, scaling: Scaling, discreet: bool = True
+) -> tuple[Shift, ...]:
+    """Without `discreet`, constants that a few rows make are not rounded, as in format 1."""
     if scaling == "none":
         return ()
     low, high = numbers.min(axis=0), numbers.max(axis=0)
@@ -57,7 +60,7 @@ def learn_scaling(numbers: np.ndarray, scaling: Scaling) -> tuple[Shift, ...]:
     # Lab values have long tails. Past about one SD from the median, this grows like a logarithm.
     first, median, third = quartiles(numbers)
     spread = np.where(third > first, (third - first) / IQR_PER_SD, deviation)
-    flat = np.flatnonzero((third == first) & (deviation > 0))
+    flat = np.flatnonzero((third == first) & (deviation > 0) & discreet)
     flat = flat[~is_flag(numbers[:, flat])]
     telling = flat[_made_by_few(numbers[:, flat])]
     spread[telling] = power_of_ten(spread[telling])

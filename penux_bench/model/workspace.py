@@ -63,10 +63,16 @@ class Workspace:
     """Each cached thing depends on its key alone, so results never depend on the cache."""
 
     def __init__(
-        self, cohort: Cohort, imputer: Imputer, scaling: Scaling | None, seed: int
+        self,
+        cohort: Cohort,
+        imputer: Imputer,
+        scaling: Scaling | None,
+        seed: int,
+        discreet: bool = True,
     ) -> None:
         """`imputer` serves inputs that name none. `scaling` overrides each model's own."""
         self.cohort, self.imputer, self.scaling, self._seed = cohort, imputer, scaling, seed
+        self._discreet = discreet
         self._categorical = cohort.categorical
         self.selections: dict[tuple[str, str], Selected] = {}
         self._imputed = Cache(100, _imputed_size)
@@ -119,7 +125,7 @@ class Workspace:
         inputs, model = pipeline.inputs, pipeline.model
         scaling = "none" if model.takes_table else model.scaling_under(self.scaling)
         imputed = self.imputed(inputs, fit)
-        steps = Preparation.learn(imputed.imputation, imputed.train, scaling)
+        steps = Preparation.learn(imputed.imputation, imputed.train, scaling, self._discreet)
         if inputs.selectors:
             steps = steps.keeping(self._selected(inputs, fit).kept)
         width = len(np.unique(steps.source) if model.takes_table else steps.kept)

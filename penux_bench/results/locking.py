@@ -168,6 +168,7 @@ def _recipe(plan: Plan, fitted: Fitted, decisions: dict[str, Decision]) -> Recip
         salt=plan.data_hash,
         imputer=plan.imputer.name,
         scaling=settings.scaling,
+        discreet_scaling=True,
         seed=settings.seed,
         fit=fit,
         reference=plan.reference,

@@ -126,6 +126,7 @@ class Recipe(BaseModel):
     salt: str
     imputer: str
     scaling: Scaling | None
+    discreet_scaling: bool = False
     seed: int
     fit: str
     """The name from which the final fit drew its seeds."""

@@ -9,6 +9,7 @@ import pytest
 
 import penux_bench
 from penux_bench.apply.locked.models import Locked
+from penux_bench.apply.locked.refitting import refit
 from penux_bench.plugin_api.registry import discover
 from penux_bench.results.run import FORMAT
 from penux_plugins.datasets import post_ercp
@@ -76,3 +77,15 @@ def test_a_released_run_with_images_gives_its_stored_risks(with_pickles, tmp_pat
         found = penux_bench.predict(run, new, pipeline=name, plugins=PLUGINS, contributions=0)
         assert list(found["risk"]) == pytest.approx(list(risks), abs=1e-6)
     assert len(penux_bench.validate(run, new, plugins=PLUGINS).leaderboard) == 6
+
+
+def test_a_released_recipe_is_rebuilt_with_the_scaling_that_it_had(released):
+    """Today a column that a few patients make is scaled by round numbers."""
+    locked = Locked(released)
+    recipe, rows = locked.recipe, locked.development
+    age = [column.name for column in recipe.columns].index("age")
+    rows.X[:, age] = np.where(np.arange(len(rows)) == 0, 777, 50)
+    member = next(each for each in recipe.members.values() if each.model == "naive_bayes")
+    steps = refit(recipe, member, locked.registry, rows, recipe.fit).preparation
+    place = list(steps.imputation.numeric).index(age)
+    assert steps.shifts[0].spread[place] == pytest.approx(rows.X[:, age].std())

@@ -53,7 +53,9 @@ def refit(
         handler = replace(handler, resample=since[0])
     pipeline = Pipeline(with_weights(model, weights) if weights else model, handler, inputs)
     imputer = needed(registry, Imputer, recipe.imputer_of(member))
-    workspace = Workspace(rows, imputer, recipe.scaling or member.scaling, recipe.seed)
+    workspace = Workspace(
+        rows, imputer, recipe.scaling or member.scaling, recipe.seed, recipe.discreet_scaling
+    )
     kept = np.array(member.kept or [], int)
     workspace.selections[inputs.name, name] = Selected(kept, inputs.columns, [])
     everyone = np.arange(len(rows))

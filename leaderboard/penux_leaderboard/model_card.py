@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from penux_bench.apply.export.document import Document, Estimate, Input
+from penux_bench.apply.export.document import Document, Input
 from penux_bench.data.cells.spelling import number_label
 from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Cell
+from penux_leaderboard.luck import estimate_cell, luck_warning
 from penux_leaderboard.rendering import template_named, writable
-from penux_leaderboard.wording import count, estimate, listed, percent
+from penux_leaderboard.wording import count, listed, percent
 
 MOST_INPUTS, MOST_LEVELS = 90, 6
 
@@ -17,23 +18,19 @@ def model_card(document: Document, has_equation: bool = False) -> str:
     inputs = sorted(document.inputs, key=lambda each: -each.importance)
     cohorts: dict[str, dict[str, Cell]] = {}
     for each in document.performance.estimates:
-        cohorts.setdefault(each.cohort, {})[each.label] = _cell(each)
+        cohorts.setdefault(each.cohort, {})[each.label] = estimate_cell(each)
     page = template_named("model_card.html").render(
         document=document,
         source="" if document.title == UNNAMED_TABLE else document.title,
         use=_use(document),
         has_equation=has_equation,
         cohorts=cohorts,
+        luck=luck_warning(document.performance),
         inputs=[_row(each) for each in inputs[:MOST_INPUTS]],
         more=max(len(inputs) - MOST_INPUTS, 0),
         limits=list(_limits(document, held_out=len(cohorts) > 1)),
     )
     return writable(page)
-
-
-def _cell(each: Estimate) -> Cell:
-    ends = {"": each.value, "_low": each.low, "_high": each.high}
-    return estimate({each.metric + end: value for end, value in ends.items()}, each.metric)
 
 
 def _use(document: Document) -> str:

@@ -10,7 +10,8 @@ from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.results.manifest import UNNAMED_TABLE
 from penux_leaderboard.calculator.body_mass import BodyMass, body_mass
 from penux_leaderboard.calculator.fields import Field, field_of
-from penux_leaderboard.wording import count, estimate, in_words, percent
+from penux_leaderboard.luck import estimate_cell, luck_warning
+from penux_leaderboard.wording import count, in_words, percent
 
 FIRST_FIELDS = 10
 
@@ -88,5 +89,6 @@ def _accuracy(model: Description) -> Iterator[str]:
     yield f"This is the model “{model.pipeline}”, fitted by penux-bench on {model.date}."
     for each in model.performance.estimates:
         if each.metric == "auc":
-            auc = estimate({"auc": each.value, "auc_low": each.low, "auc_high": each.high}, "auc")
-            yield f"Its AUC in {each.cohort} was {in_words(auc)}."
+            yield f"Its AUC in {each.cohort} was {in_words(estimate_cell(each))}."
+    if warning := luck_warning(model.performance):
+        yield warning

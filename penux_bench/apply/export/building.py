@@ -1,19 +1,17 @@
 """The document for one of a run's locked models."""
 
 import numpy as np
-import pandas as pd
 
 from penux_bench.apply.export.document import (
     Blend,
     Description,
     Document,
-    Estimate,
     Member,
     Outcome,
-    Performance,
 )
 from penux_bench.apply.export.extremes import without_extremes
 from penux_bench.apply.export.inputs import common_labels, described_input, importances
+from penux_bench.apply.export.performance import performance_of
 from penux_bench.apply.export.study import study_of
 from penux_bench.apply.intake.gaps import is_tick_box
 from penux_bench.apply.locked.gap_rule import GapRule
@@ -24,11 +22,10 @@ from penux_bench.errors import InputError
 from penux_bench.model.plain.checked import NoFormula
 from penux_bench.model.plain.converting import probing_rows
 from penux_bench.model.plain.links import plain_link
-from penux_bench.results.run import HEADLINE, Run
+from penux_bench.results.run import Run
 from penux_bench.stats.small_groups import SMALLEST_CELL, patients_in
 
 MOST_UNKNOWN = 0.4
-METRICS = (*HEADLINE, "brier", "calibration_slope", "calibration_intercept")
 # A model that is still applied from its pickle may add up in 32 bits.
 SAME_RISK = 1e-5
 
@@ -105,7 +102,7 @@ def describe(run: Run, locked: Locked, name: str) -> Description:
             gaps=[code for code in recipe.outcome_gaps if names_nobody(code) or code in harmless],
         ),
         threshold=recipe.decisions[name].threshold,
-        performance=_performance(run, locked, name),
+        performance=performance_of(run, locked, name),
         inputs=[described_input(locked, at, importance.get(at), harmless) for at in read],
         gaps=_shared_rule(locked, used).moved(used, read),
         gaps_beside_ticks=_shared_rule(locked, others).moved(others, read),
@@ -119,36 +116,3 @@ def _shared_rule(locked: Locked, columns: list[int]) -> GapRule:
     holders = (rows.person[gaps[:, panel].all(axis=1)] for panel in rule.panels)
     pairs = zip(rule.panels, map(patients_in, holders), strict=True)
     return rule.model_copy(update={"panels": [p for p, count in pairs if count >= SMALLEST_CELL]})
-
-
-def _performance(run: Run, locked: Locked, name: str) -> Performance:
-    labels, rows = run.tables["metrics"].set_index("metric")["label"], locked.patients
-    held_out = run.tables.get("validation", pd.DataFrame(columns=["cohort"]))
-    first = held_out["cohort"].iloc[0] if len(held_out) else None
-    boards = pd.concat(
-        [run.leaderboard.assign(cohort="development"), held_out[held_out["cohort"] != first]]
-    )
-    estimates = [
-        Estimate(
-            cohort=row["cohort"],
-            metric=metric,
-            label=labels[metric],
-            value=row[metric],
-            **{end: _finite(row[f"{metric}_{end}"]) for end in ("low", "high")},
-        )
-        for row in boards[boards["pipeline"] == name].to_dict("records")
-        for metric in dict.fromkeys([*METRICS, run.rank_by["name"]])
-        if _finite(row.get(metric, np.nan)) is not None
-    ]
-    plan = run.manifest["plan"]
-    return Performance(
-        rows=len(rows),
-        patients=patients_in(rows.patient),
-        events=int(rows.y.sum()),
-        method="a held-out test set" if plan["holdout"] else "nested cross-validation",
-        estimates=estimates,
-    )
-
-
-def _finite(value: float) -> float | None:
-    return value if np.isfinite(value) else None

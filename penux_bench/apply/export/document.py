@@ -78,12 +78,22 @@ class Estimate(Checked):
     high: float | None
 
 
+class Rivalry(Checked):
+    """A pipeline that was picked for its score may owe some of that score to luck."""
+
+    pipelines: Count
+    among: Literal["all", "simple"]
+    auc: Estimate | None
+    """Of picking the best inside each training set. None unless it is below the pipeline's own."""
+
+
 class Performance(Checked):
     rows: Count
     patients: Count
     events: Count
     method: str
     estimates: list[Estimate]
+    rivalry: Rivalry | None = None
 
 
 class PluginFacts(Checked):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from penux_bench.apply.export.corrections import corrections
 from penux_bench.apply.export.document import (
     Blend,
     Description,
@@ -39,6 +40,9 @@ def exported(run: Run, locked: Locked, name: str) -> Document:
     described, study = describe(run, locked, name), study_of(run, locked.recipe, name)
     whole = Document(**dict(described), study=study, members=members, blend=blend)
     document = Document.model_validate_json(whole.model_dump_json())
+    learned = corrections(document, locked.patients.X[:, locked.read([name])])
+    for each, correction in zip(document.inputs, learned, strict=True):
+        each.correction = correction
     # Of what a reader will see: JSON turns a whole number into a float.
     document.checksum = document.digest()
     X = probing_rows(locked.patients.X)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from penux_bench.apply.locked.gap_rule import GapRule
-from penux_bench.apply.locked.stand_ins import COMPLETIONS
+from penux_bench.apply.locked.stand_ins import COMPLETIONS, StandIns
 from penux_bench.model.decisions import Decision
 from penux_bench.model.plain.checked import Checked, require
 from penux_bench.model.plain.links import Line, as_link
@@ -23,6 +23,7 @@ COUNTS = {
     "overview": ("n", "events", "patients", "frozen", "exploratory"),
 }
 Share = Annotated[float, Field(ge=0, le=1)]
+Step = Annotated[float, Field(ge=-1000, le=1000)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 
 
@@ -59,6 +60,7 @@ class Input(Checked):
     gap_share: Share
     quantiles: list[float]
     stand_ins: Annotated[list[float | None], Field(min_length=COMPLETIONS, max_length=COMPLETIONS)]
+    correction: tuple[Step, Step] = (0, 0)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -198,9 +200,11 @@ class Document(Description):
         return self
 
     def digest(self) -> str:
-        """Of all that gives a risk, however the JSON is laid out."""
-        read = {"name": True, "missing_codes": True, "levels": {"__all__": {"value", "text"}}}
+        """Of what gives a risk and what it is the risk of, however the JSON is laid out."""
+        whole = ("name", "missing_codes", "tick_box", "stand_ins", "correction")
+        read = {**dict.fromkeys(whole, True), "levels": {"__all__": {"value", "text"}}}
         parts: Any = {
+            "outcome": {"event_values", "other_values", "gaps"},
             "threshold": True,
             "blend": True,
             "members": True,
@@ -208,6 +212,15 @@ class Document(Description):
         }
         text = json.dumps(self.model_dump(include=parts), sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    @property
+    def stand_ins(self) -> StandIns:
+        return StandIns(
+            np.array([each.stand_ins for each in self.inputs], float).reshape(-1, COMPLETIONS).T,
+            np.array([each.importance for each in self.inputs]),
+            np.reshape([each.correction for each in self.inputs], (-1, 2)),
+            self.most_unknown,
+        )
 
     @property
     def decision(self) -> Decision:

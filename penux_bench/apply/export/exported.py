@@ -10,14 +10,13 @@ from penux_bench.apply.export.document import Document
 from penux_bench.apply.export.made_up import made_up_cohort
 from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.locked.stand_ins import COMPLETIONS, StandIns
 from penux_bench.data.cohort import Cohort
 from penux_bench.data.dictionary.entries import Dictionary, Entry
 from penux_bench.errors import InputError
 from penux_bench.results.recipe import Member, Recipe
 
 
-def _dictionary(document: Document) -> Dictionary:
+def dictionary_of(document: Document) -> Dictionary:
     entries = {
         each.name: Entry(
             label=each.label if each.label != each.name else "",
@@ -63,13 +62,8 @@ class Exported(Locked):
     def __init__(self, path: Path, document: Document, plugins: Iterable[object] = ()) -> None:
         self.document, development = document, made_up_cohort(document)
         self._begin(path, _recipe(document, development), development, plugins)
-        self.dictionary, inputs = _dictionary(document), document.inputs
+        self.dictionary, self.stand_ins = dictionary_of(document), document.stand_ins
         self._formulas |= {member.name: member for member in document.members}
-        self.stand_ins = StandIns(
-            np.array([each.stand_ins for each in inputs], float).reshape(-1, COMPLETIONS).T,
-            np.array([each.importance for each in inputs]),
-            document.most_unknown,
-        )
 
     @property
     def patients(self) -> Cohort:

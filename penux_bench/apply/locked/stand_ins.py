@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
+LEAST_RISK = 1e-9
 COMPLETIONS = 25
 """The versions of a row with unknown values, over which its risk is averaged."""
 
@@ -13,14 +15,22 @@ class StandIns:
     X: np.ndarray
     """Completions by columns."""
     importance: np.ndarray
+    corrections: np.ndarray
+    """For each column, a shift and a slope."""
     most_unknown: float
 
     def of(self, columns: list[int]) -> "StandIns":
-        return StandIns(self.X[:, columns], self.importance[columns], self.most_unknown)
+        own = self.X[:, columns], self.importance[columns], self.corrections[columns]
+        return StandIns(*own, self.most_unknown)
 
     def completed(self, X: np.ndarray, unknown: np.ndarray) -> np.ndarray:
         return np.where(unknown[:, None], self.X, X[:, None])
 
+    def corrected(self, mean: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+        """They ignore the rest of a row, so the mean risk over them is too ordinary."""
+        shift, slope = (unknown @ self.corrections).T
+        before = logit(mean.clip(LEAST_RISK, 1 - LEAST_RISK))
+        return expit(before + shift + slope * before)
+
     def too_many(self, unknown: np.ndarray) -> np.ndarray:
-        """They ignore the rest of a row, so the more they fill, the more ordinary its risk."""
         return np.asarray((unknown * self.importance).sum(axis=1) > self.most_unknown)

@@ -78,7 +78,7 @@ class Completion:
         count = int((self.partial(rows.X) & ~blank(self.locked, rows, [self.name])).sum())
         how = "the mean over the values of similar development patients"
         if self.locked.stand_ins:
-            how = "approximate: an export can only average over development's usual values"
+            how = "approximate: an export has only development's summaries to go by"
         said = f"In {counted(count, 'row')} with unknown values, the risk is {how}."
         return [said] if count else []
 
@@ -107,6 +107,8 @@ class Completion:
             versions = replace(rows.take(np.repeat(places, COMPLETIONS)), X=np.concatenate(filled))
             each = model(versions).reshape(len(places), -1)
             risk[places] = each.mean(axis=1)
+            if isinstance(self._donors, StandIns):
+                risk[places] = self._donors.corrected(risk[places], self.unknown(rows.X[places]))
             closest = np.abs(each - risk[places, None]).argmin(axis=1)
             typical[places] = filled[np.arange(len(places)), closest]
         return typical, risk

@@ -1,5 +1,7 @@
 // The answer from the export that is inside the page: see "Unknown values" in docs/export.md.
 
+const LEAST_CORRECTED = 1e-9;
+
 // Of the inputs `among`, those whose gaps the model cannot read. Also whether they are few.
 function unknownOf(rule, row, among) {
   const gaps = among.filter((at) => Number.isNaN(row[at]));
@@ -33,6 +35,9 @@ function answerer(model) {
       for (const at of unknown) row[at] = inputs[at].stand_ins[turn] ?? NaN;
       return riskOf(row);
     });
-    show({ risk: sum(risks) / risks.length, has_unticked, completed_by: "stand-ins" });
+    const [shift, slope] = [0, 1].map((part) => sum(unknown.map((at) => inputs[at].correction[part])));
+    const mean = clip(sum(risks) / risks.length, LEAST_CORRECTED, 1 - LEAST_CORRECTED);
+    const before = Math.log(mean / (1 - mean));
+    show({ risk: sigmoid(before + shift + slope * before), has_unticked, completed_by: "stand-ins" });
   };
 }

@@ -6,7 +6,7 @@ const ANNOUNCE_AFTER_MS = 700;
 const TOO_FEW = "Fill in more predictors to see the risk.";
 const COMPLETIONS = {
   "similar patients": "The empty predictors take the values of similar patients in the study. The risk is the mean over those, and is less accurate than the model’s published figures.",
-  "stand-ins": "The empty predictors take values from across the study, and the risk is the mean over those. Fill them in for the model’s own risk.",
+  "stand-ins": "The empty predictors take values from across the study, and the mean risk is adjusted for how they tend to go with the others. Fill them in for the model’s own risk.",
 };
 
 const { form, fewest, stamp, model, scorecard } = JSON.parse(byId("payload").textContent);

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from penux_bench.apply.export.limits import BMI, HEIGHT, WEIGHT, spaced
+from penux_bench.apply.intake.limits import BMI, HEIGHT, WEIGHT, spaced
 from penux_leaderboard.calculator.fields import Ends, Field
 
 METRES = (1, 0.01, 0.0254)

@@ -11,7 +11,8 @@ from penux_bench.apply.export.document import (
     Outcome,
 )
 from penux_bench.apply.export.extremes import without_extremes
-from penux_bench.apply.export.inputs import common_labels, described_input, importances
+from penux_bench.apply.export.importance import importances
+from penux_bench.apply.export.inputs import common_labels, described_input
 from penux_bench.apply.export.performance import performance_of
 from penux_bench.apply.export.study import study_of
 from penux_bench.apply.intake.gaps import is_tick_box

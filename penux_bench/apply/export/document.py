@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
+from penux_bench.apply.intake.bounds import PERCENTILES
 from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.apply.locked.stand_ins import COMPLETIONS, StandIns
 from penux_bench.model.decisions import Decision
@@ -16,7 +17,6 @@ from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.plugin_api.decisions import BlendScale
 
 FORMAT, VERSION = "penux-bench model", 1
-PERCENTILES = np.arange(5, 100, 5)
 MOST_LEVELS = 1_000_000
 COUNTS = {
     "leaderboard": ("n", "events"),
@@ -49,6 +49,7 @@ class Input(Checked):
     kind: Literal["number", "category"]
     levels: list[Level]
     choices: dict[str, str]
+    only_choices: bool = False
     tick_box: bool
     fills_only: bool
     missing_codes: list[str]

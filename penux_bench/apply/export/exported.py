@@ -8,6 +8,7 @@ import numpy as np
 
 from penux_bench.apply.export.document import Document
 from penux_bench.apply.export.made_up import made_up_cohort
+from penux_bench.apply.intake.bounds import Bounds, bounds, takes_only_codes
 from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cohort import Cohort
@@ -102,3 +103,14 @@ class Exported(Locked):
         beside_ticks = no_box and any(each.tick_box and not each.fills_only for each in inputs)
         rule = document.gaps_beside_ticks if beside_ticks else document.gaps
         return rule.moved(range(len(inputs)), columns)
+
+
+@bounds.register
+def _stated_bounds(locked: Exported, at: int) -> Bounds:
+    described = locked.document.inputs[at]
+    return Bounds(described.usual, described.quantiles, described.possible)
+
+
+@takes_only_codes.register
+def _stated_only_codes(locked: Exported, at: int) -> bool:
+    return locked.document.inputs[at].only_choices

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from penux_bench.apply.intake.bounds import takes_only_codes, unlisted
 from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cells.spelling import fold
@@ -31,12 +32,17 @@ def drop_impossible(locked: Locked, X: np.ndarray, read: list[int], mapping: Map
     limits, notes = locked.dictionary.limits | mapping.limits, []
     for at in read:
         column, values = locked.recipe.columns[at], X[:, at]
-        if column.levels or column.name not in limits:
+        if column.name not in mapping.limits and takes_only_codes(locked, at):
+            impossible, allowed = unlisted(locked, at, values), "the dictionary's levels"
+        elif column.name in limits and not column.levels:
+            low, high = limits[column.name]
+            impossible = (values < low) | (values > high)
+            allowed = f"the possible {low:g} to {high:g}"
+        else:
             continue
-        low, high = limits[column.name]
-        if not (impossible := (values < low) | (values > high)).any():
+        if not impossible.any():
             continue
-        said = f"{counted(int(impossible.sum()), 'value')} outside the possible {low:g} to {high:g}"
+        said = f"{counted(int(impossible.sum()), 'value')} outside {allowed}"
         if impossible.sum() > FEW_IMPOSSIBLE * np.count_nonzero(~np.isnan(values)):
             raise InputError(
                 f"{column.name!r} has {said}, such as {values[impossible][0]:g}. Correct or empty "

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from penux_bench.apply.intake.bounds import implausible
 from penux_bench.apply.intake.mapping import Mapping
 from penux_bench.apply.intake.new_labels import stop_at_new_labels
 from penux_bench.apply.intake.reading import encode
@@ -146,19 +147,28 @@ class Predictor:
         table["missing_predictors"] = absent(self.locked, rows.X, self.used).sum(axis=1)
         if self.locked.stand_ins:
             table["approximate"] = (self.completion.partial(rows.X) & ~np.isnan(risk)).astype(int)
-        outside = outside_range(self.locked, rows.X)[:, self.used]
-        table["outside_range"] = outside.sum(axis=1)
-        if beyond := int(outside.any(axis=1).sum()):
-            counts = pd.Series(outside.sum(axis=0), self.features)
-            named = listing(counts[counts > 0].sort_values(ascending=False, kind="stable").index)
-            which = "usual" if self.locked.stand_ins else "development"
-            notify([f"Values outside the {which} range in {counted(beyond, 'row')}: {named}."])
+        outside = outside_range(self.locked, rows.X)
+        which = "usual" if self.locked.stand_ins else "development"
+        table["outside_range"] = self._counts(outside, f"Values outside the {which} range")
+        table["implausible"] = self._counts(
+            implausible(self.locked, rows.X, outside),
+            "Implausible values were scored as they stand, so check them and do not trust the risk",
+        )
         if explained is None:
             return table
         method = pd.Series(np.where(self.completion.partial(rows.X), "sampled", explained.method))
         return table.join(self._largest(explained, most)).assign(
             shap_method=method.mask(np.isnan(risk))
         )
+
+    def _counts(self, cells: np.ndarray, opening: str) -> np.ndarray:
+        """Of each row's marked predictors. A notice names the columns."""
+        cells = cells[:, self.used]
+        if rows := int(cells.any(axis=1).sum()):
+            counts = pd.Series(cells.sum(axis=0), self.features)
+            named = listing(counts[counts > 0].sort_values(ascending=False, kind="stable").index)
+            notify([f"{opening} in {counted(rows, 'row')}: {named}."])
+        return np.asarray(cells.sum(axis=1))
 
     def _largest(self, explained: Contributions, most: int) -> pd.DataFrame:
         order = np.argsort(-np.abs(explained.values), axis=1, kind="stable")[:, :most]

@@ -55,7 +55,8 @@ def _row(each: Input) -> dict[str, str]:
         values = "; ".join(said[:MOST_LEVELS]) + "; …" * (len(said) > MOST_LEVELS)
     else:
         values = " to ".join(map(number_label, each.usual or ()))
-        values += f" {each.unit}" * bool(each.unit)
+        # Without brackets, a unit such as 10⁹/L would run into the number.
+        values += (f" ({unit})" if unit[0].isdigit() else f" {unit}") if (unit := each.unit) else ""
     return {
         "label": each.label,
         "column": each.name * (each.name != each.label),

@@ -66,7 +66,8 @@ def form_of(model: Description, spared: float, notes: Iterable[str] = ()) -> For
         heading=heading,
         outcome=f"{outcome} It occurred in {percent(event_rate, 1)} of the study’s {records}.",
         guide="The most important predictors come first. Leave empty what is not known."
-        + " Use the study’s units: its usual values are under each field." * lacks_units,
+        + " Use the study’s units: under each field is where nine in ten of its values lay."
+        * lacks_units,
         about=[" ".join(_accuracy(model)), *notes],
         fields=fields,
         unfolded=unfolded,

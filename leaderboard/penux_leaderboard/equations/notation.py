@@ -1,16 +1,20 @@
 """An equation's terms and steps, as text."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from penux_bench.apply.export.equations import DIGITS
+from penux_bench.apply.export.inputs import level_label
 from penux_bench.data.cells.labels import EMPTY_LEVEL
 from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.model.plain.links import Line
 from penux_bench.results.equation import Equation, Shape, Term, Value
 
 GAP = "Not recorded"
+WHOLE = re.compile(r"-?\d+(\.0+)?")
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -26,9 +30,23 @@ def _signed(value: float, digits: int | None = None) -> str:
 
 def value_name(term: Term, value: Value, words: Dictionary) -> str:
     if isinstance(value, str):
-        name = words.level(term.name, value)
-        return "No" if name == EMPTY_LEVEL else name
+        return level_label(words, term.name, value, EMPTY_LEVEL in term.levels)
     return GAP if value is None else figure(value)
+
+
+def by_codes(term: Term, words: Dictionary) -> Term:
+    """A number's term as levels, if the dictionary names every whole number in its usual range."""
+    codes = {float(code): code for code in words.entry(term.name).levels if WHOLE.fullmatch(code)}
+    if not (codes and term.shape and term.shape.usual):
+        return term
+    (low, high), examples = term.shape.usual, (term.typical, term.unusual)
+    are_whole = low.is_integer() and high.is_integer() and all(x in codes for x in examples)
+    if not are_whole or sum(low <= code <= high for code in codes) <= high - low:
+        return term
+    levels = {code: round(term.adds(value), DIGITS) + 0.0 for value, code in codes.items()}
+    typical, unusual = (code for x in examples for value, code in codes.items() if value == x)
+    changes = {"shape": None, "levels": levels, "typical": typical, "unusual": unusual}
+    return term.model_copy(update=changes)
 
 
 def named_values(term: Term, words: Dictionary) -> list[tuple[str, float]]:

@@ -2,7 +2,7 @@
 
 from penux_bench.apply.export.document import Document
 from penux_bench.apply.export.equations import equation_in
-from penux_bench.data.dictionary.entries import Dictionary, Entry
+from penux_bench.apply.export.exported import dictionary_of
 from penux_leaderboard import document as html
 from penux_leaderboard.blocks import Section
 from penux_leaderboard.equations.showing import equation_blocks
@@ -11,15 +11,7 @@ from penux_leaderboard.equations.showing import equation_blocks
 def equation_sheet(document: Document) -> str | None:
     if not (equation := equation_in(document)):
         return None
-    entries = {
-        each.name: Entry(
-            label=each.label,
-            unit=each.unit or "",
-            levels={level.text: level.label for level in each.levels},
-        )
-        for each in document.inputs
-    }
-    words, page = Dictionary(entries=entries, event=document.outcome.words), html.Document()
+    words, page = dictionary_of(document), html.Document()
     page.add([Section("", equation_blocks(equation, words))])
     title = f"{'Scorecard' if equation.point else 'Equation'} for: {words.event}"
     return page.html(title, f"{document.pipeline} · {document.date}")

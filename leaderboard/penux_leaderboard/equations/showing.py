@@ -11,6 +11,7 @@ from penux_bench.results.equation import Equation, Term, Value
 from penux_leaderboard.blocks import Block, Cell, Columns, Folded, Strip, Strips, Table, Text
 from penux_leaderboard.equations.nomogram import nomogram
 from penux_leaderboard.equations.notation import (
+    by_codes,
     figure,
     named_values,
     stretches,
@@ -29,6 +30,7 @@ def equation_blocks(equation: Equation, words: Dictionary) -> list[Block]:
     if not equation.terms:
         risk = _risk(equation.risk(np.zeros(1)).item())
         return [Text(f"This model uses no predictor. It gives every patient a risk of {risk}.")]
+    equation = equation.model_copy(update={"terms": [by_codes(t, words) for t in equation.terms]})
     return list((_scorecard if equation.point else _equation)(equation, words))
 
 

@@ -51,13 +51,16 @@ def _cost(simple: Row, recommended: Row) -> str:
         verdict = "Here the simple model is the better one."
     else:
         verdict = f"That could be chance, but a loss of up to {_size(low)} is not ruled out."
+    others = f" where the recommended one needs {number(recommended['predictors'], 0)}"
+    if simple["predictors"] == recommended["predictors"]:
+        others = ", as many as the recommended one"
     return Markup(
-        "The simple model, {}, needs <b>{}</b> where the recommended one needs {}. <b>Its AUC was "
+        "The simple model, {}, needs <b>{}</b>{}. <b>Its AUC was "
         "{} {}</b> (paired difference, 95% CI {}). {}"
     ).format(
         simple["pipeline"],
         count(simple["predictors"], "predictor"),
-        number(recommended["predictors"], 0),
+        others,
         _size(gap),
         "lower" if gap < 0 else "higher",
         interval(low, high, 3, "+"),

@@ -82,7 +82,8 @@ class Calculator:
 
     def fill_in(self, patient: dict[str, object]) -> None:
         """The whole form at once, with the other fields empty."""
-        self.page.evaluate(FILL_IN, {k: str(v) for k, v in patient.items() if pd.notna(v)})
+        texts = {k: "Yes" if v == "x" else str(v) for k, v in patient.items() if pd.notna(v)}
+        self.page.evaluate(FILL_IN, texts)
 
     @property
     def risk(self) -> float | None:

@@ -78,6 +78,7 @@ def test_a_half_filled_form_does_not_understate_the_sick(run, export):
 def test_what_the_calculator_refuses_is_marked_or_dropped(run, export):
     new, found = cohort(40, 3), []
     new.loc[0, "Height"], new.loc[1, "Height"], new.loc[2, "ASA"] = 700, 201, 9
+    new.loc[3, "Pain"] = 10
     for source in (run, export):
         with pytest.warns(Notice, match="Implausible values.* 1 row: 'Height'"):
             found.append(table := scored(source, new))
@@ -90,7 +91,7 @@ def test_what_the_calculator_refuses_is_marked_or_dropped(run, export):
 
 def test_the_pages_use_the_dictionarys_names(export):
     sheet, card = ((export / f"{n}.html").read_text("utf-8") for n in ("equation", "model-card"))
-    assert "Grave: " in sheet and "Worst" not in sheet and "Yes: " in sheet
+    assert "Grave: " in sheet and "Yes: " in sheet
     assert "x = Yes" in card and "(10⁹/L)" in card
 
 

@@ -35,7 +35,7 @@ def value_name(term: Term, value: Value, words: Dictionary) -> str:
 
 
 def by_codes(term: Term, words: Dictionary) -> Term:
-    """A number's term as levels, if the dictionary names every whole number in its usual range."""
+    """A number's term as levels, if the dictionary lists every whole number in its usual range."""
     codes = {float(code): code for code in words.entry(term.name).levels if WHOLE.fullmatch(code)}
     if not (codes and term.shape and term.shape.usual):
         return term

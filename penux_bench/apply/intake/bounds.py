@@ -9,7 +9,7 @@ import numpy as np
 from penux_bench.apply.intake.limits import possible_range
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.dictionary.entries import level_key
-from penux_bench.stats.small_groups import can_summarise, capped, common_range
+from penux_bench.stats.small_groups import SMALLEST_CELL, can_summarise, capped, common_range
 
 DIGITS = 3
 PERCENTILES = np.arange(5, 100, 5)
@@ -82,7 +82,12 @@ def unlisted(locked: Locked, at: int, values: np.ndarray) -> np.ndarray:
 
 @singledispatch
 def takes_only_codes(locked: Locked, at: int) -> bool:
-    """A dictionary may name just the ends of a scale, so it must list all that development had."""
-    if not locked.dictionary.entry(locked.recipe.columns[at].name).levels:
+    """A dictionary may name just the ends of a scale, or a count's 0. Its reader then adds
+    development's other values bare, as it leaves rare codes. So the common ones must have names."""
+    levels = locked.dictionary.entry(locked.recipe.columns[at].name).levels
+    named = {level_key(code) for code, name in levels.items() if name != code}
+    values = locked.development.X[:, at]
+    if len(named) < 2 or locked.levels(at) is not None or unlisted(locked, at, values).any():
         return False
-    return locked.levels(at) is None and not unlisted(locked, at, locked.development.X[:, at]).any()
+    found, rows = np.unique(values[~np.isnan(values)], return_counts=True)
+    return named.issuperset(map(level_key, found[rows >= SMALLEST_CELL].tolist()))

@@ -66,6 +66,7 @@ def as_run(file: Path, document: Document) -> Run:
     plan: dict[str, Any] = {"reference": None, "repeats": 1, "skipped": {}, "trials": None}
     plan |= {"splitter": "", "holdout": True, "imbalance": {}, "models": {}, "model_facts": {}}
     plan["imputer_about"] = ""
+    plan["folds"] = [{"training_events": document.performance.events, "test_events": 0}]
     plan["decisions"] = decisions | {"calibrator": study.calibrator.model_dump()}
     event = " or ".join(outcome.event_values)
     manifest = {

@@ -37,7 +37,8 @@ def recommended_figure(standings: Standings) -> Markup:
         in_words(estimate(row, "auc")), where, chance
     )
     if standings.is_validation:
-        return Markup("The recommended model, {}, {}").format(standings.recommended, reached)
+        which = "exported" if standings.is_of_export else "recommended"
+        return Markup("The {} model, {}, {}").format(which, standings.recommended, reached)
     if len(models) == 1:
         return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
     if standings.recommended == ENSEMBLE:

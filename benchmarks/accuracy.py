@@ -12,16 +12,7 @@ import numpy as np
 import cohorts
 from measure import AUTOGLUON, OUTCOME, grouping, heading, penux, saved, show, timed
 
-COHORTS = [
-    "nhefs",
-    "colon",
-    "post-ercp",
-    "breast-cancer",
-    "alzheimers",
-    "simulated-small",
-    "simulated-medium",
-    "simulated-extremes",
-]
+COHORTS = ["pbc", "alzheimers", "nhefs"]
 
 
 def compare(python: str, name: str, scratch: Path) -> tuple[float, ...]:

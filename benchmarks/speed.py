@@ -13,7 +13,7 @@ import numpy as np
 import cohorts
 from measure import OUTCOME, PENUX_BENCH, PLAIN_SCRIPT, grouping, heading, penux, saved, show, timed
 
-COHORTS = ["nhefs", "post-ercp", "simulated-small", "simulated-extremes"]
+COHORTS = ["pbc", "alzheimers"]
 DEFAULT_RUN = "nhefs"
 MODELS = "logistic,random_forest,xgboost,lightgbm,catboost"
 THROUGH_PYTHON = f"""
@@ -55,15 +55,10 @@ def default_run(earlier: Path | None, scratch: Path) -> None:
     heading(f"Default run on `{DEFAULT_RUN}`", "Seconds", "Ratio")
     show("Two workers", f"{two.seconds:.1f}", "")
 
-    def beside(label: str, program: Path, *flags: object) -> None:
-        out = tempfile.mkdtemp(dir=scratch)
-        seconds = timed(program, "run", file, *OUTCOME, *flags, "--out", out).seconds
-        show(label, f"{seconds:.1f}", f"{seconds / two.seconds:.2f}")
-
     if earlier:
-        beside("The earlier version, two workers", earlier, "--jobs", 2)
-    beside("One worker", PENUX_BENCH, "--jobs", 1)
-    beside("`--no-explain`", PENUX_BENCH, "--jobs", 2, "--no-explain")
+        flags = *OUTCOME, "--jobs", 2, "--out", scratch / "earlier"
+        seconds = timed(earlier, "run", file, *flags).seconds
+        show("The earlier version, two workers", f"{seconds:.1f}", f"{seconds / two.seconds:.2f}")
     commands = {
         "`predict`, one row": ("predict", run, patient, "--out", scratch / "risk.csv"),
         "`predict --interval`, the first time": (

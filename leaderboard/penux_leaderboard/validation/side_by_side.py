@@ -58,8 +58,10 @@ def auc_table(cohorts: Cohorts) -> Table:
     for name in cohorts.names:
         about = cohorts.about[name]
         sizes[name] = Cell(f"{about['n']:,} ({about['events']:,})", value=about["n"])
+    # An export holds one model, which its run may not have recommended.
+    marked = cohorts.recommended if len(cohorts.pipelines) > 1 else None
     rows = [
-        {"Pipeline": named_cell(pipeline, "Recommended" * (pipeline == cohorts.recommended))}
+        {"Pipeline": named_cell(pipeline, "Recommended" * (pipeline == marked))}
         | {name: estimate(cohorts.rows[name, pipeline], "auc") for name in cohorts.names}
         for pipeline in cohorts.pipelines
     ]

@@ -77,8 +77,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cohorts", nargs="*", default=COHORTS, help="none skips the plain script")
     parser.add_argument("--earlier", type=Path, help="the penux-bench command of another version")
+    parser.add_argument("--no-default-run", action="store_true", help="only the plain script")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if given.cohorts:
             against_the_plain_script(given.cohorts, Path(folder))
-        default_run(given.earlier, Path(folder))
+        if not given.no_default_run:
+            default_run(given.earlier, Path(folder))

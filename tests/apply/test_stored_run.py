@@ -1,6 +1,8 @@
 """Runs made by earlier versions still open. make_stored_run.py wrote the archives."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +35,18 @@ def test_report_and_predict_open_a_stored_run(number, tmp_path):
         assert pd.read_csv(out)["risk"].to_numpy() == pytest.approx(
             expected, abs=2e-3 if is_rebuilt else 1e-9
         )
+
+
+def test_predicting_from_formulas_imports_no_modelling_library(tmp_path):
+    """They take several times as long to import as the prediction takes."""
+    shutil.unpack_archive(Path(__file__).with_name(f"stored_run_{FORMAT}.zip"), tmp_path)
+    code = (
+        "import sys, penux_bench; penux_bench.predict('run', 'patients.csv'); print(*sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert not {b"scipy", b"sklearn", b"optuna", b"lightgbm"} & set(done.stdout.split())
 
 
 @pytest.fixture

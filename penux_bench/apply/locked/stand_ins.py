@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+
+from penux_bench.stats.log_odds import expit, logit
 
 LEAST_RISK = 1e-9
 COMPLETIONS = 25

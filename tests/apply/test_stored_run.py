@@ -41,12 +41,12 @@ def test_predicting_from_formulas_imports_no_modelling_library(tmp_path):
     """They take several times as long to import as the prediction takes."""
     shutil.unpack_archive(Path(__file__).with_name(f"stored_run_{FORMAT}.zip"), tmp_path)
     code = (
-        "import sys, penux_bench; penux_bench.predict('run', 'patients.csv'); print(*sys.modules)"
+        "import sys, penux_bench as p; p.predict('run', 'patients.csv'); print(*sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True
     )
-    assert not {b"scipy", b"sklearn", b"optuna", b"lightgbm"} & set(done.stdout.split())
+    assert not {b"scipy", b"sklearn", b"optuna", b"lightgbm"} & set(loaded)
 
 
 @pytest.fixture

@@ -40,12 +40,8 @@ def test_report_and_predict_open_a_stored_run(number, tmp_path):
 def test_predicting_from_formulas_imports_no_modelling_library(tmp_path):
     """They take several times as long to import as the prediction takes."""
     shutil.unpack_archive(Path(__file__).with_name(f"stored_run_{FORMAT}.zip"), tmp_path)
-    code = (
-        "import sys, penux_bench as p; p.predict('run', 'patients.csv'); print(*sys.modules)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True
-    )
+    code = "import sys, penux_bench as p; p.predict('run', 'patients.csv'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).split()
     assert not {b"scipy", b"sklearn", b"optuna", b"lightgbm"} & set(loaded)
 
 

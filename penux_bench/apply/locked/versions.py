@@ -7,6 +7,7 @@ from importlib import metadata
 # These have no part in a fitted model.
 BYSTANDERS = {"charset-normalizer", "click", "filelock", "jinja2", "plotly", "pluggy", "rich"}
 BYSTANDERS |= {"optuna", "pyarrow", "pydantic", "python-calamine", "shap", "statsmodels"}
+BYSTANDERS |= {"platformdirs", "python-docx", "vl-convert-python"}
 
 
 def changes_since(versions: Mapping[str, str]) -> list[str]:

@@ -11,6 +11,7 @@ from penux_bench.stats.auc import alerts_at
 from penux_bench.stats.bands import risk_bands
 from penux_bench.stats.proportions import share_of
 from penux_bench.stats.sample import Predicted, Sample
+from penux_bench.stats.smooth_calibration import smooth_calibration
 
 Curve = dict[str, np.ndarray]
 RATES = np.arange(101) / 100
@@ -125,6 +126,7 @@ def curve_tables(
         "precision_recall": _stacked(_precision_recall, sample, scores),
         "calibration": _stacked(calibration, as_given, risks),
         "raw_calibration": _stacked(calibration, as_given, raw),
+        "smooth_calibration": _stacked(partial(smooth_calibration, person=person), sample, risks),
         "thresholds": _stacked(_thresholds, sample, risks),
         "decision": _stacked(_decision, sample, risks),
         "risk_distribution": _stacked(_distribution, sample, risks),

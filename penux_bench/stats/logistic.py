@@ -44,3 +44,35 @@ def fit_logistic(
             step_a, step_b = step_a / 2, step_b / 2
         a, b, current = a + step_a, b + step_b, tried
     return float(a - b * centre), float(b), risk
+
+
+def softened(event: np.ndarray, weight: float = 1.0) -> np.ndarray:
+    """Platt's targets, which no score can separate. Each entry counts for `weight` rows."""
+    events, others = weight * event.sum(), weight * (~event).sum()
+    return np.where(event, (events + 1) / (events + 2), 1 / (others + 2))
+
+
+def fit_design(y: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and fitted risks for several terms, one in each row, the first a constant."""
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds = weights @ terms
+        risk = expit(log_odds)
+        softplus = np.maximum(log_odds, 0) - np.log(np.maximum(risk, 1 - risk))
+        return softplus.sum() - log_odds @ y, risk
+
+    weights = np.zeros(len(terms))
+    weights[0] = np.log(y.mean() / (1 - y.mean()))
+    current, risk = loss(weights)
+    for _ in range(_MOST_STEPS):
+        pull = terms @ (y - risk)
+        step = np.linalg.solve((terms * np.maximum(risk * (1 - risk), 1e-12)) @ terms.T, pull)
+        if pull @ step < 1e-10:
+            break
+        for _ in range(_MOST_HALVINGS):
+            tried, risk = loss(weights + step)
+            if tried <= current + 1e-12 * len(y):
+                break
+            step /= 2
+        weights, current = weights + step, tried
+    return weights, risk

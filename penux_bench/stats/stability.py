@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
-from penux_bench.stats.logistic import fit_logistic
+from penux_bench.stats.logistic import fit_logistic, softened
 
 PERCENTILES = (10, 25, 75, 90)
 ENDS = [f"risk_p{level}" for level in PERCENTILES]
@@ -41,11 +41,8 @@ def _moments(values: np.ndarray, axis: int = 0) -> tuple[np.ndarray, np.ndarray,
 
 def _line(y: np.ndarray, score: np.ndarray, patient: np.ndarray) -> tuple[float, np.ndarray]:
     """The slope that recalibrates a score, and the covariance of the intercept and the slope."""
-    events = np.count_nonzero(y)
-    # Targets just short of 0 and 1 keep the fit finite under separation.
-    target = np.where(y == 1, (events + 1) / (events + 2), 1 / (len(y) - events + 2))
     varies = bool(score.std() > FLAT)
-    _, slope, risk = fit_logistic(target, score, None if varies else 0.0)
+    _, slope, risk = fit_logistic(softened(y == 1), score, None if varies else 0.0)
     design = np.array([np.ones(len(y)), score * varies])
     patient = np.unique(patient, return_inverse=True)[1]
     inverse = np.linalg.pinv(design * risk * (1 - risk) @ design.T)

@@ -11,7 +11,7 @@ from penux_bench.results.run import Run
 _NAMING_COLUMNS = {
     "variable": (
         *("baseline", "excluded", "variable_auc", "variable_roc", "correlations"),
-        *("subgroups", "subgroup_comparisons", "validation_subgroups"),
+        *("subgroups", "subgroup_comparisons", "validation_subgroups", "validation_baseline"),
     ),
     "feature": (
         *("shap_importance", "shap_beeswarm", "shap_dependence", "shap_ranks"),

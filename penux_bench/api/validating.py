@@ -78,6 +78,9 @@ def validate(
     with claim(path, found.identity, found.manifest) as folder:
         folder.begin(found.predictions, found.manifest)
         write_labels(folder.path, found.predictions, named)
+        for name, table in found.private_tables.items():
+            folder.write_private(name, table)
+        folder.keep_development(found.development_tables)
         return finish(folder, found.tables, found.manifest, locked.registry)
 
 

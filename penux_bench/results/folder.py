@@ -25,7 +25,7 @@ from penux_bench.results import format_1
 from penux_bench.results.disclosure import shareable_manifest, shareable_tables
 from penux_bench.results.ledger import Ledger
 from penux_bench.results.manifest import FORMAT, Identity, Manifest
-from penux_bench.results.run import MANIFEST, Run, refuse_newer_format
+from penux_bench.results.run import DEVELOPMENT, MANIFEST, Run, refuse_newer_format
 from penux_bench.results.superseded import keep_superseded, without_rules
 
 LOCK = "private/.lock"
@@ -58,6 +58,12 @@ class Folder:
             predictions.to_parquet(file, index=False)
             self.mark_unfinished(manifest)
 
+    def keep_development(self, tables: dict[str, pd.DataFrame]) -> None:
+        """A validation's copy of its run's shared tables. With no manifest beside them, they
+        cannot be taken for a second run."""
+        files = _table_files(f"{DEVELOPMENT}/tables", tables)
+        Ledger(self.path).replace(files, owned=(f"{DEVELOPMENT}/*",))
+
     @contextmanager
     def finishing(self, tables: dict[str, pd.DataFrame], manifest: Manifest) -> Iterator[Run]:
         """Gives the run, for its pages to be drawn. The manifest is written last, so that a full
@@ -66,7 +72,7 @@ class Folder:
             self.write_private("problems", tables["problems"])
         format_1.take_over(self.path)
         tables = shareable_tables(tables, self.census)
-        files = {f"tables/{name}.parquet": t.to_parquet(index=False) for name, t in tables.items()}
+        files = _table_files("tables", tables)
         for name in tables.keys() & {"leaderboard", "validation"}:
             files[f"{name}.csv"] = csv_text(tables[name]).encode()
         Ledger(self.path).replace(files, owned=("tables/*", "*.csv"))
@@ -74,6 +80,10 @@ class Folder:
         shared = shareable_manifest(manifest, self.census) | done
         yield Run(self.path, json.loads(json_text(shared)))
         write_json(shared, self.path / MANIFEST)
+
+
+def _table_files(folder: str, tables: dict[str, pd.DataFrame]) -> dict[str, bytes]:
+    return {f"{folder}/{name}.parquet": t.to_parquet(index=False) for name, t in tables.items()}
 
 
 @contextmanager

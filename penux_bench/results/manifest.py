@@ -107,6 +107,8 @@ class ValidationFacts(TypedDict):
     """Each is a `Note`'s `code` and `text`."""
     dictionary: NotRequired[dict[str, Any]]
     """The run's, as it was stored."""
+    development: NotRequired[Manifest]
+    """The run's own, whose tables are copied to `development/`. An export has none."""
 
 
 class Manifest(TypedDict):

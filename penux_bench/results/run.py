@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from penux_bench.results.decision_facts import DecisionFacts, MetricFacts
 
 MANIFEST = "manifest.json"
+DEVELOPMENT = "development"
 HEADLINE = ("auc", "sensitivity", "specificity", "ppv", "npv")
 
 
@@ -59,6 +60,22 @@ class Run:
     @property
     def is_validation(self) -> bool:
         return "validation" in self.manifest
+
+    @property
+    def is_of_export(self) -> bool:
+        """Whether it validates an export, which holds no patient of development."""
+        notes = self.manifest["validation"]["notes"] if self.is_validation else []
+        return any(note["code"] == "exported" for note in notes)
+
+    @cached_property
+    def development(self) -> Run | None:
+        """The shareable part of the run that a validation is of, from the validation's own folder.
+
+        None for a run, for the validation of an export, and for one by an earlier version.
+        """
+        if not self.is_validation or "development" not in self.manifest["validation"]:
+            return None
+        return Run(self.path / DEVELOPMENT, self.manifest["validation"]["development"])
 
     @property
     def is_simulated(self) -> bool:

@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from penux_bench.apply.export.document import Document
+from penux_bench.apply.locked.log_odds import log_odds
 from penux_bench.apply.locked.stand_ins import StandIns
 from penux_bench.apply.risk.completion import MOST_DONORS
-from penux_bench.apply.risk.contributions import log_odds
 from penux_bench.apply.risk.donors import Donors
 
 CELLS, FEWEST_ROWS, MOST_ROWS = 60_000, 100, 1000

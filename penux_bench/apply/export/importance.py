@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from penux_bench.apply.locked.log_odds import log_odds
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.contributions import log_odds
 
 RANKED_PREDICTIONS = 8000
 FEWEST_RANKED_ROWS, MOST_RANKED_ROWS = 10, 400

@@ -1,7 +1,7 @@
 """How a new cohort's predictors differ from development's, and when a unit has changed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,13 @@ import pandas as pd
 from penux_bench.apply.intake.mapping import development_name
 from penux_bench.apply.locked.models import Locked
 from penux_bench.data.cells.spelling import name_words, number_label
-from penux_bench.data.cohort import Cohort
+from penux_bench.data.cohort import Cohort, Column
 from penux_bench.errors import InputError
 from penux_bench.model.scaling import IQR_PER_SD
 from penux_bench.phrases import listing
+from penux_bench.results.description.baseline import level_names
 from penux_bench.stats.small_groups import (
+    SMALLEST_CELL,
     SMALLEST_GROUP,
     Cells,
     can_summarise,
@@ -155,8 +157,14 @@ def stop_at_unit_change(
         )
 
 
-def shift_table(locked: Locked, new: Cohort, columns: list[int]) -> pd.DataFrame:
-    """One row for each predictor, the most shifted first. It gives quartiles, never an extreme."""
+def shift_table(
+    locked: Locked, new: Cohort, columns: list[int], counted: Collection[tuple[str, str]] = ()
+) -> pd.DataFrame:
+    """One row for each predictor, the most shifted first. It gives quartiles, never an extreme.
+
+    `counted` are the predictors' levels whose counts are shared already. The share of another
+    could be subtracted from those that were merged with it.
+    """
     X, cohorts = new.X, {"development": locked.development, "new": new}
     outside, doubts, rows = outside_range(locked, X), unit_doubts(locked, new, columns), []
     for at in _shown(locked, X, columns):
@@ -165,11 +173,12 @@ def shift_table(locked: Locked, new: Cohort, columns: list[int]) -> pd.DataFrame
         sides = {s: (c.X[known[s], at], c.person[known[s]]) for s, c in cohorts.items()}
         row: dict[str, object] = {f"{side}_missing": 1 - known[side].mean() for side in sides}
         if column.levels or len(np.unique(sides["development"][0])) == 2:
-            if (shown := _level_to_show(*sides.values())) is not None:
+            named = {level for name, level in counted if name == column.name}
+            if (shown := _level_to_show(column, *sides.values(), named)) is not None:
                 row["level"] = column.levels[int(shown)] if column.levels else number_label(shown)
-                row |= _compared({s: (1.0 * (v == shown), p) for s, (v, p) in sides.items()}, True)
+                row |= _shares({s: (v == shown, p) for s, (v, p) in sides.items()})
         else:
-            row |= _compared(sides, False)
+            row |= _quartiles(sides)
         row |= {"feature": column.name, "outside_range": outside[:, at].mean()}
         rows.append(row | {"unit_doubt": column.name in doubts})
     parts = ("q1", "median", "q3", "share", "missing")
@@ -191,27 +200,54 @@ def _shown(locked: Locked, X: np.ndarray, columns: list[int]) -> list[int]:
     return [*own, *moves.nlargest(MOST_DERIVED).index]
 
 
-def _compared(sides: dict[str, Side], as_share: bool) -> dict[str, float]:
+def _quartiles(sides: dict[str, Side]) -> dict[str, float]:
     found, moments = {}, []
     for side, (values, patient) in sides.items():
         if patients_in(patient) < SMALLEST_GROUP:
             continue
-        if as_share:
-            found[f"{side}_share"] = values.mean()
-        elif can_summarise(values, patient):
+        if can_summarise(values, patient):
             quartiles = [float(f"{q:.3g}") for q in np.percentile(values, [25, 50, 75])]
             found |= zip((f"{side}_{q}" for q in ("q1", "median", "q3")), quartiles, strict=True)
         usual = undominated(values, patient)
         moments.append((usual.mean(), usual.var()))
+    return found | _smd(moments)
+
+
+def _shares(sides: dict[str, Side]) -> dict[str, float]:
+    """A share that a few patients make, or lack, is withheld. So that the shift does not give it
+    away, that is the least which any such share would give."""
+    found, spans = {}, []
+    for side, (has, patient) in sides.items():
+        if patients_in(patient) < SMALLEST_GROUP:
+            continue
+        few = np.array([1, SMALLEST_CELL - 1]) / patients_in(patient)
+        if 0 < patients_in(patient[has]) < SMALLEST_CELL:
+            spans.append(few)
+        elif 0 < patients_in(patient[~has]) < SMALLEST_CELL:
+            spans.append(1 - few[::-1])
+        else:
+            found[f"{side}_share"] = has.mean()
+            spans.append(np.full(2, has.mean()))
+    if len(spans) < 2:
+        return found
+    before = np.clip(spans[1].mean(), *spans[0])
+    now = np.clip(before, *spans[1])
+    return found | _smd([(share, share * (1 - share)) for share in (before, now)])
+
+
+def _smd(moments: list[tuple[float, float]]) -> dict[str, float]:
+    """From each side's mean and variance."""
     if len(moments) == 2 and (pooled := np.sqrt((moments[0][1] + moments[1][1]) / 2)):
-        found["smd"] = (moments[1][0] - moments[0][0]) / pooled
-    return found
+        return {"smd": (moments[1][0] - moments[0][0]) / pooled}
+    return {}
 
 
-def _level_to_show(before: Side, now: Side) -> float | None:
+def _level_to_show(column: Column, before: Side, now: Side, named: set[str]) -> float | None:
     """The level whose share changed most, among those too common to point at anyone."""
     levels, code = np.unique(before[0], return_inverse=True)
     common = levels[Cells(code, 0, before[1], len(levels)).counts[:, 0] >= SMALLEST_GROUP]
+    if named:
+        common = common[[name in named for name in level_names(column, common)]]
 
     def change(level: float) -> float:
         shares = [np.count_nonzero(side == level) / max(len(side), 1) for side, _ in (before, now)]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from penux_bench.stats.log_odds import expit, logit
+from penux_bench.apply.locked.log_odds import log_odds
+from penux_bench.stats.log_odds import expit
 
-LEAST_RISK = 1e-9
 COMPLETIONS = 25
 """The versions of a row with unknown values, over which its risk is averaged."""
 
@@ -30,7 +30,7 @@ class StandIns:
     def corrected(self, mean: np.ndarray, unknown: np.ndarray) -> np.ndarray:
         """They ignore the rest of a row, so the mean risk over them is too ordinary."""
         shift, slope = (unknown @ self.corrections).T
-        before = logit(mean.clip(LEAST_RISK, 1 - LEAST_RISK))
+        before = log_odds(mean)
         return expit(before + shift + slope * before)
 
     def too_many(self, unknown: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from penux_bench.apply.locked.log_odds import log_odds
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.linear_shap import MOST_ENUMERATED, curved_values
 from penux_bench.digests import seed_from
@@ -17,7 +18,7 @@ from penux_bench.model.plain.sums import Sum
 from penux_bench.model.shap.explainer import Explainer, background_rows, declines
 from penux_bench.model.shap.shortcuts import Shortcut, evenly, on_scale
 from penux_bench.model.shap.walks import Walks
-from penux_bench.stats.log_odds import expit, logit
+from penux_bench.stats.log_odds import expit
 
 # Predictions for each row. The less a member's own values leave to be sampled, the fewer.
 PREDICTIONS = {"log-odds": 400, "score": 400, "probability": 1500}
@@ -44,10 +45,6 @@ class Contributions:
     """The mean log-odds of the development rows."""
     risk: np.ndarray
     method: str
-
-
-def log_odds(risk: np.ndarray) -> np.ndarray:
-    return logit(np.clip(risk, 1e-9, 1 - 1e-9))
 
 
 def declining(locked: Locked, name: str) -> list[str]:

@@ -5,14 +5,13 @@ import pandas as pd
 from scipy.special import expit
 
 from penux_bench.apply.intake.shift import shift_table
+from penux_bench.apply.locked.log_odds import log_odds
 from penux_bench.apply.locked.models import Locked
-from penux_bench.apply.risk.contributions import log_odds
 from penux_bench.data.cohort import Cohort
-from penux_bench.model.calibration import Calibration
 from penux_bench.plan.dealing import deal
 from penux_bench.plan.reference import recorded_rows
-from penux_bench.plugin_api.decisions import Calibrator
 from penux_bench.plugin_api.metric import Metric
+from penux_bench.results.description.two_cohorts import Side, compare_cohorts
 from penux_bench.stats.logistic import fit_logistic
 from penux_bench.stats.predictions import Predictions
 from penux_bench.stats.summary import summarise
@@ -23,12 +22,14 @@ COMPARED = {
     "leaderboard": "validation",
     "roc": "validation_roc",
     "calibration": "validation_calibration",
+    "smooth_calibration": "validation_smooth_calibration",
+    "risk_distribution": "validation_risk_distribution",
+    "decision": "validation_decision",
     "confusion": "validation_confusion",
     "subgroups": "validation_subgroups",
 }
 RECALIBRATION_FOLDS = 5
-# Whichever calibrator the run had, an update for a new cohort is a slope and an intercept.
-RECALIBRATOR = "logistic"
+BASELINE = "validation_baseline"
 
 
 class Evaluation:
@@ -53,6 +54,10 @@ class Evaluation:
         statuses = ["failed" if reason else "ok" for reason in reasons]
         self.pipelines = known.assign(status=statuses, reason=reasons)
         self._parts: dict[str, list[pd.DataFrame]] = {}
+        self._in_full: list[pd.DataFrame] = []
+        # An export's rows are made up, so only the new cohorts are described.
+        known_rows = locked.development.take(np.full(len(locked.development), locked.has_patients))
+        self._development = Side(known_rows, tables)
         self._compare(name, "development", tables)
 
     def predictions(self, rows: Cohort, risks: Risks) -> pd.DataFrame:
@@ -91,20 +96,26 @@ class Evaluation:
         """`role` is `cohort`, or `site` for one part of a cohort that is added too."""
         tables = self.summary(rows, risks, with_subgroups=role == "cohort")
         self._compare(name, role, tables)
-        self.keep(
-            "shift", name, shift_table(self.locked, rows, self.locked.used(self.locked.names))
-        )
-        calibrator = self.locked.registry.get(Calibrator, RECALIBRATOR)
-        self.keep("recalibration", name, _recalibration(rows, risks, calibrator))
+        used, counted = self.locked.used(self.locked.names), set()
+        if role == "cohort":
+            full, shared = compare_cohorts(self._development, Side(rows, tables), used)
+            self.keep(BASELINE, name, shared)
+            self._in_full.append(_of_cohort(name, full))
+            counted = set(map(tuple, shared[["variable", "level"]].dropna().to_numpy()))
+        self.keep("shift", name, shift_table(self.locked, rows, used, counted))
+        self.keep("recalibration", name, _recalibration(rows, risks))
         return tables
 
     def keep(self, kind: str, cohort: str, table: pd.DataFrame) -> None:
         if len(table):
-            named = table.assign(cohort=cohort)[["cohort", *table.columns]]
-            self._parts.setdefault(kind, []).append(named)
+            self._parts.setdefault(kind, []).append(_of_cohort(cohort, table))
 
     def tables(self) -> Tables:
         return {kind: pd.concat(parts, ignore_index=True) for kind, parts in self._parts.items()}
+
+    def private_tables(self) -> Tables:
+        """With no cell withheld."""
+        return {BASELINE: pd.concat(self._in_full, ignore_index=True)}
 
     def _compare(self, name: str, role: str, tables: Tables) -> None:
         for source, kind in COMPARED.items():
@@ -115,7 +126,19 @@ class Evaluation:
         self.keep("cohorts", name, about)
 
 
-def _recalibration(rows: Cohort, risks: Risks, calibrator: Calibrator) -> pd.DataFrame:
+def _of_cohort(cohort: str, table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(cohort=cohort)[["cohort", *table.columns]]
+
+
+def _line(y: np.ndarray, score: np.ndarray) -> tuple[float, float]:
+    """The intercept, and the very slope that is reported as the calibration slope. Where the
+    outcomes do not overlap there is none, and only the intercept is updated."""
+    events, others = score[y == 1], score[y == 0]
+    overlap = events.min() < others.max() and events.max() > others.min()
+    return fit_logistic(y, score, None if overlap else 1.0)[:2]
+
+
+def _recalibration(rows: Cohort, risks: Risks) -> pd.DataFrame:
     """The Brier score after updating the intercept, or the slope too. Each update is scored on
     patients that it did not see, or recalibrating would always seem to help."""
     y = rows.y
@@ -126,8 +149,9 @@ def _recalibration(rows: Cohort, risks: Risks, calibrator: Calibrator) -> pd.Dat
         score, shifted, refitted = log_odds(risk), np.empty(len(y)), np.empty(len(y))
         for held in (folds == fold for fold in range(RECALIBRATION_FOLDS)):
             shifted[held] = expit(score[held] + fit_logistic(y[~held], score[~held], 1.0)[0])
-            refitted[held] = Calibration.learn(calibrator, y[~held], score[~held])(score[held])
-        line = Calibration.learn(calibrator, y, score).values
+            intercept, slope = _line(y[~held], score[~held])
+            refitted[held] = expit(intercept + slope * score[held])
+        intercept, slope = _line(y, score)
         found.append(
             {
                 "pipeline": name,
@@ -137,8 +161,8 @@ def _recalibration(rows: Cohort, risks: Risks, calibrator: Calibrator) -> pd.Dat
                 "brier_new_intercept": np.mean((shifted - y) ** 2),
                 "brier_new_slope": np.mean((refitted - y) ** 2),
                 "intercept_alone": fit_logistic(y, score, 1.0)[0],
-                "intercept": line["intercept"],
-                "slope": line["slope"],
+                "intercept": intercept,
+                "slope": slope,
             }
         )
     return pd.DataFrame(found)

@@ -7,6 +7,7 @@ from penux_bench.apply.risk.completion import every_risk
 from penux_bench.apply.validation.evaluation import Evaluation, Tables
 from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
+from penux_bench.results.folder import Folder
 from penux_bench.settings.holdouts import TRAINING
 
 
@@ -19,4 +20,6 @@ def score_holdouts(locked: Locked, plan: Plan, tables: Tables) -> tuple[Tables, 
         risks = every_risk(locked, cohort)
         evaluation.add(name, cohort, risks)
         predictions.append(evaluation.predictions(cohort, risks).assign(cohort=name))
+    for name, table in evaluation.private_tables().items():
+        Folder(locked.path).write_private(name, table)
     return evaluation.tables(), pd.concat(predictions)

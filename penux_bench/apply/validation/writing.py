@@ -20,7 +20,7 @@ from penux_bench.errors import InputError
 from penux_bench.notes import Note, notify
 from penux_bench.phrases import counted
 from penux_bench.plugin_api.fingerprint import library_versions
-from penux_bench.results.manifest import Identity, Manifest, ValidationFacts, new_manifest
+from penux_bench.results.manifest import FORMAT, Identity, Manifest, ValidationFacts, new_manifest
 from penux_bench.results.run import Run
 from penux_bench.stats.auc import auc
 from penux_bench.stats.breakdowns import MOST_LEVELS
@@ -39,6 +39,9 @@ class Validation:
     manifest: Manifest
     predictions: pd.DataFrame
     tables: Tables
+    private_tables: Tables
+    development_tables: Tables
+    """The run's shareable tables. An export has none to give."""
 
 
 def validated(
@@ -95,7 +98,11 @@ def validated(
     at = predictions["row"].to_numpy()
     own_row = np.concatenate([cohort.rows.rows for cohort in cohorts])
     predictions = predictions.assign(row=own_row[at], cohort=np.array(names)[file[at]])
-    return Validation(identity, manifest, predictions, {k: t for k, t in tables.items() if len(t)})
+    tables = {kind: table for kind, table in tables.items() if len(table)}
+    development = run.tables if locked.has_patients else {}
+    return Validation(
+        identity, manifest, predictions, tables, evaluation.private_tables(), development
+    )
 
 
 def _joined(locked: Locked, cohorts: list[Admitted], choices: Choices) -> tuple[Cohort, np.ndarray]:
@@ -173,7 +180,7 @@ def _evaluated(
 
 def _facts(run: Run, locked: Locked, notes: list[Note]) -> ValidationFacts:
     settings, rows = run.manifest["settings"], ("auto", "ensemble", run.recommended)
-    return {
+    facts: ValidationFacts = {
         "run": {"name": settings["title"] or settings["data"], "date": run.manifest["date"]},
         "outcome": locked.recipe.outcome,
         "event": run.manifest["audit"]["event"],
@@ -183,3 +190,7 @@ def _facts(run: Run, locked: Locked, notes: list[Note]) -> ValidationFacts:
         "dictionary": locked.dictionary.stored(),
         "notes": [note._asdict() for note in notes],
     }
+    if locked.has_patients:
+        # A run of format 1 was mended as it was read.
+        facts["development"] = {**run.manifest, "format": FORMAT, "tables": sorted(run.tables)}
+    return facts

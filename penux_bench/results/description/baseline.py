@@ -1,5 +1,6 @@
 """One variable in two groups: its summary and its test, in full and as it may be shared."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +26,21 @@ class Compared(NamedTuple):
     shared: list[Row]
 
 
-def compare(column: Column, values: np.ndarray, first: np.ndarray, patient: np.ndarray) -> Compared:
-    """`first` marks the rows of the first group. Gaps are counted apart, in `missing`."""
+def level_names(column: Column, codes: np.ndarray) -> list[str]:
+    return [column.levels[int(code)] if column.levels else f"{code:g}" for code in codes]
+
+
+def compare(
+    column: Column,
+    values: np.ndarray,
+    first: np.ndarray,
+    patient: np.ndarray,
+    merged: Sequence[float] = (),
+) -> Compared:
+    """`first` marks the rows of the first group. Gaps are counted apart, in `missing`.
+
+    The levels with the `merged` values are not shared apart, however common they are here.
+    """
     known = ~np.isnan(values)
     about = {"variable": column.name, "missing": int((~known).sum()), "all_rows": len(values)}
     about |= {"first_rows": int(first.sum()), "second_rows": int((~first).sum())}
@@ -34,13 +48,16 @@ def compare(column: Column, values: np.ndarray, first: np.ndarray, patient: np.n
     distinct, codes = np.unique(values, return_inverse=True)
     if column.levels is None and not _are_codes(values, distinct):
         full = _numbers(values[first], values[~first])
-        is_safe = all(can_summarise(values[side], patient[side]) for side in (first, ~first))
+        sides = (side for side in (first, ~first) if side.any())
+        is_safe = all(can_summarise(values[side], patient[side]) for side in sides)
         shared = full if is_safe else _withheld(full[0])
     else:
-        names = [column.levels[int(v)] if column.levels else f"{v:g}" for v in distinct]
+        names = level_names(column, distinct)
         cells = Cells(codes, ~first, patient, max(len(names), 1))
         rows = np.bincount(2 * codes + ~first, minlength=2 * cells.levels).reshape(-1, 2)
-        full, shared = (_counts(names, rows, rare) for rare in (cells.pooled(0), cells.pooled()))
+        already = np.isin(distinct, merged) if names else False
+        pools = cells.pooled(0), cells.pooled(already=already)
+        full, shared = (_counts(names, rows, rare) for rare in pools)
     return Compared([about | row for row in full], [about | row for row in shared])
 
 

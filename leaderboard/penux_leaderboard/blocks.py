@@ -1,12 +1,14 @@
 """What a page is built from. Any `str` is shown as text; only `Markup` is taken as HTML."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import pandas as pd
 
-Spec = dict[str, Any]
+from penux_leaderboard.plots import Axes, Trace
+
+PIPELINE = "Pipeline"
 
 
 class Block:
@@ -27,6 +29,13 @@ class Bullets(Block):
 @dataclass(frozen=True)
 class Code(Block):
     text: str
+
+
+@dataclass(frozen=True)
+class Copyable(Block):
+    """Prose that a reader will paste elsewhere."""
+
+    paragraphs: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -63,7 +72,7 @@ class Table(Block):
     stacked: bool = False
     """On a phone, a row's cells stand one under another."""
     first: int | None = None
-    """Rows beyond this many wait behind a button."""
+    """Rows beyond this many wait behind a button. With 0, it opens with the pinned ones alone."""
     pinned: Sequence[int] = ()
     """Rows that never wait."""
     highlight: Sequence[int] = ()
@@ -73,15 +82,20 @@ class Table(Block):
 
 @dataclass(frozen=True)
 class Figure(Block):
-    """A plotly.js figure whose traces point into `data`, which is also its CSV download."""
+    """Its traces name columns of `data`, which is also its CSV download."""
 
     title: str
     data: pd.DataFrame
-    traces: Sequence[Spec]
-    layout: Spec = field(default_factory=dict)
+    traces: Sequence[Trace]
+    layout: Axes
     _: KW_ONLY
     caption: str = ""
-    height: int = 380
+    height: int = 340
+    """In pixels, at most. With a `names_axis` it follows from the names."""
+    narrowest: int = 0
+    """On a screen that is narrower, it scrolls sideways."""
+    shortlist: Sequence[str] = ()
+    """Of a `names_axis` of pipelines: the rows that it opens with, beside the reader's choice."""
 
 
 @dataclass(frozen=True)
@@ -128,19 +142,28 @@ class Folded(Block):
 
 @dataclass(frozen=True)
 class Picker(Block):
-    """Shows one option's blocks. Pickers with the same label move together."""
+    """Shows one option's blocks. Pickers with the same label move together.
+
+    If its options are pipelines, it follows the page's one choice of pipeline.
+    """
 
     options: Mapping[str, Sequence[Block]]
-    label: str = "Pipeline"
+    label: str = PIPELINE
+    _: KW_ONLY
+    why_not: str = "This part has nothing for it."
+    """Why a pipeline may not be among the options."""
 
 
 @dataclass(frozen=True)
 class Overlay(Block):
-    """The reader chooses which pipelines the figures inside draw together."""
+    """Its figures draw the page's choice of pipeline, and those that the reader sets beside it."""
 
     options: Sequence[str]
     chosen: Sequence[str]
+    """Those beside it at first."""
     blocks: Sequence[Block]
+    _: KW_ONLY
+    why_not: str = "It has no such curve."
 
 
 @dataclass(frozen=True)
@@ -154,8 +177,8 @@ class Slider(Block):
     """Label by column. Columns are shares, shown as percentages, unless named `*_per_100`."""
     _: KW_ONLY
     start: int = 0
-    beside: Mapping[str, str] = field(default_factory=dict)
-    """A fixed line under a column's figure."""
+    start_note: str = ""
+    """Stands beside the starting value."""
     caption: str = ""
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell, Section, Table, Text
-from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.standings import Standings, as_title, records
 from penux_leaderboard.wording import Row, figure_cell, interval, number, p_value, percent
 
 WORTH = {"brier": "Brier score", "net_benefit": "Net benefit"}
@@ -55,7 +55,7 @@ def _inputs(table: pd.DataFrame) -> Table:
 def _risks(table: pd.DataFrame, run: Run) -> Table:
     rows: dict[str, dict[str, Cell | str]] = {}
     for row in records(table):
-        cells = rows.setdefault(row["pipeline"], {"Pipeline": row["pipeline"]})
+        cells = rows.setdefault(row["pipeline"], {"Pipeline": as_title(row["pipeline"])})
         cells[WORTH[row["metric"]]] = difference_cell(row, 4)
     quoted = [at for at, name in enumerate(rows) if name == run.recommended]
     return Table(

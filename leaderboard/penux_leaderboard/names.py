@@ -13,8 +13,8 @@ from markupsafe import Markup, escape
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Columns, Figure, Folded, Overlay, Picker, Section
-from penux_leaderboard.plots import col
-from penux_leaderboard.standings import imputers, records, score_column
+from penux_leaderboard.plots import Axes, Axis, Trace
+from penux_leaderboard.standings import as_title, imputers, records, score_column
 from penux_leaderboard.wording import Row, first_words, listed_in_full, phrase
 
 PLAIN = "none"
@@ -45,16 +45,12 @@ def _capitalised(text: str) -> str:
 
 
 def _model_titles(run: Run) -> dict[str, str]:
-    """The start of each model's own description or, where that will not do, its name.
-
-    One with no description has no title, and its pipelines keep their stored names.
-    """
+    """The start of each model's own description or, where that will not do, its name."""
     titles: dict[str, str] = {}
     for name, about in run.manifest["plan"]["models"].items():
         title = re.sub(r"^An? ", "", first_words(about))
         is_fit = 0 < len(title) <= LONGEST_TITLE and _capitalised(title) not in titles.values()
-        if about:
-            titles[name] = _capitalised(title if is_fit else name.replace("_", " "))
+        titles[name] = _capitalised(title if is_fit else name.replace("_", " "))
     return titles
 
 
@@ -69,7 +65,7 @@ def _in_words(row: Row, model: str, main_imputer: str) -> str:
 
 
 class Names:
-    """`auto` and `ensemble` are words already, and stay."""
+    """`auto` and `ensemble` could be a user's own words, so text keeps them: see `in_prose`."""
 
     def __init__(self, run: Run) -> None:
         rows, self.models = records(run.leaderboard), _model_titles(run)
@@ -82,10 +78,15 @@ class Names:
             words[name] = label if "score" in label.casefold() else f"{label} score"
         uses = Counter(words.values())
         self.pipelines = {name: said if uses[said] == 1 else name for name, said in words.items()}
+        self.model_of = {row["pipeline"]: row["model"] or "" for row in rows}
         self._in_text, self._in_markup = self._replacer(str), self._replacer(escape)
 
     def __call__(self, pipeline: str) -> str:
         return self.pipelines.get(pipeline, pipeline)
+
+    def title(self, pipeline: str) -> str:
+        """For a list or a legend."""
+        return self(as_title(pipeline))
 
     def in_text(self, text: str) -> str:
         return self._in_text(text)
@@ -119,29 +120,36 @@ class Names:
         return part
 
     def _in_figure(self, figure: Figure) -> Figure:
-        """Its data keep their stored names, and gain a column of words for each that is an axis."""
-        steps = {name: step_in_words(name) for name in SPELLED_OUT}
-        named = {"pipeline": self.pipelines, "model": self.models, "imbalance": steps}
-        data, layout, traces = figure.data, dict(figure.layout), []
-        for trace in map(dict, figure.traces):
-            if words := named.get(trace.get("split", "")):
-                own = {key: self.in_text(text) for key, text in trace.get("labels", {}).items()}
-                shown = set(data[trace["split"]]) & words.keys()
-                trace["labels"] = {name: words[name] for name in sorted(shown)} | own
-            for side in "xy":
-                column = _column(trace.get(side))
-                if column in named and column in data:
-                    said = [named[column].get(name, name) for name in data[column]]
-                    data, trace[side] = (
-                        data.assign(**{f"{column}_name": said}),
-                        col(f"{column}_name"),
-                    )
-                    if "categoryarray" in (axis := figure.layout.get(f"{side}axis", {})):
-                        order = [named[column].get(name, name) for name in axis["categoryarray"]]
-                        layout[f"{side}axis"] = axis | {"categoryarray": order}
-            traces.append(trace)
-        return replace(figure, data=data, traces=traces, layout=layout)
+        """Its data keep their stored names. Its axes and its legend get the words."""
+        if not isinstance(figure.layout, Axes):
+            return figure
+        traces = [trace for trace in figure.traces if isinstance(trace, Trace)]
+        worded = (
+            self._in_axis(axis, [getattr(trace, side) for trace in traces])
+            for side, axis in zip("xy", figure.layout, strict=True)
+        )
+        split = [self._in_trace(t, figure) if isinstance(t, Trace) else t for t in figure.traces]
+        return replace(figure, traces=split, layout=Axes(*worded))
 
+    def _words_for(self, column: str) -> Callable[[str], str] | None:
+        words: dict[str, Callable[[str], str]] = {
+            "pipeline": self.title,
+            "model": lambda name: self.models.get(name, name),
+            "imbalance": lambda name: _capitalised(step_in_words(name)),
+        }
+        return words.get(column)
 
-def _column(spec: Any) -> str:
-    return spec.get("column", "") if isinstance(spec, dict) else ""
+    def _in_axis(self, axis: Axis, columns: list[str]) -> Axis:
+        words = next(filter(None, map(self._words_for, columns)), None)
+        if words is None or axis.names is None:
+            return axis
+        return replace(axis, labels={name: words(name) for name in axis.names} | dict(axis.labels))
+
+    def _in_trace(self, trace: Trace, figure: Figure) -> Trace:
+        if not (words := self._words_for(trace.split)) or trace.split not in figure.data:
+            return trace
+        labels = {
+            name: trace.labels.get(name, name).replace(name, words(name), 1)
+            for name in figure.data[trace.split].unique()
+        }
+        return replace(trace, labels=labels)

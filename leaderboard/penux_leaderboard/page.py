@@ -14,6 +14,7 @@ from penux_leaderboard.document import Document
 from penux_leaderboard.names import Names
 from penux_leaderboard.provenance import drawn_from, signature
 from penux_leaderboard.readers_words import in_readers_words
+from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import design
 
 
@@ -27,7 +28,8 @@ def page_html(run: Run, registry: Registry | None = None) -> str:
     """A section that fails is left out whole, and named on the page and in a warning."""
     # A damaged table is no section's fault, so it stops the drawing here.
     worded = in_readers_words(run)
-    registry, document, faults = registry or discover(), Document(Names(run)), {}
+    registry, faults = registry or discover(), {}
+    document = Document(Names(run), Standings(run).detailed)
     for section in registry.all(PageSection):
         if ("validation" if run.is_validation else "run") not in section.pages:
             continue

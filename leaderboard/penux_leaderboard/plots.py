@@ -1,14 +1,10 @@
-"""Plain plotly.js specs. The browser fills in the columns and escapes every label.
+"""What a figure is made of. Traces name columns of the figure's data, and every label is text."""
 
-Beside plotly's own keys, a trace may have:
-- `where`: {column: value}, the rows that it draws, and `first`: how many of them;
-- `split`: a column. Each of its values gets a trace in its own colour, dash and symbol;
-- `labels`: the legend's text for those values.
-"""
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, NamedTuple
 
-from typing import Any
-
-from penux_leaderboard.blocks import Spec
+import pandas as pd
 
 # Okabe and Ito's palette, which stays distinct under each kind of colour blindness.
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE = (
@@ -19,83 +15,145 @@ BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = PALETTE = (
     "#E69F00",
     "#56B4E9",
 )
-GREY = "#6B7683"
+GREY, INK = "#6B7683", "#1C2733"
 UNIT = [-0.015, 1.015]
+Dash = Literal["solid", "dash", "dot", "dashdot", "longdash", "dashdotdot"]
 
 
-def col(name: str) -> Spec:
-    """Stands for a column of the figure's data, anywhere in a trace."""
-    return {"column": name}
+class Shade(NamedTuple):
+    """Colours spread evenly from `low` to `high` of a column."""
+
+    column: str
+    colours: Sequence[str]
+    low: float
+    high: float
+    title: str = ""
+    """With one, the figure has a key."""
+    ends: tuple[str, str] | None = None
+    """The key's words for the two ends, in place of numbers."""
 
 
-def axis(title: str, **more: Any) -> Spec:
-    return {"title": {"text": title}, **more}
+@dataclass(frozen=True)
+class Trace:
+    kind: Literal["line", "band", "points", "bars", "boxes", "text"]
+    x: str
+    y: str
+    """Without one, it runs from the top of the figure to the bottom."""
+    colour: str = BLUE
+    _: KW_ONLY
+    name: str = ""
+    """Its entry in the legend."""
+    where: Mapping[str, Any] = field(default_factory=dict)
+    """Only rows with these values are drawn."""
+    split: str = ""
+    """Each value of this column gets its own colour, dash, symbol and entry in the legend."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The legend's text for those values."""
+    first_only: bool = False
+    """Of the values of `split`, only the first is drawn."""
+    apart: str = ""
+    """Each value of this column gets its own line, and all look alike."""
+    x_span: tuple[str, str] | None = None
+    y_span: tuple[str, str] | None = None
+    """The columns that hold the ends of an interval, a band or a box."""
+    shift: float | str = 0
+    """How far below its row of a `names_axis` it lies, in rows. It may be a column."""
+    dash: Dash = "solid"
+    symbol: str = "circle"
+    hollow: bool = False
+    size: float | None = None
+    """In pixels: a line's width, a point's diameter or a letter's height. A bar's is in rows."""
+    steps: bool = False
+    shade: Shade | None = None
+    text: str = ""
+    rise: float = 0
+    """How many pixels above its place a text stands."""
+    rows: pd.DataFrame | None = None
+    """Its own data, which no download holds."""
 
 
-def share_axis(title: str, **more: Any) -> Spec:
-    return axis(title, tickformat=".1~%", hoverformat=".1%", **more)
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    _: KW_ONLY
+    range: Sequence[float] | None = None
+    zero: bool = False
+    """Without a range, it reaches zero."""
+    format: str = ""
+    """As d3-format reads it."""
+    log: bool = False
+    reverse: bool = False
+    ticks: Sequence[float] | None = None
+    top: bool = False
+    hidden: bool = False
+    names: Sequence[Any] | None = None
+    labels: Mapping[Any, str] = field(default_factory=dict)
+    """What is shown in place of a name."""
+    step: int = 24
+    """The least height of a named row, in pixels."""
 
 
-def axes(x: Spec, y: Spec, **more: Any) -> Spec:
-    return {"xaxis": x, "yaxis": y, **more}
+class Axes(NamedTuple):
+    x: Axis
+    y: Axis
 
 
-def names_axis(names: list[str], **more: Any) -> Spec:
-    """A y axis of names, first on top. Long names wrap to fit the screen."""
-    order = {"categoryorder": "array", "categoryarray": names, "range": [len(names) - 0.5, -0.5]}
-    bare = {"showline": False, "ticks": "", "ticklabelstandoff": 6}
-    return {"type": "category", **bare, **order, **more}
+axis, axes = Axis, Axes
 
 
-def rows_height(rows: int) -> int:
-    return 110 + min(28 * rows, 200 + 14 * rows)
+def share_axis(title: str, **more: Any) -> Axis:
+    return Axis(title, format=".1~%", **more)
 
 
-def line(x: str, y: str, **more: Any) -> Spec:
-    return {"x": col(x), "y": col(y), "mode": "lines", **more}
+def names_axis(names: Sequence[Any], **more: Any) -> Axis:
+    """A row for each name, the first on top. Long names wrap to fit the screen."""
+    return Axis("", names=list(names), **more)
 
 
-def band(x: str, low: str, high: str, colour: str = BLUE, **more: Any) -> list[Spec]:
-    edge = {"line": {"width": 0, "color": colour}, "hoverinfo": "skip", "showlegend": False, **more}
-    return [line(x, low, **edge), line(x, high, fill="tonexty", fillcolor=f"{colour}26", **edge)]
+def line(x: str, y: str, colour: str = BLUE, **more: Any) -> Trace:
+    return Trace("line", x, y, colour, **more)
 
 
-def whiskers(middle: str, low: str, high: str, colour: str = BLUE) -> Spec:
-    """For a trace's `error_x` or `error_y`."""
-    return {
-        "array": {"column": high, "minus": middle},
-        "arrayminus": {"column": middle, "minus": low},
-        "color": colour,
-        "thickness": 1.6,
-        "width": 0,
-    }
+def points(x: str, y: str, colour: str = BLUE, **more: Any) -> Trace:
+    return Trace("points", x, y, colour, **more)
 
 
-def forest(names: str, value: str, colour: str = BLUE, symbol: str = "circle", **more: Any) -> Spec:
+def joined_points(x: str, y: str, colour: str = BLUE, name: str = "", **more: Any) -> list[Trace]:
+    return [line(x, y, colour, name=name, **more), points(x, y, colour, size=6.5, **more)]
+
+
+def band(x: str, low: str, high: str, colour: str = BLUE, **more: Any) -> Trace:
+    return Trace("band", x, low, colour, y_span=(low, high), **more)
+
+
+def forest(
+    names: str, value: str, colour: str = BLUE, symbol: str = "circle", **more: Any
+) -> Trace:
     """A point and its interval, VALUE_low to VALUE_high, on each row of a `names_axis`."""
-    return {
-        "x": col(value),
-        "y": col(names),
-        "mode": "markers",
-        "marker": {"color": colour, "symbol": symbol, "size": 9},
-        "error_x": whiskers(value, f"{value}_low", f"{value}_high", colour),
-        **more,
-    }
+    ends = f"{value}_low", f"{value}_high"
+    return points(value, names, colour, symbol=symbol, x_span=ends, **more)
 
 
-def bars(names: str, value: str, colour: str = BLUE, **more: Any) -> Spec:
+def bars(names: str, value: str, colour: str = BLUE, **more: Any) -> Trace:
     """Horizontal, for a `names_axis`."""
-    shape = {"type": "bar", "orientation": "h", "marker": {"color": colour}}
-    return {"x": col(value), "y": col(names), **shape, **more}
+    return Trace("bars", value, names, colour, **more)
 
 
-def guide(x: list[float], y: list[float], name: str = "") -> Spec:
+def boxes(x: str, y: str, colour: str = BLUE, **more: Any) -> Trace:
+    """Each fills its `x_span` and `y_span`, or its cell between two axes of names."""
+    return Trace("boxes", x, y, colour, **more)
+
+
+def texts(x: str, y: str, text: str, colour: str = INK, **more: Any) -> Trace:
+    return Trace("text", x, y, colour, text=text, **more)
+
+
+def guide(x: Sequence[float], y: Sequence[float], name: str = "") -> Trace:
     """A dotted line to compare against, such as the diagonal."""
-    style = {"mode": "lines", "line": {"color": GREY, "dash": "dot", "width": 1.3}}
-    return {"x": x, "y": y, "name": name, "showlegend": bool(name), "hoverinfo": "skip", **style}
+    ends = pd.DataFrame({"x": x, "y": y})
+    return line("x", "y", GREY, name=name, dash="dot", size=1.3, rows=ends)
 
 
-def upright(x: float) -> Spec:
-    """For the layout's `shapes`: a dotted line from top to bottom."""
-    ends = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
-    return {"type": "line", "line": {"color": GREY, "dash": "dot", "width": 1.3}, **ends}
+def upright(x: float) -> Trace:
+    """A dotted line from top to bottom."""
+    return line("x", "", GREY, dash="dot", size=1.3, rows=pd.DataFrame({"x": [x]}))

@@ -3,13 +3,33 @@
 import base64
 import hashlib
 import json
+import math
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from penux_leaderboard.blocks import Block, Cell
+
+DIGITS = 6
+
+
+def plain(value: Any) -> Any:
+    """As JSON can hold it, with numbers to `DIGITS` significant digits."""
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else None
+    if isinstance(value, np.generic | np.ndarray | pd.Series | pd.Index):
+        return plain(value.tolist())
+    return None if pd.isna(value) else str(value)
 
 
 def script_json(content: Any) -> str:

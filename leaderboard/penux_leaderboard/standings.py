@@ -16,9 +16,19 @@ from penux_leaderboard.wording import Row, estimate
 
 AUTO, ENSEMBLE = BLENDS
 # Curves take most of the file, so this bounds its size.
-MOST_DETAILED = 60
+MOST_DETAILED = 64
 # One colour each.
 MOST_FEATURED = len(PALETTE)
+BLENDED = {AUTO: "Best single pipeline", ENSEMBLE: "Blend of models"}
+
+
+def as_title(pipeline: str) -> str:
+    """Other stored names are put into words as the page is written."""
+    return BLENDED.get(pipeline, pipeline)
+
+
+def in_prose(pipeline: str) -> str:
+    return f"the {BLENDED[pipeline].lower()}" if pipeline in BLENDED else pipeline
 
 
 def records(table: pd.DataFrame | None) -> list[dict[Any, Any]]:
@@ -123,21 +133,68 @@ class Standings:
             return f"the clinical score {self.dictionary.label(column)}"
         return name
 
+    @property
+    def quoted(self) -> str:
+        """The recommended row or, where that only repeats it, the one pipeline."""
+        return self.of_kind("model")[0] if self.recommended in self.echoes else self.recommended
+
+    @property
+    def best_by_test_folds(self) -> bool:
+        """An older run did not record which of a model's pipelines its inner folds chose."""
+        return "best_of_model" not in self.tables.get("hyperparameters", ())
+
+    @cached_property
+    def best_of_models(self) -> list[str]:
+        """One pipeline of each model, in order of rank."""
+        names = self.of_kind("model")
+        if not self.best_by_test_folds:
+            tuned = self.tables["hyperparameters"]
+            chosen = set(tuned["pipeline"][tuned["best_of_model"]])
+            return [name for name in names if name in chosen]
+        best = {self.rows[name]["model"]: name for name in reversed(names)}
+        return [name for name in names if name in best.values()]
+
+    @cached_property
+    def best_rows(self) -> list[str]:
+        """What a paper reports, in order of rank."""
+        kept = {self.quoted, AUTO, self.reference, *self.of_kind("score"), *self.best_of_models}
+        return self._shown(name for name in self.finished if name in kept)
+
+    @cached_property
+    def shortlist(self) -> list[str]:
+        """What the page opens with. A validation has only locked pipelines, and shows them all."""
+        kept = {*self.best_rows, self.leader, *self._best_by_features}
+        return self._shown(name for name in self.finished if name in kept or self.is_validation)
+
+    @property
+    def _best_by_features(self) -> list[str]:
+        best: dict[str, str] = {}
+        for name in self.of_kind("model"):
+            best.setdefault(self.rows[name]["features"], name)
+        return list(best.values())
+
+    @cached_property
+    def learners(self) -> list[str]:
+        """Those with a learning curve: the recommended one, the reference, then by rank."""
+        drawn = set(
+            self.tables["learning_curve"]["pipeline"] if "learning_curve" in self.tables else ()
+        )
+        names = self._shown([self.quoted, self.reference, *self.of_kind("model")])
+        return [name for name in names if name in drawn]
+
     @cached_property
     def featured(self) -> list[str]:
         """What a figure shows before the reader chooses."""
-        best_by_features: dict[str, str] = {}
-        for name in self.of_kind("model"):
-            best_by_features.setdefault(self.rows[name]["features"], name)
-        best = list(best_by_features.values())
-        names = [self.recommended, AUTO, *best[:1], self.reference, *self.of_kind("score"), *best]
+        sets = self._best_by_features
+        names = [self.quoted, self.reference, *self.of_kind("score"), *sets * (len(sets) > 1)]
         return self._shown(names)[:MOST_FEATURED]
 
     @cached_property
     def detailed(self) -> list[str]:
-        """The pipelines that get figures: the featured and the final ones, then by rank."""
+        """The pipelines that get figures: the one to quote, then by rank."""
         final = [self.locked, *self.members(self.recommended)]
-        return self._shown([*self.featured, *final, *self.finished])[:MOST_DETAILED]
+        kept = self._shown([*self.featured, *self.shortlist, *final, *self.finished])
+        return self._shown([self.quoted, *(n for n in self.finished if n in kept[:MOST_DETAILED])])
 
     def _shown(self, names: Iterable[Any]) -> list[str]:
         drawn = set(self.finished) - set(self.echoes)

@@ -74,6 +74,14 @@ def in_words(cell: Cell) -> str:
     return f"{cell.text} (95% CI {cell.detail})" if cell.detail else cell.text
 
 
+def calibration_words(row: Row) -> str:
+    return " ".join(
+        f"{name.capitalize()} {in_words(estimate(row, f'calibration_{name}'))}, ideally {ideal}."
+        for name, ideal in (("slope", 1), ("intercept", 0))
+        if f"calibration_{name}" in row
+    )
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'s' * (amount != 1)}"
 

@@ -1,21 +1,27 @@
-// Tabs, pickers, sliders and printing.
+// Tabs, sliders, the page's address, and printing.
 
 const tabs = all("[role=tab]");
+const bar = document.querySelector("nav");
+const panelOf = (tab) => document.getElementById(tab.getAttribute("aria-controls"));
 function showTab(chosen) {
   for (const tab of tabs) {
     tab.ariaSelected = tab === chosen;
-    document.getElementById(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
+    panelOf(tab).hidden = tab !== chosen;
   }
 }
+const belowBar = (tab) => panelOf(tab).getBoundingClientRect().top - bar.offsetHeight;
 function openTab(chosen) {
   showTab(chosen);
-  // The tab bar sticks to the top, so the reader may be far down the panel that just closed.
-  const panel = document.getElementById(chosen.getAttribute("aria-controls"));
-  const overshoot = panel.getBoundingClientRect().top - chosen.parentNode.offsetHeight;
-  if (overshoot < 0) scrollBy(0, overshoot);
+  // The bar sticks to the top, so the reader may be far down the panel that just closed.
+  scrollBy(0, Math.min(belowBar(chosen), 0));
+  tabInAddress = true;
 }
 tabs.forEach((tab, index) => {
-  tab.onclick = () => openTab(tab);
+  tab.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    openTab(tab);
+  };
   tab.onkeydown = ({ key }) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     if (!step) return;
@@ -24,50 +30,14 @@ tabs.forEach((tab, index) => {
     openTab(next);
   };
 });
-
-function pick(label, name) {
-  for (const picker of all(".picker")) {
-    const options = all(":scope > [data-option]", picker);
-    if (picker.dataset.label !== label || !options.some((o) => o.dataset.option === name)) continue;
-    picker.querySelector("select").value = name;
-    for (const option of options) option.hidden = option.dataset.option !== name;
-  }
-}
-for (const picker of all(".picker")) {
-  const select = picker.querySelector("select");
-  // A browser may restore an earlier choice on reload, and the wrong figures would sit under it.
-  select.autocomplete = "off";
-  select.onchange = () => pick(picker.dataset.label, select.value);
-}
-
-for (const overlay of all(".overlay")) {
-  const select = overlay.querySelector("select");
-  const chips = all(".chip", overlay);
-  const update = () => {
-    chips.forEach((chip, index) => (select.options[index + 1].disabled = !chip.hidden));
-    select.hidden = chips.every((chip) => !chip.hidden);
-    select.value = "";
-    drawInView();
-  };
-  select.onchange = () => {
-    const chip = chips[select.selectedIndex - 1];
-    chip.hidden = false;
-    // Last in line, so that the curves already drawn keep their colours.
-    select.before(chip);
-    update();
-  };
-  for (const chip of chips) {
-    chip.onclick = () => {
-      chip.hidden = chosenPipelines(overlay).length > 1;
-      update();
-    };
-  }
-  update();
+if (bar) {
+  const measure = () => document.body.style.setProperty("--bar-height", `${bar.offsetHeight}px`);
+  new ResizeObserver(measure).observe(bar);
 }
 
 for (const slider of all(".slider")) {
   const input = slider.querySelector("input");
-  const rows = rowsOf(slider);
+  const { rows } = tableOf(slider);
   input.oninput = () => {
     for (const output of all("[data-column]", slider)) {
       const { column } = output.dataset;
@@ -76,29 +46,59 @@ for (const slider of all(".slider")) {
       else if (column.endsWith("_per_100")) output.textContent = value.toFixed(1);
       else output.textContent = `${(100 * value).toFixed(1)}%`;
     }
+    slider.querySelector(".start").hidden = input.value !== input.defaultValue;
     input.ariaValueText = slider.querySelector("output").textContent;
   };
   input.oninput();
 }
 
-// Back and reload bring the reader to the same tab, choices and filters, with the rows to match.
-const remembered = all(".picker > label > select, .table input");
-addEventListener("pageshow", () => {
-  const { tab, values } = history.state ?? {};
-  if (values?.length !== remembered.length) return;
-  remembered.forEach((control, index) => {
-    if (control.value === values[index]) return;
-    if (control.options && ![...control.options].some((o) => o.value === values[index])) return;
-    control.value = values[index];
-    control.dispatchEvent(new Event(control.options ? "change" : "input"));
-  });
-  if (tabs[tab]) showTab(tabs[tab]);
-});
-function remember() {
-  const tab = tabs.findIndex((each) => each.ariaSelected === "true");
-  history.replaceState({ tab, values: remembered.map((control) => control.value) }, "");
+// The address holds what the reader has chosen, so a link, Back and reload all show the same.
+let tabInAddress = false;
+const settings = [
+  ...[pipelineList].filter(Boolean).map((list) => ({
+    key: "pipeline",
+    get: () => list.value,
+    set: (name) => offers(list, name) && (list.value = name),
+  })),
+  ...[...new Set(ownLists.map(labelOf))].map((label) => ({
+    key: `with-${label.toLowerCase()}`,
+    get: () => ownLists.find((list) => labelOf(list) === label).value,
+    set: (name) => pick(label, name),
+  })),
+  ...all(".overlay").map((overlay, index) => ({
+    key: `beside-${index + 1}`,
+    get: () => overlay.beside.join("|"),
+    set: (names) => (overlay.beside = names.split("|").filter(Boolean)),
+  })),
+  ...all(".table input").map((input, index) => ({
+    key: `filter-${index + 1}`,
+    get: () => input.value,
+    set: (words) => ((input.value = words), input.dispatchEvent(new Event("input"))),
+  })),
+].map((setting) => ({ ...setting, usual: setting.get() }));
+
+function writeAddress() {
+  const changed = settings.filter(({ get, usual }) => get() !== usual);
+  const pairs = changed.map(({ key, get }) => [key, get()]);
+  for (const tab of tabs) tab.hash = new URLSearchParams([["tab", tab.dataset.tab], ...pairs]);
+  const open = tabs.find((tab) => tabInAddress && tab.ariaSelected === "true");
+  const hash = open ? open.hash.slice(1) : String(new URLSearchParams(pairs));
+  if (hash !== location.hash.slice(1)) history.replaceState(null, "", `#${hash}`);
 }
-for (const kind of ["change", "click", "keyup"]) addEventListener(kind, remember);
+
+function readAddress(arriving) {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  for (const { key, set, usual } of settings) set(asked.get(key) ?? usual);
+  follow();
+  const tab = tabs.find((each) => each.dataset.tab === asked.get("tab"));
+  tabInAddress = Boolean(tab);
+  showTab(tab ?? tabs[0]);
+  if (tab && arriving) scrollBy(0, belowBar(tab));
+  writeAddress();
+}
+readAddress(performance.getEntriesByType("navigation")[0]?.type === "navigate");
+addEventListener("hashchange", () => readAddress(true));
+for (const kind of ["change", "input", "click", "keyup"]) addEventListener(kind, writeAddress);
 
 // Figures are drawn at a fixed size, so the page takes the paper's width before they are.
 let unfolded = [];

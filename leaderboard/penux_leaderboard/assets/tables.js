@@ -21,26 +21,50 @@ function sortBy(heading, rows) {
   );
 }
 
+// Rows that stand together in a short table may be far apart in the whole one.
+function markGaps(rows) {
+  let waiting = 0;
+  for (const row of rows.filter((each) => !each.matches(".unmatched"))) {
+    if (row.matches(".later")) waiting += 1;
+    else if (waiting) {
+      const said = `${waiting} row${waiting > 1 ? "s" : ""} not shown`;
+      row.before(element("tr", { className: "gap" }, element("td", { colSpan: 99 }, said)));
+      waiting = 0;
+    }
+  }
+}
+
 function setUpTable(block) {
   const body = block.querySelector("tbody");
   const search = block.querySelector("input");
-  const more = block.querySelector(".more");
+  const more = element("button", { className: "more" });
+  block.querySelector(".scroll").after(more);
   const rows = [...body.rows];
   const first = Number(block.dataset.first ?? Infinity);
   let whole = false;
+  let sorted = false;
 
   function show() {
-    const words = search?.value.toLowerCase().split(/\s+/) ?? [];
+    const words = search?.value.toLowerCase().match(/\S+/g) ?? [];
+    // A table that opens with chosen rows alone is searched in full.
+    const most = first || (words.length ? Infinity : 0);
     let matches = 0;
+    let waiting = 0;
+    for (const gap of all(".gap", body)) gap.remove();
     for (const row of rows) {
-      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word));
-      matches += !row.hidden;
-      row.classList.toggle("later", !whole && matches > first && !("pinned" in row.dataset));
+      const text = () => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+      const isMatch = words.every((word) => text().includes(word));
+      matches += isMatch;
+      const waits = isMatch && matches > most && !("pinned" in row.dataset);
+      waiting += waits;
+      row.classList.toggle("unmatched", !isMatch);
+      row.classList.toggle("later", waits && !whole);
     }
-    more.hidden = matches > 0 && matches <= first;
+    // In the order in which it opens, such a table's ranks show its gaps.
+    if (first || sorted) markGaps(rows);
+    more.hidden = matches > 0 && !waiting;
     more.disabled = !matches;
-    const offer = whole ? `Show the first ${first} rows` : `Show all ${matches} rows`;
+    const offer = whole ? "Show fewer rows" : `Show all ${matches} rows`;
     more.textContent = matches ? offer : "No row matches";
   }
 
@@ -51,6 +75,7 @@ function setUpTable(block) {
     }
     heading.querySelector("button")?.addEventListener("click", () => {
       sortBy(heading, rows);
+      sorted = true;
       body.append(...rows);
       show();
     });

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
@@ -11,20 +10,32 @@ from penux_leaderboard.blocks import (
     Block,
     Columns,
     Figure,
+    Folded,
     Picker,
     Section,
     Slider,
-    Spec,
     Table,
     Text,
 )
 from penux_leaderboard.decisions import threshold_kind, threshold_rule
-from penux_leaderboard.plots import PALETTE, UNIT, axes, line, names_axis, share_axis, upright
+from penux_leaderboard.figures.marks import DASHES
+from penux_leaderboard.plots import (
+    PALETTE,
+    UNIT,
+    axes,
+    boxes,
+    line,
+    names_axis,
+    share_axis,
+    texts,
+    upright,
+)
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, figure_cell, number, percent
 
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
-DASHES = ("solid", "dash", "dashdot", "dot")
+NO_THRESHOLD = "It has no alert threshold."
+COUNTS = {"tp": "caught", "fn": "missed", "fp": "false alarms", "tn": "rightly cleared"}
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -40,7 +51,9 @@ def sections(run: Run) -> Iterator[Section]:
             figures.append(_sweep(sweeps[name], locked, kind))
         blocks.append(Columns(figures))
         if name in classes:
-            blocks.append(_classes(classes[name], kind))
+            blocks.append(
+                Folded("Precision, recall and F1 of each class", [_classes(classes[name])])
+            )
         options[name] = blocks
     if options:
         about = Text(
@@ -48,37 +61,47 @@ def sections(run: Run) -> Iterator[Section]:
             + threshold_rule(run)
         )
         yield Section(
-            "What would the alerts look like?", [about, Picker(options)], "Clinical use", 300
+            "What would the alerts look like?",
+            [about, Picker(options, why_not=NO_THRESHOLD)],
+            "Clinical use",
+            300,
         )
 
 
 def _in_words(locked: Row, kind: str) -> str:
-    per_100 = 100 / sum(locked[key] for key in ("tp", "fp", "fn", "tn"))
-    low, high = (percent(locked[key], 1) for key in ("threshold_min", "threshold_max"))
-    return Markup(
-        "At the <b>{} threshold of {}</b>{}, every 100 patients would raise <b>{} alerts</b>. "
+    per_100 = 100 / sum(locked[key] for key in COUNTS)
+    events = (locked["tp"] + locked["fn"], locked["tp"], locked["fn"])
+    said = Markup(
+        "At the <b>{} threshold of {}</b>, every 100 patients would raise <b>{} alerts</b>. "
         "Of their {} events, {} would be caught and {} missed."
     ).format(
         kind,
         percent(locked["threshold"], 1),
-        f" (the median over folds, from {low} to {high})" if low != high else "",
         number(locked["alerts_per_100"], 1),
-        *(
-            number(per_100 * n, 1)
-            for n in (locked["tp"] + locked["fn"], locked["tp"], locked["fn"])
-        ),
+        *(number(per_100 * amount, 1) for amount in events),
+    )
+    if locked["threshold_min"] == locked["threshold_max"]:
+        return said
+    low, high = (percent(locked[key], 1) for key in ("threshold_min", "threshold_max"))
+    spread = f"from {low} to {high}" if low != high else f"each close to {low}"
+    return said + (
+        f" Each group of test patients had its own threshold ({spread}), set without them. Moving "
+        "the slider gives everyone one threshold, so its figures can jump."
     )
 
 
 def _slider(sweep: pd.DataFrame, locked: Row, kind: str) -> Slider:
-    beside = {name: f"{kind}: {percent(locked[name], 1)}" for name in SHARES if name in locked}
+    """It opens on the locked figures themselves, which no one threshold need give."""
+    cuts = sweep["threshold"].to_numpy()
+    start, past = (int(cuts.searchsorted(locked["threshold"], side)) for side in ("left", "right"))
+    own = pd.DataFrame([locked]).reindex(columns=sweep.columns)
     return Slider(
-        "Exploratory: try another threshold",
-        sweep,
+        "Try another threshold (exploratory)",
+        pd.concat([sweep[:start], own, sweep[past:]]),
         "threshold",
         SHARES | {"alerts_per_100": "Alerts per 100 patients"},
-        start=int(np.abs(sweep["threshold"].to_numpy() - locked["threshold"]).argmin()),
-        beside=beside | {"alerts_per_100": f"{kind}: {number(locked['alerts_per_100'], 1)}"},
+        start=start,
+        start_note=f"as {kind}",
         caption="A threshold picked here has seen the test patients, so its figures flatter it. "
         f"Report the {kind} one.",
     )
@@ -86,56 +109,49 @@ def _slider(sweep: pd.DataFrame, locked: Row, kind: str) -> Slider:
 
 def _confusion(locked: Row, kind: str, repeats: int) -> Figure:
     outcomes, alerts = ["Event", "No event"], ["Alert", "No alert"]
-    names = {"tp": "caught", "fn": "missed", "fp": "false alarms", "tn": "rightly cleared"}
-    counts = [locked[key] for key in names]
-    place = {"x": alerts * 2, "y": [outcome for outcome in outcomes for _ in alerts]}
-    data = pd.DataFrame({"outcome": place["y"], "alert": place["x"], "count": counts})
-    labels = [number(amount, digits=int(repeats > 1)) for amount in counts]
-    tiles = {"type": "heatmap", "z": [1, 0, 0, 1], "xgap": 4, "ygap": 4, "showscale": False}
-    traces: list[Spec] = [
-        tiles | place | {"colorscale": [[0, "#FBE6D6"], [1, "#D5E9F6"]], "hoverinfo": "skip"},
-        place
-        | {"mode": "text", "text": labels, "hoverinfo": "skip"}
-        | {"textposition": "top center", "textfont": {"size": 28}},
-        place
-        | {"mode": "text", "text": list(names.values()), "hoverinfo": "skip"}
-        | {"textposition": "bottom center", "textfont": {"size": 14}},
+    data = pd.DataFrame(
+        {
+            "outcome": [outcome for outcome in outcomes for _ in alerts],
+            "alert": alerts * 2,
+            "meaning": list(COUNTS.values()),
+            "right": [True, False, False, True],
+            "count": [number(locked[key], digits=int(repeats > 1)) for key in COUNTS],
+        }
+    )
+    traces = [
+        boxes("alert", "outcome", "#D5E9F6", where={"right": True}),
+        boxes("alert", "outcome", "#FBE6D6", where={"right": False}),
+        texts("alert", "outcome", "count", size=28, rise=9),
+        texts("alert", "outcome", "meaning", size=14, rise=-19),
     ]
-    layout = axes(
-        names_axis(alerts, range=[-0.5, 1.5], side="top", showgrid=False),
-        names_axis(outcomes, showgrid=False),
-        showlegend=False,
-    )
+    layout = axes(names_axis(alerts, top=True), names_axis(outcomes, step=120))
     caption = f"Counts are means over {repeats} repeats." if repeats > 1 else ""
-    return Figure(
-        f"Counts at the {kind} threshold", data, traces, layout, caption=caption, height=340
-    )
+    return Figure(f"Counts at the {kind} threshold", data, traces, layout, caption=caption)
 
 
 def _sweep(sweep: pd.DataFrame, locked: Row, kind: str) -> Figure:
     traces = [
-        line("threshold", column, name=label, line={"color": colour, "dash": dash})
+        line("threshold", column, colour, name=label, dash=dash)
         for (column, label), colour, dash in zip(SHARES.items(), PALETTE, DASHES, strict=False)
     ]
     # Beyond the highest risk nothing changes, and for a rare event that is most of the axis.
     alerting = sweep["threshold"].to_numpy()[sweep["alerts_per_100"].to_numpy() > 0]
     top = min(1.1 * alerting.max(initial=max(locked["threshold"], 0.01)), 1)
-    layout = axes(
-        share_axis("Threshold", range=[0, top]),
-        share_axis("", range=UNIT),
-        shapes=[upright(locked["threshold"])],
-    )
-    caption = f"The upright line is the {kind} threshold."
     return Figure(
-        "Every threshold (exploratory)", sweep, traces, layout, caption=caption, height=340
+        "Every threshold (exploratory)",
+        sweep,
+        [upright(locked["threshold"]), *traces],
+        axes(share_axis("Threshold", range=[0, top]), share_axis("", range=UNIT)),
+        caption=f"The upright line is the {kind} threshold.",
+        height=220,
     )
 
 
-def _classes(classes: pd.DataFrame, kind: str) -> Table:
+def _classes(classes: pd.DataFrame) -> Table:
     headings = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
     rows = [
         {"Class": row["class"].capitalize(), "Records": figure_cell(row["n"])}
         | {heading: figure_cell(row[name], 2) for name, heading in headings.items()}
         for row in records(classes)
     ]
-    return Table(rows, title=f"Each class at the {kind} threshold", data=classes)
+    return Table(rows, title="Each class", data=classes)

@@ -10,7 +10,7 @@ from penux_leaderboard.blocks import Block, Cell, Facts, Section, Text
 from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import threshold_kind
 from penux_leaderboard.headline import against_reference, best_of_all, recommended_figure
-from penux_leaderboard.standings import AUTO, Standings, score_column
+from penux_leaderboard.standings import AUTO, Standings, in_prose, score_column
 from penux_leaderboard.wording import (
     count,
     estimate,
@@ -163,7 +163,7 @@ def _headline(run: Run, standings: Standings) -> list[Block]:
         cell = share(quoted, name) if is_share else standings.metric(quoted, name)
         label = MEANINGS.get(name, standings.rank_by["label"])
         facts[label] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
-    row = Markup("the row <b>{}</b>, the one to quote, ").format(standings.recommended)
+    row = Markup("for <b>{}</b>, the row to quote, ").format(in_prose(standings.recommended))
     note = Markup(
         "These {}figures are {}at an alert threshold that was {} before testing. AUC is the "
         "chance that a patient with the event gets a higher risk than one without: 0.5 is a coin "

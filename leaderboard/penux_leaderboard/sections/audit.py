@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from penux_bench.data.audit.report import Audit, ColumnReport
-from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
+from penux_leaderboard.figures.flow import flow_figure
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import count, figure_cell, listed
 
@@ -17,7 +17,7 @@ MOST_COLUMNS = 500
 
 def sections(run: Run) -> Iterator[Section]:
     audit = run.manifest["audit"]
-    blocks: list[Block] = [Text(_outcome(audit)), _flow(audit, run.manifest["plan"])]
+    blocks: list[Block] = [Text(_outcome(audit)), flow_figure(run)]
     yield Section("From the table to the analysis", blocks, TAB, 600)
     notes: list[Block] = [Bullets(audit["notes"])] if audit["notes"] else []
     if not notes:
@@ -44,29 +44,6 @@ def _outcome(audit: Audit) -> str:
     if audit["group"] is None:
         return f"{text} No column identified patients, so each distinct row counted as one patient."
     return f"{text} The column “{audit['group']}” identified {count(audit['patients'], 'patient')}."
-
-
-def _flow(audit: Audit, plan: Outline) -> Table:
-    flow = pd.DataFrame(audit["flow"])
-    removed = -flow["rows"].diff()
-    rows = [
-        {
-            "Step": step["step"],
-            "Rows": figure_cell(step["rows"]),
-            "Removed": "" if pd.isna(lost) else figure_cell(lost),
-        }
-        for step, lost in zip(audit["flow"], removed, strict=True)
-    ]
-    ends = [("Analysed", audit["rows"], audit["events"])]
-    if plan["holdout"]:
-        split = plan["folds"][0]
-        ends.append(("Used for training", split["training_rows"], split["training_events"]))
-        ends.append(("Held out for testing", split["test_rows"], split["test_events"]))
-    rows += [
-        {"Step": step, "Rows": figure_cell(size), "Events": figure_cell(events)}
-        for step, size, events in ends
-    ]
-    return Table(rows, title="Flow of rows", data=flow, highlight=[len(flow)])
 
 
 def _named(run: Run, column: str) -> Cell:

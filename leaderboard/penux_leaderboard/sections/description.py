@@ -6,24 +6,26 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Folded, Picker, Section, Table
-from penux_leaderboard.curve_figures import roc_figure
+from penux_leaderboard.figures.curves import roc_figure
 from penux_leaderboard.manuscript.tables import SUPPRESSION, baseline_table, comparison_rows
 from penux_leaderboard.plots import (
-    BLUE,
-    VERMILION,
+    Shade,
     axes,
     axis,
-    col,
+    boxes,
     forest,
     names_axis,
-    rows_height,
+    texts,
     upright,
 )
-from penux_leaderboard.wording import Row, estimate, percent
+from penux_leaderboard.standings import records
+from penux_leaderboard.wording import Row, estimate, figure_cell, number, percent
 
 TAB = "Cohort"
 MOST_DRAWN = 15
 CURVES_TOGETHER = 6
+STRONGEST = 10
+CELL_WIDTH, NAMES_WIDTH = 30, 300
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -67,9 +69,8 @@ def _single_predictors(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
     ranking = Figure(
         "AUC of each predictor",
         best,
-        [forest("variable", "auc")],
-        axes(axis("AUC (95% CI)"), names_axis(list(best["variable"])), shapes=[upright(0.5)]),
-        height=max(rows_height(len(best)), 380),
+        [upright(0.5), forest("variable", "auc")],
+        axes(axis("AUC (95% CI)"), names_axis(list(best["variable"]))),
         caption="Direction and ranking come from these same rows, so the best are flattered.",
     )
     names, together = list(curves["variable"].unique()), {}
@@ -90,21 +91,34 @@ def _single_predictors(tables: dict[str, pd.DataFrame]) -> Iterator[Block]:
     ]
     yield Folded(f"All {len(rows)} AUCs", [Table(rows, data=areas, sortable=True)])
     if "correlations" in tables:
-        yield Folded("Correlations between predictors", [_heatmap(tables["correlations"])])
+        yield Folded("Correlations between predictors", list(_correlations(tables["correlations"])))
 
 
-def _heatmap(pairs: pd.DataFrame) -> Figure:
+def _correlations(pairs: pd.DataFrame) -> Iterator[Block]:
+    """On a phone the list reads at once, and the map scrolls sideways."""
     names = list(pairs["variable"].unique())
-    cells = {"type": "heatmap", "x": col("other"), "y": col("variable"), "z": col("rho")}
-    scale = [[0, BLUE], [0.5, "#F7F7F7"], [1, VERMILION]]
-    colours = {"zmin": -1, "zmax": 1, "colorscale": scale, "colorbar": {"thickness": 12}}
-    across = {"type": "category", "tickangle": -45, "showgrid": False, "dtick": 1}
-    return Figure(
+    later = pairs["other"].map(names.index) > pairs["variable"].map(names.index)
+    strongest = pairs[later].sort_values("rho", key=abs, ascending=False).head(STRONGEST)
+    rows: list[dict[str, Cell | str]] = [
+        {
+            "Predictors": f"{row['variable']} and {row['other']}",
+            "Correlation": figure_cell(row["rho"], 2),
+        }
+        for row in records(strongest)
+    ]
+    yield Table(rows, title="The strongest pairs")
+    shade = Shade("rho", ["#5AA9DC", "#F7F7F7", "#F0904F"], -1, 1, "Correlation")
+    said = [number(rho).replace("0.", ".").replace("1.00", "1") for rho in pairs["rho"]]
+    numbers = {name: str(place) for place, name in enumerate(names, 1)}
+    yield Figure(
         "Correlation heatmap",
-        pairs,
-        [cells | colours | {"xgap": 1, "ygap": 1, "texttemplate": "%{z:.2f}"}],
-        axes(across, names_axis(names, showgrid=False)),
-        height=rows_height(len(names)) + 90,
+        pairs.assign(rounded=said),
+        [boxes("other", "variable", shade=shade), texts("other", "variable", "rounded", size=11)],
+        axes(
+            names_axis(names, labels=numbers, top=True),
+            names_axis(names, labels={name: f"{name} ({numbers[name]})" for name in names}),
+        ),
+        narrowest=NAMES_WIDTH + CELL_WIDTH * len(names) if len(names) > 5 else 0,
         caption=f"Spearman's, between the {len(names)} numeric predictors with the highest AUC.",
     )
 

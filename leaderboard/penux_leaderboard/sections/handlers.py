@@ -12,18 +12,27 @@ from penux_leaderboard.blocks import (
     Figure,
     Folded,
     Section,
-    Spec,
     Table,
     Text,
 )
 from penux_leaderboard.names import step_in_words
-from penux_leaderboard.plots import axes, col, names_axis, share_axis, upright
+from penux_leaderboard.plots import (
+    Shade,
+    axes,
+    boxes,
+    names_axis,
+    points,
+    share_axis,
+    texts,
+    upright,
+)
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, estimate, figure_cell, number, percent
 
 # Stretching the colours over a smaller span would make noise look like a pattern.
 LEAST_COLOUR_SPAN = 0.1
 MOST_RECIPES = 40
+HEATMAP_SPAN = 480
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -57,32 +66,23 @@ def _recipe(row: Row) -> str:
     return str(row["pipeline"]).replace(f"+{row['imbalance']}", "", 1)
 
 
-def _height(rows: int) -> int:
-    return 130 + 30 * rows
-
-
 def _heatmap(models: pd.DataFrame, shown: list[str], standings: Standings) -> Figure:
     data = models.loc[models["model"].isin(shown), ["model", "imbalance", "status", "auc"]]
     labels = [number(r["auc"], 3) if r["status"] == "ok" else r["status"] for r in records(data)]
     top = data["auc"].max()
     bottom = min(data["auc"].min(), top - LEAST_COLOUR_SPAN)
-    place = {"x": col("imbalance"), "y": col("model"), "hoverinfo": "skip"}
-    colours = {"colorscale": [[0, "#F7FBFF"], [1, "#5AA9DC"]], "zmin": bottom, "zmax": top}
-    traces: list[Spec] = [
-        {"type": "heatmap", "z": col("auc"), "xgap": 2, "ygap": 2, "showscale": False}
-        | place
-        | colours,
-        {"mode": "text", "text": labels} | place,
+    shade = Shade("auc", ["#F7FBFF", "#5AA9DC"], bottom, top)
+    tiles = [
+        boxes("imbalance", "model", shade=shade, where={"status": "ok"}),
+        texts("imbalance", "model", "shown"),
     ]
-    handlers = list(standings.plan["imbalance"])
-    across = names_axis(handlers, range=[-0.5, len(handlers) - 0.5], side="top", showgrid=False)
     return Figure(
         "AUC by model and handler",
-        data,
-        traces,
-        axes(across, names_axis(shown, showgrid=False), showlegend=False),
+        data.assign(shown=labels),
+        tiles,
+        axes(names_axis(list(standings.plan["imbalance"]), top=True), names_axis(shown, step=28)),
+        narrowest=HEATMAP_SPAN,
         caption=f"Darker is higher, from {number(bottom)} to {number(top)}.",
-        height=_height(len(shown)),
     )
 
 
@@ -91,16 +91,13 @@ def _raw_risks(handlers: pd.DataFrame, shown: list[str]) -> Figure:
     shown = [name for name in shown if name in set(data["model"])]
     data = data[data["model"].isin(shown)]
     prevalence = handlers["prevalence"].iloc[0]
-    dots = {"x": col("raw_mean_risk"), "y": col("model"), "mode": "markers", "split": "imbalance"}
-    across = share_axis("Mean predicted risk", rangemode="tozero")
     return Figure(
         "Mean risk before recalibration",
         data,
-        [dots | {"marker": {"size": 10, "opacity": 0.85}}],
-        axes(across, names_axis(shown), shapes=[upright(prevalence)]),
+        [upright(prevalence), points("raw_mean_risk", "model", split="imbalance")],
+        axes(share_axis("Mean predicted risk", zero=True), names_axis(shown, step=28)),
         caption=f"The dotted line is the true event rate, {percent(prevalence, 1)}. "
         "Models that give no probability are left out.",
-        height=_height(len(shown)),
     )
 
 

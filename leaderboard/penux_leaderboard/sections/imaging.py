@@ -8,15 +8,15 @@ from penux_bench.results.manifest import ImageFacts
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Columns, Figure, Picker, Section, Text
 from penux_leaderboard.plots import (
-    BLUE,
     GREY,
     VERMILION,
+    Axis,
     axes,
     axis,
     forest,
+    joined_points,
     line,
     names_axis,
-    rows_height,
     share_axis,
     upright,
 )
@@ -24,6 +24,7 @@ from penux_leaderboard.wording import count, listed
 
 TAB = "Images"
 ORDER = 150
+EPOCH = axis("Epoch")
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -39,7 +40,10 @@ def sections(run: Run) -> Iterator[Section]:
         )
         options = {str(n): [_curves(part)] for n, part in epochs.groupby("pipeline", sort=False)}
         yield Section(
-            "How the networks trained", [about, Picker(options, "Network")], TAB, ORDER + 1
+            "How the networks trained",
+            [about, Picker(options, why_not="It is not a network trained on images.")],
+            TAB,
+            ORDER + 1,
         )
     described = [_described(name, facts) for name, facts in images.items()]
     alone = Text("Each image was measured on its own, with no outcome and no other patient.")
@@ -60,13 +64,8 @@ def _inputs(run: Run, best: pd.DataFrame) -> Iterator[Block]:
     yield Figure(
         "AUC by input",
         best,
-        [forest("pipeline", "auc")],
-        axes(
-            axis("AUC"),
-            names_axis(list(best["pipeline"])),
-            shapes=[upright(auc) for auc in table["auc"].dropna()],
-        ),
-        height=rows_height(len(best)),
+        [*map(upright, table["auc"].dropna()), forest("pipeline", "auc")],
+        axes(axis("AUC (95% CI)"), names_axis(list(best["pipeline"]))),
         caption="The best pipeline on each input, which follows the @, with its 95% interval. "
         "Each is the top of several, so each is a little lucky."
         + " The dotted line is the table alone."
@@ -95,31 +94,25 @@ def _curves(epochs: pd.DataFrame) -> Columns:
     stages = "; ".join(f"{row.stage} from epoch {row.epoch}" for row in starts.itertuples())
     shapes = [upright(epoch - 0.5) for epoch in starts["epoch"].iloc[1:]]
     pretraining = epochs["accuracy"].isna()
-    data = epochs.assign(
-        pretraining_loss=epochs["loss"].where(pretraining), loss=epochs["loss"].mask(pretraining)
-    )
 
-    def figure(measure: str, caption: str) -> Figure:
+    def figure(measure: str, y: Axis, caption: str) -> Figure:
         traces = [
-            line("epoch", measure, name="Training", line={"color": BLUE}),
-            line(
-                "epoch", f"test_{measure}", name="Test", line={"color": VERMILION, "dash": "dash"}
-            ),
+            *shapes,
+            line("epoch", measure, name="Training"),
+            line("epoch", f"test_{measure}", VERMILION, name="Test", dash="dash"),
         ]
-        y = share_axis("Accuracy") if measure == "accuracy" else axis("Log loss")
-        layout = axes(axis("Epoch"), y, shapes=shapes)
-        if measure == "loss" and pretraining.any():
-            style = {"line": {"color": GREY}, "mode": "lines+markers", "yaxis": "y2"}
-            traces.append(line("epoch", "pretraining_loss", name="Contrastive", **style))
-            layout["yaxis2"] = axis(
-                "Contrastive loss", overlaying="y", side="right", showgrid=False, tickmode="auto"
-            )
-        title = f"{measure.capitalize()} by epoch"
-        return Figure(title, data, traces, layout, caption=caption, height=340)
+        title, layout = f"{measure.capitalize()} by epoch", axes(EPOCH, y)
+        return Figure(title, epochs[~pretraining], traces, layout, caption=caption, height=260)
 
-    return Columns(
-        [
-            figure("loss", f"Dotted lines part the stages: {stages}."),
-            figure("accuracy", "Before recalibration, at a probability of one half."),
-        ]
-    )
+    figures = [
+        figure("loss", axis("Log loss"), f"Dotted lines part the stages: {stages}."),
+        figure(
+            "accuracy",
+            share_axis("Accuracy"),
+            "Before recalibration, at a probability of one half.",
+        ),
+    ]
+    if pretraining.any():
+        traces, layout = joined_points("epoch", "loss", GREY), axes(EPOCH, axis("Contrastive loss"))
+        figures.append(Figure("Pretraining", epochs[pretraining], traces, layout, height=260))
+    return Columns(figures)

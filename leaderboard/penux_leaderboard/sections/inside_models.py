@@ -25,12 +25,14 @@ def sections(run: Run) -> Iterator[Section]:
             )
             for model in models.to_dict("records")
         }
-        yield Section("Gain of boosted trees", [Picker(options, label="Boosted model")], TAB, 570)
+        picker = Picker(options, why_not="Only a locked model of boosted trees has gains.")
+        yield Section("Gain of boosted trees", [picker], TAB, 570)
     if (odds := run.tables.get("odds_ratios")) is not None:
         options = {
             str(name): list(_odds(run, own)) for name, own in odds.groupby("pipeline", sort=False)
         }
-        yield Section("Odds ratios", [Picker(options, label="Logistic model")], TAB, 580)
+        picker = Picker(options, why_not="Only a locked logistic regression has odds ratios.")
+        yield Section("Odds ratios", [picker], TAB, 580)
 
 
 def _boosted(run: Run, model: Row, gain: pd.DataFrame) -> Iterator[Block]:

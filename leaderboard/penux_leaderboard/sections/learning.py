@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 
 from penux_bench.results.run import Run
-from penux_leaderboard.blocks import Figure, Picker, Section, Text
-from penux_leaderboard.plots import BLUE, axes, axis, band, line
+from penux_leaderboard.blocks import Overlay, Section, Text
+from penux_leaderboard.figures.curves import learning_figure
 from penux_leaderboard.standings import Standings
+
+MOST_AT_FIRST = 4
+ONE_EACH = "Each curve takes many refits, so each model has one, for its best pipeline."
 
 
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
-    if not (curves := standings.by_pipeline("learning_curve")):
+    if not (names := standings.learners):
         return
-    traces = [
-        *band("training_rows", "auc_low", "auc_high"),
-        line("training_rows", "auc", mode="lines+markers", line={"color": BLUE}),
-    ]
-    layout = axes(axis("Training records", rangemode="tozero"), axis("AUC"), showlegend=False)
-    caption = "AUC on test patients after training on part of the rows, with its 95% interval."
-    options = {
-        name: [Figure("Learning curve", curves[name], traces, layout, caption=caption, height=340)]
-        for name in sorted(curves, key=lambda name: name != standings.locked)
-    }
-    about = Text("If the curve is still rising at its right end, more patients should help.")
-    yield Section("Would more patients help?", [about, Picker(options)], "Explanations", 510)
+    curves = run.tables["learning_curve"]
+    figure = learning_figure(curves[curves["pipeline"].isin(names)])
+    beside = [name for name in names[:MOST_AT_FIRST] if name != standings.quoted]
+    about = Text("If a curve is still rising at its right end, more patients should help.")
+    blocks = [about, Overlay(names, beside, [figure], why_not=ONE_EACH)]
+    yield Section("Would more patients help?", blocks, "Explanations", 510)

@@ -99,7 +99,7 @@ def _steps(run: Run, standings: Standings) -> Iterator[tuple[str, str]]:
         yield "Intervals", f"Two-sided 95%, by {overview['method']}.{averaged}"
     if standings.has_rivals:
         metric = standings.rank_by
-        chose = "auto chose by the same metric, on inner predictions"
+        chose = "the best single pipeline was picked by the same metric, on inner predictions"
         yield "Ranking", f"By {metric['label']} ({direction(metric)}); {chose}."
         yield "Comparisons", f"Paired differences in AUC. {multiplicity(run)} {PAIRED}"
     if standings.of_kind("score"):

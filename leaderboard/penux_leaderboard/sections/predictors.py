@@ -7,31 +7,33 @@ import pandas as pd
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Columns, Figure, Folded, Picker, Section, Text
 from penux_leaderboard.plots import (
-    BLUE,
     axes,
     axis,
     band,
-    col,
-    line,
+    joined_points,
     names_axis,
-    rows_height,
-    whiskers,
+    points,
+    upright,
 )
+from penux_leaderboard.sections.shap import why_unexplained
 from penux_leaderboard.standings import Standings
 
 TAB = "Explanations"
-STROKE = {"mode": "lines+markers", "line": {"color": BLUE}, "showlegend": False}
 
 
 def sections(run: Run) -> Iterator[Section]:
-    explained = Standings(run).by_pipeline("shap_importance")
+    standings = Standings(run)
+    explained = standings.by_pipeline("shap_importance")
     options = {name: list(_detail(run, name)) for name in explained}
     if any(options.values()):
         nothing = [Text("Too few held-out rows to say more.", "note")]
-        picker = Picker({name: blocks or nothing for name, blocks in options.items()})
+        shown = {name: blocks or nothing for name, blocks in options.items()}
+        picker = Picker(shown, why_not=why_unexplained(standings))
         yield Section("How the leading predictors act", [picker], TAB, 550)
     if (curve := run.tables.get("predictor_curve")) is not None:
-        yield Section("How many predictors are needed", [_predictor_curve(curve)], TAB, 560)
+        why_not = "This takes many refits, so it is drawn for the best single pipeline alone."
+        picker = Picker({curve["pipeline"].iloc[0]: [_predictor_curve(curve)]}, why_not=why_not)
+        yield Section("How many predictors are needed", [picker], TAB, 560)
 
 
 def _detail(run: Run, pipeline: str) -> Iterator[Block]:
@@ -59,42 +61,35 @@ def _detail(run: Run, pipeline: str) -> Iterator[Block]:
 
 
 def _dependence(feature: str, bins: pd.DataFrame, scale: str) -> Figure:
-    numeric = bins["level"] == ""
-    across, caption = axis(feature, type="category"), ""
-    if numeric.any():
-        across = axis(feature)
-        traces = [*band("value", "shap_q1", "shap_q3"), line("value", "shap", **STROKE)]
-        caption = "".join(f"Where not recorded: {value:+.2f}." for value in bins["shap"][~numeric])
-        bins = bins[numeric]
-    else:
-        points = {"x": col("level"), "y": col("shap"), "mode": "markers"}
-        spread = whiskers("shap", "shap_q1", "shap_q3")
-        traces = [points | {"error_y": spread, "marker": {"color": BLUE, "size": 9}}]
-    layout = axes(across, axis(f"SHAP value ({scale})", zeroline=True))
-    return Figure(f"Dependence on {feature}", bins, traces, layout, height=280, caption=caption)
+    title, numeric = f"Dependence on {feature}", bins["level"] == ""
+    push, quartiles = axis(f"SHAP value ({scale})", zero=True), ("shap_q1", "shap_q3")
+    if not numeric.any():
+        traces = [upright(0), points("shap", "level", x_span=quartiles)]
+        return Figure(title, bins, traces, axes(push, names_axis(list(bins["level"]), step=40)))
+    caption = "".join(f"Where not recorded: {value:+.2f}." for value in bins["shap"][~numeric])
+    traces = [band("value", *quartiles), *joined_points("value", "shap")]
+    layout = axes(axis(feature), push)
+    return Figure(title, bins[numeric], traces, layout, height=200, caption=caption)
 
 
 def _ranks(ranks: pd.DataFrame) -> Figure:
-    points = {"x": col("rank"), "y": col("feature"), "mode": "markers"}
-    style = {"error_x": whiskers("rank", "best", "worst"), "marker": {"color": BLUE, "size": 9}}
     return Figure(
         "Rank in each fold",
         ranks,
-        [points | style],
+        [points("rank", "feature", x_span=("best", "worst"))],
         axes(axis("Rank by mean absolute SHAP value"), names_axis(list(ranks["feature"]))),
-        height=rows_height(len(ranks)),
         caption="The median, and the range from best to worst, among up to 100 leading predictors.",
     )
 
 
 def _predictor_curve(curve: pd.DataFrame) -> Figure:
-    across = axis("Predictors kept", type="log", tickvals=list(curve["predictors"]))
+    across = axis("Predictors kept", log=True, format="d", ticks=list(curve["predictors"]))
     return Figure(
-        f"AUC against the number of predictors: {curve['pipeline'].iloc[0]}",
+        "AUC against the number of predictors",
         curve,
-        [*band("predictors", "auc_low", "auc_high"), line("predictors", "auc", **STROKE)],
+        [band("predictors", "auc_low", "auc_high"), *joined_points("predictors", "auc")],
         axes(across, axis("AUC (95% CI)")),
-        height=340,
+        height=260,
         caption=(
             "Each training set ranks the predictors by its own SHAP values, refits on the top few "
             "with the same settings, and is scored on its held-out rows."

@@ -6,17 +6,17 @@ from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Bullets, Cell, Folded, Section, Table, Text
 from penux_leaderboard.decisions import direction
 from penux_leaderboard.headline import named_cell
-from penux_leaderboard.standings import Standings
+from penux_leaderboard.standings import Standings, in_prose
 from penux_leaderboard.wording import Row, count, figure_cell, listed
 
-FIRST_ROWS = 10
+MOST_WHOLE = 15
 ROLES = {"auto": "Picked without hindsight", "score": "Existing clinical score"}
 GLOSSARY = (
     "A pipeline is a model, the way it handles the rarity of the event, and any selection of "
     "predictors. Under each is the name that --pipeline takes.",
-    "auto picks the best pipeline afresh from each training set, and is then scored on patients "
-    "who had no part in that choice.",
-    "ensemble is a weighted blend of several models, with weights chosen in the same way.",
+    "“Best single pipeline” picks one afresh from each training set, and is then scored on "
+    "patients who had no part in that choice.",
+    "“Blend of models” is a weighted mean of several, with weights chosen in the same way.",
     "Tied means that the difference in AUC could be chance. It does not show that two pipelines "
     "are equally good. The Comparisons tab says how the number of tests was allowed for.",
 )
@@ -27,6 +27,7 @@ def sections(run: Run) -> Iterator[Section]:
     labels = standings.labels()
     verdicts, metric = _verdicts(standings), standings.rank_by
     first = {name: labels.pop(name) for name in run.headline if name in labels}
+    names = [name for name in standings.rows if name not in standings.echoes]
     rows = [
         _named(standings, row)
         | (
@@ -40,27 +41,30 @@ def sections(run: Run) -> Iterator[Section]:
             }
         )
         for name, row in standings.rows.items()
+        if name in names
     ]
-    names = list(standings.rows)
     unranked = [name for name in names if name not in standings.finished]
     unranked.sort(key=lambda name: standings.rows[name]["status"] != "failed")
+    is_long = len(rows) > max(MOST_WHOLE, len(standings.shortlist) + 3)
     method = standings.overview.get("method")
     table = Table(
         rows,
         title=f"Ranked by {metric['label']}" + f" ({direction(metric)})" * (not standings.by_auc),
         data=run.leaderboard,
-        sortable=True,
-        searchable=True,
-        first=FIRST_ROWS if len(rows) > FIRST_ROWS + 5 else None,
-        highlight=[names.index(run.recommended)] if run.recommended in names else [],
-        pinned=[names.index(name) for name in [*standings.featured, *unranked[:3]]],
+        sortable=len(rows) > 1,
+        searchable=len(rows) > 1,
+        first=0 if is_long else None,
+        highlight=[names.index(standings.quoted)] if standings.quoted in names else [],
+        pinned=[names.index(name) for name in [*standings.shortlist, *unranked[:3]]],
         name_column=1,
         caption="Under each figure is its 95% interval" + (f": {method}." if method else "."),
     )
     glossary = [
         f"{row['label']}: {row['about']}" for row in standings.records("metrics") if row["about"]
     ]
-    summary = " ".join(filter(None, [_ties(standings), _unranked(standings)]))
+    summary = " ".join(
+        filter(None, [_ties(standings), _opening(standings) * is_long, _unranked(standings)])
+    )
     blocks: list[Block] = [Text(summary)] if summary else []
     blocks.append(table)
     if len(standings.detailed) + len(standings.echoes) < len(standings.finished):
@@ -81,12 +85,25 @@ def _named(standings: Standings, row: Row) -> dict[str, Cell | str]:
         role = "Recommended"
     if row["kind"] == "ensemble" and not standings.has_blend:
         role = ", ".join(filter(None, [role, "only one model to blend"])).capitalize()
-    if name in standings.echoes:
-        role = "Repeats the only pipeline"
     return {
-        "Rank": figure_cell(row["rank"]) if name in standings.ranked else "–",
+        "Rank": figure_cell(_rank(standings, name)) if name in standings.ranked else "–",
         "Pipeline": named_cell(name, role),
     }
+
+
+def _rank(standings: Standings, name: str) -> int:
+    """Rows that only repeat another are not shown, and so take no place."""
+    own = standings.rows[name]["rank"]
+    return own - sum(standings.rows[echo]["rank"] < own for echo in standings.echoes)
+
+
+def _opening(standings: Standings) -> str:
+    if standings.best_by_test_folds:
+        return "The table opens with the top row of each model."
+    return (
+        "The table opens with the best pipeline of each model, picked on training patients alone, "
+        "so another of its pipelines may rank higher."
+    )
 
 
 def _metrics(standings: Standings, row: Row, labels: dict[str, str]) -> dict[str, Cell | str]:
@@ -108,28 +125,29 @@ def _ties(standings: Standings) -> str:
     compared = standings.against("leader")
     if not compared or not standings.has_rivals:
         return ""
+    leader = in_prose(str(standings.leader))
     tied, ahead = (
-        [name for name, row in compared.items() if row["verdict"] == verdict]
+        [in_prose(name) for name, row in compared.items() if row["verdict"] == verdict]
         for verdict in ("tied", "better")
     )
     if not standings.by_auc:
         return (
             f"The order is by {standings.rank_by['label']}, and its differences were not tested: "
             f"“tied”, “better” and “worse” are about AUC. The AUC of the top row, "
-            f"{standings.leader}, cannot be told apart from that of {count(len(tied), 'row')}"
+            f"{leader}, cannot be told apart from that of {count(len(tied), 'row')}"
             + (f", and is clearly below that of {listed(ahead, 4)}." if ahead else ".")
         )
     if not tied:
-        return f"{standings.leader} has a clearly higher AUC than every other row."
+        return f"The top row, {leader}, has a clearly higher AUC than every other row."
     if len(tied) == len(compared):
         return (
-            f"No row can be told apart from the top one, {standings.leader}: "
+            f"No row can be told apart from the top one, {leader}: "
             "in this cohort, their order could be chance."
         )
     who = listed(tied) if len(tied) <= 4 else f"{len(tied)} of the other {len(compared)} rows"
     behind = len(compared) - len(tied)
     return (
-        f"The top row, {standings.leader}, cannot be told apart from {who}, so their order could "
+        f"The top row, {leader}, cannot be told apart from {who}, so their order could "
         f"be chance. It is clearly ahead of {count(behind, 'row')}."
     )
 
@@ -147,7 +165,7 @@ def _undefined(standings: Standings) -> list[Block]:
     for name in standings.finished:
         if why := standings.rows[name]["undefined"]:
             affected.setdefault(why, []).append(name)
-    reasons = [f"For {listed(names, 4)} — {why}." for why, names in affected.items()]
+    reasons = [f"For {listed(map(in_prose, names), 4)} — {why}." for why, names in affected.items()]
     return [Folded("Why some figures are undefined", [Bullets(reasons)])] if reasons else []
 
 
@@ -160,6 +178,5 @@ def _other_metrics(standings: Standings, labels: dict[str, str]) -> list[Block]:
             standings.rows[name] for name in standings.finished if name in standings.detailed
         )
     ]
-    return [
-        Folded(f"More metrics: {', '.join(others)}", [Table(rows, sortable=True, name_column=1)])
-    ]
+    table = Table(rows, sortable=True, name_column=1)
+    return [Folded(f"More metrics: {', '.join(others)}", [table])]

@@ -25,10 +25,9 @@ from penux_leaderboard.plots import (
     axis,
     band,
     bars,
-    col,
     line,
     names_axis,
-    rows_height,
+    points,
     upright,
 )
 from penux_leaderboard.standings import imputers, records
@@ -45,7 +44,7 @@ LASSO_COLUMNS = {
     CURVE: ["penalty", "deviance", "standard_error", "chosen", "one_standard_error"],
     PATH: ["feature", "term", "penalty", "coefficient"],
 }
-PENALTY = axis("Penalty λ", type="log", autorange="reversed", dtick="D2", tickformat=".1~r")
+PENALTY = axis("Penalty λ", log=True, reverse=True, format=".1~r")
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -144,29 +143,23 @@ def _shares(title: str, table: pd.DataFrame, flag: str, among: str) -> Figure:
         for value, colour, name in ((True, BLUE, "Kept on all rows"), (False, GREY, "Left out"))
         if (top[flag] == value).any()
     ]
-    across = axis(f"Share of {among}", range=[0, 1.04], tickformat=".0%")
-    layout = axes(across, names_axis(list(top["feature"])), barmode="overlay", showlegend=True)
-    return Figure(title, top, traces, layout, height=rows_height(len(top)) + 30)
+    across = axis(f"Share of {among}", range=[0, 1.04], format=".0%")
+    layout = axes(across, names_axis(list(top["feature"])))
+    return Figure(title, top, traces, layout)
 
 
 def _path(path: pd.DataFrame, curve: pd.DataFrame) -> Figure:
-    faint = {"line": {"color": "#B8C0C9", "width": 1}, "showlegend": False}
-    terms = path.drop_duplicates("term")
-    named = terms.drop_duplicates("feature")["term"].head(MOST_NAMED)
-    rest = terms[~terms["term"].isin(named)]
-    path = path.assign(named=path["term"].isin(named))
+    named = path.drop_duplicates("feature")["term"].head(MOST_NAMED)
     traces = [
-        line("penalty", "coefficient", where={"term": term}, name=feature, **faint)
-        for term, feature in zip(rest["term"], rest["feature"], strict=True)
+        upright(curve["penalty"][curve["chosen"]].iloc[0]),
+        line("penalty", "coefficient", "#B8C0C9", where={"named": False}, apart="term", size=1),
+        line("penalty", "coefficient", where={"named": True}, split="feature"),
     ]
-    traces.append(line("penalty", "coefficient", where={"named": True}, split="feature"))
-    chosen = upright(curve["penalty"][curve["chosen"]].iloc[0])
     return Figure(
         "LASSO path",
-        path,
+        path.assign(named=path["term"].isin(named)),
         traces,
-        axes(PENALTY, axis("Standardised coefficient"), shapes=[chosen]),
-        height=440,
+        axes(PENALTY, axis("Standardised coefficient")),
         caption="On all development rows. The dotted line is the penalty that was used.",
     )
 
@@ -179,12 +172,18 @@ def _deviance(curve: pd.DataFrame) -> Figure:
         ("one_standard_error", "One standard error", "diamond"),
     )
     traces = [
-        *band("penalty", "low", "high"),
-        line("penalty", "deviance", line={"color": BLUE}, showlegend=False),
+        band("penalty", "low", "high"),
+        line("penalty", "deviance"),
         *(
-            {"x": col("penalty"), "y": col("deviance"), "mode": "markers", "where": {flag: True}}
-            | {"name": f"{name}: {curve['nonzero'][curve[flag]].iloc[0]} terms"}
-            | {"marker": {"color": VERMILION, "symbol": symbol, "size": 11}}
+            points(
+                "penalty",
+                "deviance",
+                VERMILION,
+                name=f"{name}: {curve['nonzero'][curve[flag]].iloc[0]} terms",
+                where={flag: True},
+                symbol=symbol,
+                size=11,
+            )
             for flag, name, symbol in marks
         ),
     ]
@@ -192,7 +191,6 @@ def _deviance(curve: pd.DataFrame) -> Figure:
         "LASSO cross-validation",
         curve,
         traces,
-        axes(PENALTY, axis("Binomial deviance"), showlegend=True),
-        height=440,
+        axes(PENALTY, axis("Binomial deviance")),
         caption="The band is one standard error each way. The curve ends once it clearly rises.",
     )

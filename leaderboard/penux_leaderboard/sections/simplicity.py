@@ -26,7 +26,7 @@ def sections(run: Run) -> Iterator[Section]:
     rows = {row["role"]: row for row in records(table)}
     shown = Table(list(map(_cells, rows.values())), data=table, highlight=[0], caption=CAPTION)
     cost = Text(_cost(rows["simple"], rows["recommended"]))
-    yield Section("What does simplicity cost?", [cost, shown], order=4)
+    yield Section("What does simplicity cost?", [cost, shown], "Comparisons", 105)
 
 
 def _cells(row: Row) -> dict[str, Cell | str]:

@@ -5,9 +5,17 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from penux_bench.results.run import Run
-from penux_leaderboard.blocks import Columns, Figure, Section, Text
-from penux_leaderboard.plots import BLUE, VERMILION, axes, band, line, share_axis, upright
-from penux_leaderboard.standings import records
+from penux_leaderboard.blocks import Columns, Figure, Picker, Section, Text
+from penux_leaderboard.plots import (
+    VERMILION,
+    Axis,
+    axes,
+    band,
+    joined_points,
+    share_axis,
+    upright,
+)
+from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, percent
 
 ALONG = "The model’s risk"
@@ -22,43 +30,44 @@ def sections(run: Run) -> Iterator[Section]:
         Columns([_spread(table), _flips(table)]),
         Text(_method(bands[0]), "note"),
     ]
-    yield Section("How stable is one patient’s risk?", blocks, "Explanations", 520)
+    why_not = "This takes many refits, so it is measured for the recommended model alone."
+    picker = Picker({Standings(run).quoted: blocks}, why_not=why_not)
+    yield Section("How stable is one patient’s risk?", [picker], "Explanations", 520)
 
 
 def _verdict(bands: Sequence[Row]) -> str:
     near = min(bands, key=lambda row: abs(row["risk"] - row["threshold"]))
     changed = sum(row["share"] * row["alert_flips"] for row in bands)
     return (
-        f"Had {near['pipeline']} been developed on other patients like these, a risk of "
+        f"Had the model been developed on other patients like these, a risk of "
         f"{percent(near['risk'])} would lie between {percent(near['risk_p10'])} and "
         f"{percent(near['risk_p90'])} eight times in ten, and the alert would change for "
         f"{percent(changed)} of patients."
     )
 
 
-def _along(table: pd.DataFrame) -> dict[str, object]:
+def _along(table: pd.DataFrame) -> Axis:
     return share_axis(ALONG, range=[0, 1.05 * table["risk"].max()])
 
 
 def _spread(table: pd.DataFrame) -> Figure:
     traces = [
-        *band("risk", "risk_p10", "risk_p90"),
-        *band("risk", "risk_p25", "risk_p75"),
-        line("risk", "risk", mode="lines+markers", line={"color": BLUE}),
+        band("risk", "risk_p10", "risk_p90"),
+        band("risk", "risk_p25", "risk_p75"),
+        *joined_points("risk", "risk"),
     ]
-    refitted = share_axis("Risk after refitting", rangemode="tozero")
-    layout = axes(_along(table), refitted, showlegend=False)
+    refitted = share_axis("Risk after refitting", zero=True)
+    layout = axes(_along(table), refitted)
     caption = "The dark area holds half of the refitted risks, and the pale one eight in ten."
-    return Figure("Spread of the risk", table, traces, layout, caption=caption, height=340)
+    return Figure("Spread of the risk", table, traces, layout, caption=caption, height=260)
 
 
 def _flips(table: pd.DataFrame) -> Figure:
-    traces = [line("risk", "alert_flips", mode="lines+markers", line={"color": VERMILION})]
+    traces = [upright(table["threshold"].iloc[0]), *joined_points("risk", "alert_flips", VERMILION)]
     changes = share_axis("Alerts that change", range=[0, 0.52])
-    threshold = upright(table["threshold"].iloc[0])
-    layout = axes(_along(table), changes, showlegend=False, shapes=[threshold])
+    layout = axes(_along(table), changes)
     caption = "The dotted line is the locked threshold. At that very risk, half of alerts change."
-    return Figure("Changes of alert", table, traces, layout, caption=caption, height=340)
+    return Figure("Changes of alert", table, traces, layout, caption=caption, height=260)
 
 
 def _method(row: Row) -> str:

@@ -8,7 +8,14 @@ from penux_bench.results.run import HEADLINE, Run
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.blocks import Block, Cell, Figure, Folded, Picker, Section, Table, Text
 from penux_leaderboard.contrasts import difference_cell
-from penux_leaderboard.plots import BLUE, GREY, axes, axis, forest, names_axis, rows_height, upright
+from penux_leaderboard.plots import (
+    GREY,
+    axes,
+    axis,
+    forest,
+    names_axis,
+    upright,
+)
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import estimate, figure_cell
 
@@ -71,16 +78,15 @@ def _variable(
     if levels["auc"].isna().all():
         return [table]
     traces = [
-        forest("level", "auc", BLUE, where={"exploratory": False}, showlegend=False),
-        forest("level", "auc", GREY, "circle-open", where={"exploratory": True}, name="Exploratory")
-        | {"showlegend": True},
+        upright(overall),
+        forest("level", "auc", where={"exploratory": False}),
+        forest("level", "auc", GREY, hollow=True, where={"exploratory": True}, name="Exploratory"),
     ]
     figure = Figure(
         f"AUC by {name}",
         levels,
         traces,
-        axes(axis("AUC"), names_axis(list(levels["level"])), shapes=[upright(overall)]),
+        axes(axis("AUC"), names_axis(list(levels["level"]))),
         caption="Lines are 95% intervals. The dotted line is the AUC of all groups together.",
-        height=rows_height(len(levels)),
     )
     return [table, figure]

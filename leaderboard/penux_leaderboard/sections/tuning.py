@@ -9,7 +9,7 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Folded, Picker, Section, Table, Text
-from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.standings import Standings, as_title, records
 from penux_leaderboard.wording import listed, share
 
 FINAL_FOLD = -1
@@ -21,13 +21,13 @@ def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     holdout = standings.plan["holdout"]
     tuned = standings.by_pipeline("hyperparameters")
-    options = {
-        name: [_settings(tuned[name], holdout)]
-        for name in sorted(tuned, key=lambda name: name != standings.locked)
-    }
-    blocks: list[Block] = [Picker(options)] if options else []
+    options = {name: [_settings(own, holdout)] for name, own in tuned.items()}
+    why_not = "It has no settings of its own."
+    blocks: list[Block] = [Picker(options, why_not=why_not)] if options else []
     if (choices := run.tables.get("choices")) is not None and not standings.echoes:
-        blocks.append(Folded("What auto and ensemble chose", [_choices(choices, holdout)]))
+        blocks.append(
+            Folded("Which pipelines were picked and blended", [_choices(choices, holdout)])
+        )
     yield Section("The models’ settings", blocks, "Methods", 710)
 
 
@@ -67,7 +67,7 @@ def _settings(trials: pd.DataFrame, holdout: bool) -> Block:
 
 def _choices(choices: pd.DataFrame, holdout: bool) -> Table:
     rows = [
-        {"Row": row["pipeline"], "Chose": row["member"]}
+        {"Row": as_title(row["pipeline"]), "Chose": row["member"]}
         | ({} if holdout else {"Share of folds": share(row, "share_of_folds")})
         | ({"Mean weight": share(row, "weight")} if "weight" in row else {})
         | {"In the final model": "yes" if row["locked"] else "no"}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from penux_bench.results.run import Run
-from penux_leaderboard.blocks import Block, Cell, Figure, Overlay, Section, Table, Text
-from penux_leaderboard.plots import GREY, axes, axis, guide, line, share_axis
-from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.blocks import Block, Cell, Overlay, Section, Table, Text
+from penux_leaderboard.figures.curves import NO_RISKS, decision_figure
+from penux_leaderboard.standings import Standings, as_title, in_prose, records
 from penux_leaderboard.wording import Row, count, figure_cell, percent, share
 
 TAB = "Clinical use"
@@ -23,36 +23,18 @@ def sections(run: Run) -> Iterator[Section]:
             "which you would act: at 10%, one event is worth nine false alarms. A model is useful "
             "where its curve lies above both treating everyone and treating no one."
         )
-        overlay = Overlay(
-            standings.detailed, standings.featured, [_decision(curves, standings.featured)]
-        )
+        figure = decision_figure(curves, "pipeline", standings.featured)
+        drawn = list(curves["pipeline"].unique())
+        overlay = Overlay(drawn, standings.featured[1:], [figure], why_not=NO_RISKS)
         yield Section("Would acting on it do more good than harm?", [about, overlay], TAB, 320)
-
-
-def _decision(curves: pd.DataFrame, featured: list[str]) -> Figure:
-    everyone = curves.drop_duplicates("threshold")
-    rate = max(everyone["treat_all"].max(), 0.001)
-    useful = curves["pipeline"].isin(featured) & (curves["net_benefit"] > 0.05 * rate)
-    top = min(1.2 * curves["threshold"][useful].to_numpy().max(initial=2 * rate), 1)
-    traces = [
-        line("threshold", "net_benefit", split="pipeline"),
-        {"x": everyone["threshold"], "y": everyone["treat_all"], "name": "Treat everyone"}
-        | {"mode": "lines", "line": {"color": GREY, "width": 1.3}},
-        guide([0, 1], [0, 0], "Treat no one"),
-    ]
-    layout = axes(
-        share_axis("Risk at which you would act", range=[0, top]),
-        axis("Net benefit", range=[-0.2 * rate, 1.08 * rate]),
-    )
-    return Figure("Decision curves", curves, traces, layout, height=420)
 
 
 def _target(targets: pd.DataFrame, standings: Standings) -> list[Block]:
     rows, holdout = records(targets), standings.plan["holdout"]
     place = next((at for at, row in enumerate(rows) if row["pipeline"] == standings.recommended), 0)
-    cells = [
+    cells: list[dict[str, Cell | str]] = [
         {
-            "Pipeline": row["pipeline"],
+            "Pipeline": as_title(row["pipeline"]),
             "Achieved": share(row, "achieved", 1),
             "Events missed": figure_cell(row["missed"], int(round(row["missed"], 6) % 1 > 0)),
             "Certified at least": share(row, "certified", 1),
@@ -81,7 +63,7 @@ def _by_fold(row: Row) -> dict[str, Cell]:
 def _verdict(row: Row) -> str:
     target = percent(row["target"], 1)
     text = (
-        f"The target was {target}. On test patients {row['pipeline']} achieved "
+        f"The target was {target}. On test patients {in_prose(row['pipeline'])} achieved "
         f"{percent(row['achieved'], 1)}, which certifies at least {percent(row['certified'], 1)}"
         + (
             ": the target is certified."

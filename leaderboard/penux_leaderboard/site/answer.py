@@ -15,7 +15,6 @@ from penux_leaderboard.plots import (
     axis,
     forest,
     names_axis,
-    rows_height,
     upright,
 )
 from penux_leaderboard.site.comparison import REFERENCE, Comparison, Suite
@@ -25,7 +24,7 @@ from penux_leaderboard.wording import Row, count, estimate, in_words, listed, li
 
 FEW_COHORTS = 6
 LEVEL, BEHIND, SCARCE = "Not told apart from the leader", "Clearly behind", "Few cohorts"
-STYLES = {LEVEL: (BLUE, "circle"), BEHIND: (GREY, "square"), SCARCE: (GREY, "circle-open")}
+STYLES = {LEVEL: (BLUE, "circle"), BEHIND: (GREY, "square"), SCARCE: (GREY, "circle")}
 
 
 def quantity(measure: Measure) -> str:
@@ -120,24 +119,24 @@ def main_figure(suite: Suite, comparison: Comparison) -> Iterator[Figure]:
     ]
     data = table.assign(label=labels, group=groups(comparison))
     traces = [
-        forest("label", "difference", *style, where={"group": name}, name=name)
+        forest(
+            "label",
+            "difference",
+            *style,
+            where={"group": name},
+            name=name * (comparison.cohorts > 1),
+            hollow=name == SCARCE,
+        )
         for name, style in STYLES.items()
     ]
     yield Figure(
         f"{measure.label} against the reference",
         data,
-        traces,
-        axes(
-            # On a phone, the foot of the figure is off the screen.
-            axis(f"Difference from {suite.reference}", side="top"),
-            names_axis(labels),
-            shapes=[upright(0)],
-            showlegend=comparison.cohorts > 1,
-            legend={"y": 0, "yanchor": "bottom"},
-        ),
+        [upright(0), *traces],
+        # On a phone, the foot of the figure is off the screen.
+        axes(axis(f"Difference from {suite.reference}", top=True), names_axis(labels)),
         caption=f"{quantity(measure)}: the mean over cohorts of each method’s paired difference, "
         f"with its 95% interval, in order of mean rank. {better_side(measure)} The verdicts "
         "test each method against the leader itself, and allow for having compared every pair. "
         "Methods that cannot be told apart may still differ.",
-        height=rows_height(len(labels)),
     )

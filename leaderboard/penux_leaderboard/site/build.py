@@ -11,7 +11,8 @@ from penux_bench.phrases import counted
 from penux_bench.plugin_api.registry import Registry, discover
 from penux_bench.results.ledger import Ledger
 from penux_bench.results.run import Run
-from penux_leaderboard.document import PLOTLY, Document, for_site, plotly_source
+from penux_leaderboard.document import Document, for_site
+from penux_leaderboard.figures import library
 from penux_leaderboard.site.cohort_pages import write_cohort
 from penux_leaderboard.site.comparison import Suite
 from penux_leaderboard.site.counting import count_entries
@@ -42,7 +43,9 @@ def build_site(
     entries, site = read_entries(folders, registry, standing), Path(out).expanduser()
     models = read_models(exports)
     ledger = claim_site(site, [entry.run.path for entry in entries])
-    edited = ledger.replace({".nojekyll": b"", PLOTLY: plotly_source().encode()})
+    edited = ledger.replace(
+        {".nojekyll": b"", library.FILE: library.library_source().encode()}, ["*.min.js"]
+    )
     published = {}
     for entry in entries:
         published[entry], set_aside = write_cohort(entry, ledger, registry)
@@ -99,6 +102,6 @@ def claim_site(site: Path, runs: Iterable[Path]) -> Ledger:
         )
         (site / FORMER_LISTING).unlink()
     is_free = not site.exists() or (site.is_dir() and {p.name for p in site.iterdir()} <= HOSTING)
-    if not is_free and ledger.names.isdisjoint({"index.html", PLOTLY}):
+    if not is_free and ledger.names.isdisjoint({"index.html", library.FILE}):
         raise InputError(f"{site} exists and is not a penux-bench site. Choose another --out.")
     return ledger

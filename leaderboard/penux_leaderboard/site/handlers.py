@@ -8,7 +8,13 @@ import pandas as pd
 from penux_bench.stats.across_cohorts import directions, pooled
 from penux_leaderboard.blocks import Block, Bullets, Cell, Figure, Table, Text
 from penux_leaderboard.names import step_in_words
-from penux_leaderboard.plots import axes, axis, forest, names_axis, rows_height, upright
+from penux_leaderboard.plots import (
+    axes,
+    axis,
+    forest,
+    names_axis,
+    upright,
+)
 from penux_leaderboard.site.comparison import Suite
 from penux_leaderboard.site.counting import Tables
 from penux_leaderboard.site.scores import finished
@@ -103,9 +109,11 @@ def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
     yield Figure(
         "Change in AUC from each handler",
         effects,
-        [forest("handler", "auc")],
-        axes(axis("AUC minus AUC with no handler"), names_axis(names), shapes=[upright(0)]),
-        height=rows_height(len(names)),
+        [upright(0), forest("handler", "auc")],
+        axes(
+            axis("AUC minus AUC with no handler"),
+            names_axis(names, labels={name: step_in_words(name) for name in names}),
+        ),
     )
     about = {n: a for e in suite.counted for n, a in e.run.manifest["plan"]["imbalance"].items()}
     yield Bullets([f"{name}: {about[name]}" for name in names if about.get(name)])

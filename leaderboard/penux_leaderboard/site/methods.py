@@ -6,8 +6,16 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from penux_leaderboard.blocks import Block, Cell, Figure, Spec, Table, Text
-from penux_leaderboard.plots import BLUE, GREY, axes, axis, col, guide
+from penux_leaderboard.blocks import Block, Cell, Figure, Table, Text
+from penux_leaderboard.plots import (
+    GREY,
+    axes,
+    axis,
+    guide,
+    line,
+    points,
+    texts,
+)
 from penux_leaderboard.site.answer import better_side, groups, quantity, verdict
 from penux_leaderboard.site.comparison import REFERENCE, Comparison, Suite
 from penux_leaderboard.standings import records
@@ -81,33 +89,30 @@ def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         return
     merit = data["difference"] * comparison.measure.sign
     data = data.assign(frontier=merit >= merit.cummax())
-    points: Spec = {"x": col("seconds"), "y": col("difference"), "text": col("method")}
-    points |= {"mode": "markers+text", "cliponaxis": False, "textfont": {"size": 11}}
     ends = [data["seconds"].min() / 2, data["seconds"].max() * 2]
-    best: Spec = {"where": {"frontier": True}, "name": "Nothing faster is better"}
-    best |= {"mode": "lines+markers+text", "line": {"shape": "hv", "width": 1, "color": BLUE}}
-    rest = {"where": {"frontier": False}, "showlegend": False}
-    top, bottom = ("top center", "bottom center")[:: comparison.measure.sign]
+    place, rise = ("seconds", "difference"), 13 * comparison.measure.sign
+    best, rest = {"frontier": True}, {"frontier": False}
     elsewhere = " Stored methods were timed on another machine, so compare with them loosely."
     yield Figure(
         f"{comparison.measure.label} against fitting time",
         data,
         [
             guide(ends, [0, 0]),
-            points | rest | {"textposition": bottom, "marker": {"color": GREY, "size": 8}},
-            points | best | {"textposition": top, "marker": {"color": BLUE, "size": 10}},
+            line(*place, where=best, name="Nothing faster is better", steps=True, size=1),
+            points(*place, GREY, where=rest, size=8),
+            points(*place, where=best, size=10),
+            texts(*place, "method", where=rest, rise=-rise, size=11),
+            texts(*place, "method", where=best, rise=rise, size=11),
         ],
         axes(
-            axis(
-                "CPU seconds on a typical cohort", type="log", dtick="D2", minorloglabels="complete"
-            ),
+            axis("CPU seconds on a typical cohort", log=True, format=",~r"),
             axis(f"Difference from {suite.reference}"),
         ),
         caption="The time is to tune and fit all of a method’s pipelines in all folds; auto and "
         f"ensemble need every model. {better_side(comparison.measure)}"
         + elsewhere
         * bool(suite.stored),
-        height=480,
+        height=420,
     )
 
 

@@ -6,13 +6,12 @@ import pandas as pd
 
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Section, Table, Text
 from penux_leaderboard.plots import (
-    BLUE,
+    SKY,
     VERMILION,
     axes,
     axis,
     bars,
     names_axis,
-    rows_height,
     share_axis,
     upright,
 )
@@ -23,7 +22,7 @@ from penux_leaderboard.wording import Row, figure_cell, listed, number, percent
 MOST_DRAWN = 15
 MOST_LISTED = 300
 NOTABLE = 0.25
-SIDES = {"development": BLUE, "new": VERMILION}
+SIDES = {"development": (SKY, -0.18), "new": (VERMILION, 0.18)}
 
 
 def sections(cohorts: Cohorts, tab: str, order: float) -> Iterator[Section]:
@@ -83,14 +82,12 @@ def _predictors(shift: pd.DataFrame, base: str, name: str) -> Iterator[Block]:
         Figure(
             "Largest shifts",
             top[["feature", "level", "smd"]],
-            [bars("feature", "smd")],
+            [bars("feature", "smd"), upright(-NOTABLE), upright(NOTABLE)],
             axes(
                 axis("Standardised mean difference", range=[-reach, reach]),
                 names_axis(list(top["feature"])),
-                shapes=[upright(-NOTABLE), upright(NOTABLE)],
             ),
             caption=f"To the right, higher in {name} than in {base}.",
-            height=rows_height(len(top)),
         ),
         _missingness(shift, base, name),
     ]
@@ -131,13 +128,11 @@ def _missingness(shift: pd.DataFrame, base: str, name: str) -> Figure:
     change = (gaps["new_missing"] - gaps["development_missing"]).abs()
     gaps = gaps.loc[change[change > 0].nlargest(MOST_DRAWN).index]
     traces = [
-        bars("feature", f"{side}_missing", colour, name=label, showlegend=True)
-        for (side, colour), label in zip(SIDES.items(), (base, name), strict=True)
+        bars("feature", f"{side}_missing", colour, name=label, shift=shift, size=0.36)
+        for (side, (colour, shift)), label in zip(SIDES.items(), (base, name), strict=True)
     ]
     layout = axes(share_axis("Missing"), names_axis(list(gaps["feature"])))
-    return Figure(
-        "Largest changes in missingness", gaps, traces, layout, height=rows_height(len(gaps))
-    )
+    return Figure("Largest changes in missingness", gaps, traces, layout)
 
 
 def _recalibration(table: pd.DataFrame, recommended: str) -> list[Block]:

@@ -6,17 +6,9 @@ import pandas as pd
 
 from penux_bench.results.run import HEADLINE, Run
 from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Table
-from penux_leaderboard.curve_figures import calibration_curve, calibration_figure, roc_figure
+from penux_leaderboard.figures.curves import calibration_figure, roc_figure
+from penux_leaderboard.figures.forests import carried_forest
 from penux_leaderboard.headline import named_cell
-from penux_leaderboard.plots import (
-    PALETTE,
-    axes,
-    axis,
-    bars,
-    names_axis,
-    upright,
-    whiskers,
-)
 from penux_leaderboard.standings import metric_labels, records
 from penux_leaderboard.wording import Row, count, estimate, figure_cell, percent
 
@@ -76,27 +68,7 @@ def auc_table(cohorts: Cohorts) -> Table:
 
 
 def auc_bars(cohorts: Cohorts) -> Figure:
-    table = cohorts.tables["validation"]
-    data = table.loc[
-        table["cohort"].isin(cohorts.names), ["cohort", "pipeline", "auc", "auc_low", "auc_high"]
-    ]
-    errors = whiskers("auc", "auc_low", "auc_high", "#1C2733")
-    traces = [
-        bars("pipeline", "auc", PALETTE[at % len(PALETTE)], where={"cohort": name})
-        | {"name": name, "showlegend": True, "error_x": errors}
-        for at, name in enumerate(cohorts.names)
-    ]
-    layout = axes(
-        axis("AUC", range=[0, 1.005]), names_axis(cohorts.pipelines), shapes=[upright(0.5)]
-    )
-    return Figure(
-        "AUC by cohort",
-        data,
-        traces,
-        layout | {"barmode": "group", "bargap": 0.25},
-        caption="Lines are 95% intervals. The dotted line is chance.",
-        height=120 + len(cohorts.pipelines) * (12 + 12 * len(cohorts.names)),
-    )
+    return carried_forest(cohorts.tables["validation"], cohorts.pipelines, cohorts.names)
 
 
 def details(cohorts: Cohorts) -> Picker:
@@ -113,7 +85,7 @@ def details(cohorts: Cohorts) -> Picker:
         table = Table([*rows, *_alerts(cohorts, pipeline)], caption="With 95% intervals.")
         curves = Columns(list(_curves(cohorts, pipeline)))
         options[pipeline] = [curves, table, *_subgroups(cohorts, pipeline)]
-    return Picker(options, label="Locked model")
+    return Picker(options, why_not="Only the locked models met these patients.")
 
 
 def _subgroups(cohorts: Cohorts, pipeline: str) -> Iterator[Table]:
@@ -148,6 +120,5 @@ def _curves(cohorts: Cohorts, pipeline: str) -> Iterator[Figure]:
     if (roc := cohorts.part("validation_roc", pipeline, cohorts.names)) is not None:
         yield roc_figure("ROC curves by cohort", roc, "cohort")
     if (bins := cohorts.part("validation_calibration", pipeline, cohorts.names)) is not None:
-        errors = whiskers("observed", "low", "high") | {"thickness": 0.7}
-        curve = calibration_curve(split="cohort", error_y=errors)
-        yield calibration_figure("Calibration by cohort", bins, [curve])
+        smooth = cohorts.part("validation_smooth_calibration", pipeline, cohorts.names)
+        yield calibration_figure("Calibration by cohort", bins, smooth, by="cohort")

@@ -2,26 +2,13 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
-from penux_leaderboard.blocks import Block, Cell, Figure, Picker, Section, Table, Text
-from penux_leaderboard.plots import (
-    GREY,
-    VERMILION,
-    axes,
-    axis,
-    forest,
-    names_axis,
-    rows_height,
-    upright,
-)
+from penux_leaderboard.blocks import Block, Cell, Picker, Section, Table, Text
+from penux_leaderboard.figures.forests import cohorts_forest
 from penux_leaderboard.standings import metric_labels, records
 from penux_leaderboard.validation.side_by_side import Cohorts
-from penux_leaderboard.wording import estimate, figure_cell, in_words, percent
+from penux_leaderboard.wording import estimate, figure_cell
 
 TAB = "Cohorts and sites"
-POOLED = "Random-effects mean"
-SHOWN = ["cohort", "n", "events", "auc", "auc_low", "auc_high"]
 
 
 def sections(cohorts: Cohorts) -> Iterator[Section]:
@@ -29,7 +16,7 @@ def sections(cohorts: Cohorts) -> Iterator[Section]:
         return
     pooled = {row["pipeline"]: row for row in records(cohorts.tables.get("pooled"))}
     options = {name: _forest(cohorts, name, pooled.get(name)) for name in cohorts.pipelines}
-    yield Section("Does it hold everywhere?", [Picker(options, label="Locked model")], TAB, 60)
+    yield Section("Does it hold everywhere?", [Picker(options)], TAB, 60)
     if (table := cohorts.tables.get("leave_one_out")) is not None:
         rows: list[dict[str, Cell | str]] = [
             {
@@ -51,21 +38,6 @@ def sections(cohorts: Cohorts) -> Iterator[Section]:
 def _forest(cohorts: Cohorts, pipeline: str, pooled: dict[str, float] | None) -> list[Block]:
     names = [cohorts.names[0], *cohorts.sites]
     rows = [cohorts.rows[name, pipeline] for name in names]
-    data = pd.DataFrame(rows, columns=SHOWN).assign(kind=["before", *["site"] * len(cohorts.sites)])
-    caption = "Lines are 95% intervals. A cohort with one outcome only has no AUC."
-    if pooled:
-        mean = pd.DataFrame([pooled | {"cohort": POOLED, "kind": "mean"}], columns=data.columns)
-        data = pd.concat([data, mean], ignore_index=True)
-        caption += (
-            f" The mean of the new cohorts is {in_words(estimate(pooled, 'auc'))}, with I² = "
-            f"{percent(pooled['i_squared'])}; with few cohorts its interval is wide."
-        )
-    traces = [
-        forest("cohort", "auc", GREY, "square", where={"kind": "before"}),
-        forest("cohort", "auc", where={"kind": "site"}),
-        forest("cohort", "auc", VERMILION, "diamond", where={"kind": "mean"}),
-    ]
-    layout = axes(axis("AUC"), names_axis(list(data["cohort"])), shapes=[upright(0.5)])
     labels = metric_labels(cohorts.tables)
     shown = ("auc", "sensitivity", "specificity", "calibration_intercept", "calibration_slope")
     table = [
@@ -73,12 +45,4 @@ def _forest(cohorts: Cohorts, pipeline: str, pooled: dict[str, float] | None) ->
         | {labels[metric]: estimate(row, metric) for metric in shown if metric in labels}
         for row in rows
     ]
-    figure = Figure(
-        "Forest plot of AUC",
-        data,
-        traces,
-        layout | {"showlegend": False},
-        caption=caption,
-        height=rows_height(len(data) + 1),
-    )
-    return [figure, Table(table)]
+    return [cohorts_forest(rows, pooled), Table(table)]

@@ -1,0 +1,50 @@
+"""A paper's figures as SVG and PNG, with no browser."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from markupsafe import escape
+
+from penux_bench.results.run import Run
+from penux_leaderboard.blocks import Figure
+from penux_leaderboard.figures.paper import paper_figures
+from penux_leaderboard.figures.spec import COLUMN_SPAN, specification
+from penux_leaderboard.rendering import plain, writable
+
+COLUMN_MM, DOTS_PER_INCH, MM_PER_INCH, POINTS_PER_INCH = 85, 300, 25.4, 72
+MM_PER_PIXEL = COLUMN_MM / COLUMN_SPAN
+_SIZE = re.compile(r' width="([\d.]+)" height="([\d.]+)"([^>]*>)')
+# XML has no way to hold these.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Rendered(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    svg: bytes
+    png: bytes
+    width_mm: float
+
+
+def rendered(run: Run) -> list[Rendered]:
+    """`run` is in the reader's words."""
+    with ThreadPoolExecutor(2) as threads:
+        return list(threads.map(_rendered, *zip(*paper_figures(run).items(), strict=True)))
+
+
+def _rendered(name: str, figure: Figure) -> Rendered:
+    from vl_convert import svg_to_png, vega_to_svg
+
+    spec = specification(figure)
+    spec["data"].insert(0, {"name": "rows", "values": plain(figure.data.to_dict("records"))})
+    spec["marks"] = [mark for mark in spec["marks"] if mark.get("role") != "hover"]
+    drawing = _CONTROLS.sub(" ", vega_to_svg(spec, allowed_base_urls=[]))
+    png = svg_to_png(drawing, POINTS_PER_INCH * MM_PER_PIXEL / MM_PER_INCH, DOTS_PER_INCH)
+    size = next(_SIZE.finditer(drawing))
+    width, height = (float(pixels) * MM_PER_PIXEL for pixels in size.groups()[:2])
+    words = f"<title>{escape(figure.title)}</title><desc>{escape(figure.caption)}</desc>"
+    opening = f' width="{width:.1f}mm" height="{height:.1f}mm"{size[3]}{_CONTROLS.sub(" ", words)}'
+    svg = drawing[: size.start()] + opening + drawing[size.end() :]
+    return Rendered(name, figure.title, figure.caption, writable(svg).encode(), png, width)

@@ -94,6 +94,8 @@ class Figure(Block):
     """In pixels, at most. With a `names_axis` it follows from the names."""
     narrowest: int = 0
     """On a screen that is narrower, it scrolls sideways."""
+    widest: int = 0
+    """If it should not grow to the page's width."""
     shortlist: Sequence[str] = ()
     """Of a `names_axis` of pipelines: the rows that it opens with, beside the reader's choice."""
 

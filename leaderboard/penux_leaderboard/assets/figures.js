@@ -6,7 +6,8 @@ function drawingOf(figure, span) {
   const spec = specOf(figure);
   const signals = Object.fromEntries(spec.signals.map((signal) => [signal.name, signal]));
   const shown = pipelinesShown(figure);
-  signals.span.value = Math.max(span, figure.dataset.narrowest ?? 0);
+  const { narrowest = 0, widest = WIDEST } = figure.dataset;
+  signals.span.value = Math.max(Math.min(span, widest), narrowest);
   signals.chosen.value = chosenPipeline();
   if (figure.dataset.shortlist) {
     signals.yNamed.value = signals.yNamed.value.filter(({ key }) => shown?.includes(key) ?? true);
@@ -29,7 +30,7 @@ async function draw(figure) {
   plot.dataset.drawn = state;
   // It is drawn aside, so that the page does not jump while a figure is replaced.
   const fresh = element("div");
-  const result = await embed(fresh, drawingOf(figure, Math.min(plot.clientWidth - 4, WIDEST)));
+  const result = await embed(fresh, drawingOf(figure, plot.clientWidth - 4));
   if (plot.dataset.drawn !== state) return result.finalize();
   plot.finalize?.();
   plot.finalize = result.finalize;

@@ -27,7 +27,7 @@ from penux_leaderboard.plots import (
 from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import number
 
-HEIGHT = 360
+HEIGHT, SQUARE = 360, 530
 DIAGONAL = guide([0, 1], [0, 1])
 SMOOTH, GROUP, EVENT, NO_EVENT = "smooth curve", "group", "events", "non_events"
 NO_RISKS = "It gives a score, and no risk."
@@ -43,7 +43,7 @@ def roc_figure(
         curves,
         [DIAGONAL, line("false_positive_rate", "sensitivity", split=by, labels=labels)],
         axes(share_axis("1 − specificity", range=UNIT), share_axis("Sensitivity", range=UNIT)),
-        caption=f"Nearer the top left is better, and the diagonal is chance. {note}".strip(),
+        caption=f"The dotted diagonal is chance. {note}".strip(),
         height=HEIGHT,
     )
 
@@ -76,7 +76,10 @@ def calibration_figure(
                 "risk", "observed", INK, where=groups, split=by, name="Groups" * (not by), size=6
             ),
         ]
-        what = "The curve is a spline with its 95% band, and points are groups of similar risks."
+        what = (
+            "Curves are restricted cubic splines with 95% bands, and points are groups of patients "
+            "with similar risks."
+        )
     else:
         traces += [
             band("risk", "low", "high", where={"part": GROUP}, split=by),
@@ -87,7 +90,7 @@ def calibration_figure(
     top = min(1.08 * max(part[["risk", "observed"]].max(axis=None) for part in parts), 1) or 1
     height = min(max(top, min(parts[-1]["high"].max(), 1.4 * top)), 1)
     span = [height * end for end in UNIT]
-    what += " Below the dotted line the risks are too high; above it, too low."
+    what += " Below the dotted diagonal, risks are too high; above it, too low."
     if spread is not None and len(spread):
         parts += _strip(spread, top, height)
         sides, ends = ("risk_low", "risk_high"), ("low", "high")
@@ -96,7 +99,7 @@ def calibration_figure(
             for part, name, colour in ((EVENT, "Event", INK), (NO_EVENT, "No event", "#A9B4BF"))
         ]
         span[0] = -2.35 * STRIP * height
-        what += " The bars show how risks are spread in patients with the event (up) and without."
+        what += " Bars show the distribution of risks with the event (up) and without it (down)."
     along = share_axis("Predicted risk", range=[top * end for end in UNIT])
     return Figure(
         title,
@@ -105,21 +108,21 @@ def calibration_figure(
         axes(along, share_axis("Observed event rate", range=span, ticks=_ticks(height))),
         caption=f"{what} {note}".strip(),
         height=HEIGHT,
+        widest=SQUARE,
     )
 
 
 def _strip(spread: pd.DataFrame, top: float, height: float) -> list[pd.DataFrame]:
     """Mirrored bars under the zero line. `share` is of the outcome's own patients."""
     shown = spread[spread["risk_low"] < top]
-    base, tallest = -1.25 * STRIP * height, shown[[EVENT, NO_EVENT]].max(axis=None) or 1
+    base, tall = -1.25 * STRIP * height, STRIP * height
     places = shown.drop(columns=[EVENT, NO_EVENT]).assign(
         risk=shown["risk_low"], risk_high=shown["risk_high"].clip(upper=top), low=base
     )
     return [
-        places.assign(
-            part=part, share=shown[part], high=base + sign * STRIP * height * shown[part] / tallest
-        )
+        places.assign(part=part, share=own, high=base + sign * tall * own / (own.max() or 1))
         for part, sign in ((EVENT, 1), (NO_EVENT, -1))
+        for own in [shown[part]]
     ]
 
 

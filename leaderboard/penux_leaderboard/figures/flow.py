@@ -20,7 +20,7 @@ EXCLUSIONS = {
     "without_predictors": "with too few known predictors",
 }
 GAP, PADDING, ROW = 20, 12, LINE_HEIGHT + 2
-STEM = 0.2
+STEM, WIDEST = 0.2, 420
 # Each kind of box: its left and right edges, and the width of a line in pixels.
 MAIN, ASIDE = (0.005, 0.8, 265), (0.3, 0.995, 230)
 
@@ -124,4 +124,5 @@ def flow_figure(run: Run) -> Figure:
         axis("", range=[0, 1], hidden=True), axis("", range=[0, height], reverse=True, hidden=True)
     )
     caption = f"Event: {run.dictionary.event}."
-    return Figure("Flow of participants", data, traces, layout, caption=caption, height=height)
+    title = "Flow of participants"
+    return Figure(title, data, traces, layout, caption=caption, height=height, widest=WIDEST)

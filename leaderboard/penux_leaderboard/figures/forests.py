@@ -22,11 +22,12 @@ from penux_leaderboard.wording import Row, estimate, in_words, percent
 AUC = ["auc", "auc_low", "auc_high"]
 AUC_AXIS = axis("AUC (95% CI)")
 POOLED = "Random-effects mean"
-RECOMMENDED, TIED = "Recommended", "Highest, or tied with it"
+RECOMMENDED, TIED = "Recommended", "Not clearly below the highest"
 APART = {"worse": "Clearly lower", "better": "Clearly higher"}
 
 
-def pipelines_forest(standings: Standings, names: Sequence[str]) -> Figure:
+def pipelines_forest(standings: Standings, names: Sequence[str], lead: str = RECOMMENDED) -> Figure:
+    """`lead` is the legend's word for the recommended row."""
     board = standings.tables["leaderboard"]
     board = board[board["pipeline"].isin(names) & board["rank"].notna()]
     verdicts = {name: row["verdict"] for name, row in standings.against("leader").items()}
@@ -34,11 +35,11 @@ def pipelines_forest(standings: Standings, names: Sequence[str]) -> Figure:
         RECOMMENDED if name == standings.recommended else APART.get(verdicts.get(name, ""), TIED)
         for name in board["pipeline"]
     ]
-    tied = TIED if standings.by_auc else "Top row, or tied with it"
+    tied = TIED if standings.by_auc else "First, or tied with it"
     traces = [
         forest("pipeline", "auc", colour, symbol, name=name, where={"standing": key}, hollow=hollow)
         for key, name, colour, symbol, hollow in (
-            (RECOMMENDED, RECOMMENDED, VERMILION, "diamond", False),
+            (RECOMMENDED, lead, VERMILION, "diamond", False),
             (TIED, tied, BLUE, "circle", False),
             (APART["worse"], APART["worse"], GREY, "circle", True),
             (APART["better"], APART["better"], GREEN, "triangle-right", False),

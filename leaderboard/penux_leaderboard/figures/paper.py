@@ -83,7 +83,7 @@ def _in_development(standings: Standings) -> Named:
     if (benefit := _rows(tables.get("decision"), "pipeline", rivals)) is not None:
         yield "decision-curve", curves.decision_figure(benefit, "pipeline", rivals, USEFUL)
     if standings.has_rivals:
-        figure = forests.pipelines_forest(standings, standings.best_rows)
+        figure = forests.pipelines_forest(standings, standings.best_rows, "Primary model")
         yield "forest", replace(figure, title="AUC of the best pipeline of each model")
 
 

@@ -22,6 +22,7 @@ NARROW_SPAN = 600
 NAME_WIDTHS = {"x": {"narrow": 80, "wide": 80}, "y": {"narrow": 170, "wide": 290}}
 LEGEND_WIDTH, TITLE_WIDTH = 310, 280
 NUMBERS_WIDTH, RIGHT_MARGIN, FOOT_HEIGHT, MANY_ROWS = 58, 14, 50, 24
+LOG_TICKS = [unit * 10.0**power for power in range(-6, 7) for unit in (1, 3)]
 STROKE, SWATCH_SIZE, STROKE_ROOM = "M-3.5,0H3.5", 64, 10
 _FONT, _RULE = "Arial, Helvetica, sans-serif", "#8793A0"
 _LABELS = {"labelFont": _FONT, "labelFontSize": FONT_SIZE, "labelColor": INK, "labelLimit": 0}
@@ -75,6 +76,11 @@ def _rows_of(trace: Trace, figure: Figure) -> np.ndarray:
     for column, value in trace.where.items():
         kept &= figure.data[column].to_numpy() == value
     return kept
+
+
+def _is_listed(trace: Trace, figure: Figure) -> bool:
+    has_rows = trace.rows is not None or _rows_of(trace, figure).any()
+    return bool((trace.split or trace.name) and has_rows)
 
 
 def _signals(**values: object) -> list[Spec]:
@@ -138,7 +144,7 @@ def _series(figure: Figure) -> list[Spec]:
     named = [
         _entry(trace.name) | look(trace) | _swatch(trace)
         for trace in figure.traces
-        if trace.name and (trace.rows is not None or _rows_of(trace, figure).any())
+        if trace.name and _is_listed(trace, figure)
     ]
     swatch = next((_swatch(trace) for trace in split if trace.kind != "band"), {})
     widest = ", ".join(f"extent(pluck({each}, 'width'))[1] || 0" for each in ("levels", "named"))
@@ -200,8 +206,10 @@ def _axes(axes: Axes) -> Iterator[Spec]:
 
 def _numbers(side: str, axis: Axis) -> Spec:
     count = "max(4, width / 70)" if side == "x" else "max(3, height / 55)"
-    stated = {"format": axis.format, "values": axis.ticks and list(axis.ticks)}
-    spaced = {"tickCount": {"signal": count}, "labelOverlap": "greedy", "labelSeparation": 4}
+    stated = {"format": axis.format, "values": list(axis.ticks or LOG_TICKS * axis.log)}
+    # Vega thins stated ticks to this count too.
+    spaced: Spec = {"tickCount": 30 if stated["values"] else {"signal": count}}
+    spaced |= {"labelOverlap": "greedy", "labelSeparation": 4}
     return spaced | {key: value for key, value in stated.items() if value}
 
 
@@ -237,7 +245,8 @@ def _legends(figure: Figure, shade: Shade | None) -> Iterator[Spec]:
         ends = {"signal": f"{list(shade.ends or ())}[datum.index] || datum.label"}
         place = {"legendX": {"signal": "max(-left, width - 230)"}}
         yield below | key | size | place | {"encode": {"labels": {"update": {"text": ends}}}}
-    if not any(trace.split or trace.name for trace in figure.traces):
+    # Vega gives an empty legend an infinite size.
+    if not any(_is_listed(trace, figure) for trace in figure.traces):
         return
     own = "datum.value < length(levels) ? {} : named[datum.value - length(levels)]"
     style = f"({own.format(f'looks[datum.value % {len(LOOKS)}]')})"

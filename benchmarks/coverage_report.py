@@ -2,7 +2,7 @@
 
     python benchmarks/coverage_report.py --cache FOLDER
 
-It prints the tables in docs/statistics.md, and exits with 1 if a target is missed. Repeat it to
+docs/measurements.md sums up its tables. It exits with 1 if a target is missed. Repeat it to
 resume. Commands with different --first can share a folder, one for each core.
 """
 

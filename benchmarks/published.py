@@ -1,4 +1,4 @@
-"""Run the protocols whose data ship, and print the table in docs/protocols.md.
+"""Run the protocols whose data ship, and print their AUCs.
 
 python benchmarks/published.py FOLDER
 

@@ -1,5 +1,5 @@
 """A risk's range against the real spread over development samples, and against 100 plain
-bootstrap refits. It prints the table in docs/stability.md.
+bootstrap refits. docs/measurements.md has the result.
 
 python benchmarks/ranges.py [COHORT ...]
 """

@@ -2,7 +2,7 @@
 
     python benchmarks/scorecards.py --out FOLDER --fasterrisk PYTHON
 
-Repeat the command to resume it. docs/simple-models.md has the results.
+Repeat the command to resume it. docs/measurements.md has the results.
 """
 
 import argparse

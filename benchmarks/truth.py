@@ -2,7 +2,7 @@
 
     python benchmarks/truth.py --out FOLDER [--autogluon PYTHON] [-- FLAGS OF penux-bench run]
 
-Repeat the command to resume it, or to add draws. docs/truth.md explains the tables.
+Repeat the command to resume it, or to add draws. docs/measurements.md has the results.
 """
 
 import argparse

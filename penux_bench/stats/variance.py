@@ -1,4 +1,4 @@
-"""How uncertain an estimate is. docs/statistics.md gives the reasoning and the coverage."""
+"""How uncertain an estimate is. docs/statistics.md gives the reasoning."""
 
 import numpy as np
 

@@ -1,6 +1,6 @@
 """The stages of a run: select, evaluate, then lock, explain and describe the cohort."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -31,7 +31,7 @@ from penux_bench.model.workspace import Workspace
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
 from penux_bench.plugin_api.metric import AUC
-from penux_bench.stats.ranking import Standing
+from penux_bench.stats.ranking import Standing, best_first
 
 EXPLAINED_ROWS = 300
 STAGES: dict[str, tuple[Callable[..., Result], type[Result]]] = {
@@ -56,7 +56,10 @@ class Fitted:
     """Each pipeline, tuned on all development rows."""
     candidates: dict[str, Candidate] = field(default_factory=dict)
     locked: dict[str, Kept] = field(default_factory=dict)
-    explanations: dict[str, list[Explained]] = field(default_factory=dict)
+    explanations: dict[str, dict[int, Explained]] = field(default_factory=dict)
+    """Then by outer split. A member of the recommended row has only those that it is one in."""
+    featured: list[str] = field(default_factory=list)
+    """The pipelines that are explained for their own sake: each model's best, and the reference."""
     narrowed: dict[str, list[Refits]] = field(default_factory=dict)
     halves: dict[str, Halved] = field(default_factory=dict)
     description: Described = field(default_factory=Described)
@@ -75,6 +78,10 @@ class Fitted:
         if not self.evaluations:
             reasons = "".join(f"\n  {name}: {why}" for (name, _), why in self.failures.items())
             raise RunFailed(f"Every pipeline failed.{reasons}")
+
+
+def decider_for(plan: Plan, split: Split) -> Decider:
+    return Decider(plan.cohort.y[split.inner_rows], chosen_rules(plan.experiment, plan.registry))
 
 
 def candidates(plan: Plan, split: Split, results: Mapping[str, Tuned]) -> dict[str, Candidate]:
@@ -186,31 +193,56 @@ class Stages:
                 "every pipeline's predictions. Choose another metric."
             )
 
-    def _explaining(self, pipeline: Pipeline, is_best: bool) -> Groups:
-        first = [split for split in self.plan.splits.outer if split.repeat == 0]
-        folds = list(zip(first, self.fitted.evaluations[pipeline.name], strict=False))
-        cost = costs.explanation_seconds(self.plan, pipeline)
-        stages: dict[str, dict[str, int]] = {"explain": {"rows": -(-EXPLAINED_ROWS // len(first))}}
-        return {
-            (pipeline.name, stage): [
-                self._task(pipeline, split, stage, cost, params=result.params, **more)
-                for split, result in folds
-            ]
-            for stage, more in (stages | {"narrow": {}} if is_best else stages).items()
-        }
+    def _members(self, split: Split, offered: Mapping[str, Candidate]) -> Collection[str]:
+        """The pipelines behind the recommended row, unless one is a network that trains on
+        images: it is too slow to refit."""
+        plan, usual = self.plan, blendable(self.plan, self.fitted, split, offered)
+        best = best_first({name: each.standing for name, each in offered.items()})[0]
+        few = {name: offered[name] for name in (best, *usual)}
+        members = decider_for(plan, split).all(few, usual)[plan.recommended].members
+        return () if any(plan.pipelines[name].model.images for name in members) else members
 
-    def _halving(self, blended: dict[str, float]) -> Groups:
-        """The recommended model's members, unless one is a network that trains on images."""
+    def _explained_folds(self) -> dict[str, list[int]]:
+        """Of the first repeat: all for a featured pipeline, and those that a member is one in."""
+        plan, evaluations = self.plan, self.fitted.evaluations
+        folds: dict[str, list[int]] = {}
+        for index, split in enumerate(plan.splits.first_repeat):
+            offered = candidates(plan, split, {n: each[index] for n, each in evaluations.items()})
+            for name in dict.fromkeys([*self.fitted.featured, *self._members(split, offered)]):
+                folds.setdefault(name, []).append(index)
+        return folds
+
+    def _explaining(self, name: str, stage: str, folds: list[int], **more: int) -> Groups:
+        pipeline, outer = self.plan.pipelines[name], self.plan.splits.outer
+        cost, results = (
+            costs.explanation_seconds(self.plan, pipeline),
+            self.fitted.evaluations[name],
+        )
+        tasks = [
+            self._task(pipeline, outer[at], stage, cost, params=results[at].params, **more)
+            for at in folds
+        ]
+        return {(name, stage): tasks}
+
+    def _halving(self) -> Groups:
         plan, final, groups = self.plan, self.plan.splits.final, {}
-        decider = Decider(plan.cohort.y[final.inner_rows], self.rules)
-        decisions = decider.all(self.fitted.candidates, blended)
-        for name in decisions[plan.recommended].members:
+        for name in self._members(final, self.fitted.candidates):
             pipeline, params = plan.pipelines[name], self.fitted.final[name].tuned_params
-            if pipeline.model.images:
-                return {}
             cost = HALVES * costs.fit_seconds(plan, pipeline)
             groups[name, "halve"] = [self._task(pipeline, final, "halve", cost, params=params)]
         return groups
+
+    def _explanations(self, best: list[str]) -> tuple[Groups, dict[str, list[int]]]:
+        """The tasks, and the folds in which each pipeline is explained."""
+        plan, fitted, groups = self.plan, self.fitted, {}
+        tabular = [name for name in fitted.standings if not plan.pipelines[name].model.images]
+        fitted.featured = [name for name in tabular if name in (*best, plan.reference)]
+        folds, rows = self._explained_folds(), -(-EXPLAINED_ROWS // len(plan.splits.first_repeat))
+        for name, own in folds.items():
+            groups |= self._explaining(name, "explain", own, rows=rows)
+        if leader := next((name for name in best if name in tabular), None):
+            groups |= self._explaining(leader, "narrow", folds[leader])
+        return groups | self._halving(), folds
 
     def _lock_and_explain(self) -> None:
         plan, fitted = self.plan, self.fitted
@@ -221,7 +253,6 @@ class Stages:
         locked = {*best, *best_of_each_model(fitted.standings, sets), plan.reference}
         # The default reference gives the odds ratios, whatever the others are compared with.
         locked |= {*blended, plan.default_reference}
-        explained = [name for name in best if not plan.pipelines[name].model.images]
         groups = {("cohort", "describe"): [self.description]} if self.description and best else {}
         for name in (name for name in fitted.standings if name in locked):
             pipeline, params = plan.pipelines[name], fitted.final[name].params
@@ -229,10 +260,10 @@ class Stages:
             groups[name, "lock"] = [
                 self._task(pipeline, plan.splits.final, "lock", cost, params=params)
             ]
-            if plan.experiment.explain and name in explained:
-                groups |= self._explaining(pipeline, name == explained[0])
-        groups |= self._halving(blended) if plan.experiment.explain and best else {}
-        for (name, stage), results in self._together(groups).items():
+        explaining, folds = (
+            self._explanations(best) if plan.experiment.explain and best else ({}, {})
+        )
+        for (name, stage), results in self._together(groups | explaining).items():
             match stage:
                 case "lock":
                     fitted.locked[name] = results[0]
@@ -243,4 +274,4 @@ class Stages:
                 case "narrow":
                     fitted.narrowed[name] = results
                 case "explain":
-                    fitted.explanations[name] = results
+                    fitted.explanations[name] = dict(zip(folds[name], results, strict=True))

@@ -19,9 +19,9 @@ RANKING_ROWS = 100
 
 def _attribution(
     workspace: Workspace, pipeline: Pipeline, fit: Fit, params: Params, rows: np.ndarray | None
-) -> Attribution:
-    """Of these cohort rows or, with None, of some training rows. It covers no column if the
-    model declines."""
+) -> tuple[Attribution, np.ndarray]:
+    """Of these cohort rows or, with None, of some training rows; and the background's output.
+    Both are empty if the model declines."""
     fitted, seed = workspace.fitted(pipeline, fit, params), workspace.seed("shap", fit.name)
     drawn = background_rows(len(fit.train), seed)
     background = workspace.real_design(pipeline, fit, drawn)
@@ -31,10 +31,10 @@ def _attribution(
         else fitted.preparation.design(workspace.cohort.X[rows])
     )
     if declines(fitted, pipeline.model, background):
-        return Attribution(np.empty(0, int), np.empty((len(design), 0)), "", "")
-    by_risk = background[np.argsort(output(fitted.estimator, background), kind="stable")]
-    whole = len(drawn) == len(fit.train)
-    return Explainer(fitted, pipeline.model, by_risk, whole).attribute(design, seed)
+        return Attribution(np.empty(0, int), np.empty((len(design), 0)), "", ""), np.empty(0)
+    given = output(fitted.estimator, background)
+    by_risk, whole = background[np.argsort(given, kind="stable")], len(drawn) == len(fit.train)
+    return Explainer(fitted, pipeline.model, by_risk, whole).attribute(design, seed), given
 
 
 def explain(
@@ -44,7 +44,7 @@ def explain(
     fit = split.outer
     rng = np.random.default_rng(workspace.seed("explain", fit.name))
     explained = np.sort(rng.permutation(fit.scored)[:rows])
-    found = _attribution(workspace, pipeline, fit, params, explained)
+    found, background = _attribution(workspace, pipeline, fit, params, explained)
     if not np.isfinite(found.values).all():
         raise ValueError("the SHAP values are NaN or infinite")
     smaller = [_smaller(workspace, fit, share) for share in TRAINING_SHARES]
@@ -54,6 +54,7 @@ def explain(
         shap=found.values.astype(np.float32),
         scale=found.scale,
         method=found.method,
+        background=background,
         sizes=[len(part.train) for part in (*smaller, fit)],
         outputs=np.array([held_out(workspace, pipeline, part, params) for part in smaller]),
     )
@@ -63,7 +64,7 @@ def narrow(workspace: Workspace, pipeline: Pipeline, split: Split, params: Param
     """Refits on the leading predictors. Training rows rank them: the held-out ones would flatter
     the few predictors that they chose."""
     fit = split.outer
-    ranking = _attribution(workspace, pipeline, fit, params, None)
+    ranking, _ = _attribution(workspace, pipeline, fit, params, None)
     narrower = _narrower(pipeline, ranking)
     return Refits(
         sizes=[*(len(each.inputs.columns) for each in narrower), len(ranking.columns)],

@@ -44,10 +44,11 @@ def halve(workspace: Workspace, pipeline: Pipeline, split: Split, params: Params
 
 
 def left_out_risks(decision: Decision, outputs: Mapping[str, np.ndarray]) -> np.ndarray:
-    """From each member's `Halved.outputs`, and in their shape."""
-    risks = next(iter(outputs.values())).copy()
-    scored = ~np.isnan(risks)
-    risks[scored] = decision.risk({name: each[scored] for name, each in outputs.items()})
+    """From each member's refits, and in their shape. NaN where any member's is."""
+    scored = ~np.isnan(list(outputs.values())).any(axis=0)
+    risks = np.full(scored.shape, np.nan)
+    if scored.any():
+        risks[scored] = decision.risk({name: each[scored] for name, each in outputs.items()})
     return risks
 
 

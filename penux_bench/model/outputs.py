@@ -82,6 +82,8 @@ class Explained(Refits):
     shap: np.ndarray
     scale: str
     method: str
+    background: np.ndarray
+    """The output on the rows that the values start from. Empty if the model declines."""
 
 
 @dataclass(frozen=True)

@@ -59,16 +59,24 @@ def most_fits(plan: Plan) -> int:
     return len(plan.splits.all) * sum(inner_fits(plan, p) + 1 for p in plan.runnable)
 
 
+def _explained(plan: Plan, pipeline: Pipeline) -> float:
+    """How many of its model's pipelines: the best and, if that is another, the blend's member."""
+    name = pipeline.model.name
+    rivals = sum(other.model.name == name for other in plan.runnable)
+    return 2 - 1 / rivals if name in plan.blend_shares else 1
+
+
 def total_seconds(plan: Plan) -> float:
     folds = len(plan.splits.all)
-    explained = sum(split.repeat == 0 for split in plan.splits.outer) * plan.experiment.explain
+    explained = len(plan.splits.first_repeat) * plan.experiment.explain
     one_each = {pipeline.model.name: pipeline for pipeline in plan.runnable}.values()
     selections = {p.inputs.name: selection_seconds(plan, p.inputs) for p in plan.runnable}
     return (
         sum(selections.values()) * len(plan.splits.fits)
         + description_seconds(plan)
         + sum(folds * evaluation_seconds(plan, p) for p in plan.runnable)
-        + sum(locking_seconds(plan, p) + explained * explanation_seconds(plan, p) for p in one_each)
+        + sum(locking_seconds(plan, p) for p in one_each)
+        + sum(explained * _explained(plan, p) * explanation_seconds(plan, p) for p in one_each)
     )
 
 

@@ -31,6 +31,11 @@ class Splits:
         return self.outer if self.is_holdout else (*self.outer, self.final)
 
     @property
+    def first_repeat(self) -> tuple[Split, ...]:
+        """They lead `outer`, and they alone are explained."""
+        return tuple(split for split in self.outer if split.repeat == 0)
+
+    @property
     def is_holdout(self) -> bool:
         return self.final is self.outer[0]
 

@@ -12,14 +12,14 @@ import pandas as pd
 from penux_bench.data.cells.spelling import fold
 from penux_bench.data.cohort import NO_KEY, Cohort
 from penux_bench.data.images import usual_pixel_size
-from penux_bench.execute.stages import Fitted
+from penux_bench.execute.stages import Fitted, decider_for
 from penux_bench.files import replacing, write_parquet, write_text
 from penux_bench.model.decisions import Decision, best_of_each_model
 from penux_bench.plan.plan import Plan
 from penux_bench.plan.reference import score_name
 from penux_bench.results.folder import Folder
 from penux_bench.results.formulas import formula_file, lines_of
-from penux_bench.results.predictions import decider_for, fill_and_sign
+from penux_bench.results.predictions import fill_and_sign
 from penux_bench.results.recipe import (
     FOLDER,
     RECIPE,
@@ -123,14 +123,13 @@ def _member(plan: Plan, fitted: Fitted, name: str, **state: Any) -> Member:
 
 
 def _reserve(plan: Plan, fitted: Fitted) -> Reserve:
-    decisions = decider_for(plan, plan.splits.final).singles(fitted.candidates)
+    others = {name: each for name, each in fitted.candidates.items() if name not in fitted.locked}
     pipelines = {
         name: Reserved(
             member=_member(plan, fitted, name, best_of_model=False, on_demand=True),
-            decision=decisions[name],
+            decision=decision,
         )
-        for name in fitted.candidates
-        if name not in fitted.locked
+        for name, decision in decider_for(plan, plan.splits.final).singles(others).items()
     }
     return Reserve(pipelines=pipelines)
 

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from penux_bench.execute.stages import Fitted, blendable, candidates
-from penux_bench.model.decisions import Candidate, Decider, Decision
+from penux_bench.execute.stages import Fitted, blendable, candidates, decider_for
+from penux_bench.model.decisions import Candidate, Decision
 from penux_bench.model.outputs import Evaluated
 from penux_bench.model.pipeline import Split
-from penux_bench.model.rules import chosen_rules
 from penux_bench.plan.plan import Plan
 from penux_bench.plan.reference import score_name
 from penux_bench.stats.auc import auc
@@ -28,10 +27,6 @@ class Combined:
     decisions: list[dict[str, Decision]]
     """For each outer split, by leaderboard row."""
     locked: dict[str, Decision]
-
-
-def decider_for(plan: Plan, split: Split) -> Decider:
-    return Decider(plan.cohort.y[split.inner_rows], chosen_rules(plan.experiment, plan.registry))
 
 
 def fill_and_sign(plan: Plan, split: Split, column: str) -> tuple[float, int]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.execute.stages import Fitted
-from penux_bench.model.decisions import Decision
+from penux_bench.model.decisions import Decision, best_of_each_model
 from penux_bench.model.outputs import Columns, Tuned
 from penux_bench.model.pipeline import Split
 from penux_bench.model.rules import chosen_rules
@@ -91,7 +91,10 @@ def _hyperparameters(plan: Plan, fitted: Fitted) -> pd.DataFrame:
             (name, split.repeat, split.fold, result.inner_auc, json.dumps(result.params))
             for split, result in pairs
         ]
-    return pd.DataFrame(rows, columns=["pipeline", "repeat", "fold", "inner_auc", "params"])
+    table = pd.DataFrame(rows, columns=["pipeline", "repeat", "fold", "inner_auc", "params"])
+    models = {name: pipeline.model.name for name, pipeline in plan.pipelines.items()}
+    best = best_of_each_model(fitted.standings, models)
+    return table.assign(best_of_model=table["pipeline"].isin(best))
 
 
 def _epochs(fitted: Fitted) -> pd.DataFrame:

@@ -159,4 +159,4 @@ def test_settings_that_are_not_json_survive_a_resumed_run(tmp_path):
     for explain in (False, True):
         run = penux_bench.run(cohort(), explain=explain, jobs=1, folds=3, out=tmp_path, **settings)
         assert "problems" not in run.tables
-    assert run.tables["shap_importance"].pipeline.nunique() == 2
+    assert set(run.tables["shap_importance"].pipeline) == {"ada+none", "weighted+none", "ensemble"}

@@ -52,7 +52,7 @@ def test_weights_key_the_results_and_stay_with_the_locked_model(tmp_path):
         set(pd.read_parquet(out / "tables" / f"{name}.parquet").pipeline)
         for name in ("learning_curve", "shap_importance")
     )
-    assert curves - shap == {"fixed+none"}
+    assert curves - shap == {"fixed+none", "ensemble"}
     assert "fixed has no SHAP values" in (out / "leaderboard.html").read_text()
 
     new, asked = table.dropna().head(5), {"pipeline": "fixed", "plugins": [model]}

@@ -114,7 +114,7 @@ def test_pipelines_that_pick_columns_run_explain_and_predict(tmp_path):
     assert set(leaderboard(tmp_path).status) == {"ok"}
     importance = pd.read_parquet(tmp_path / "tables" / "shap_importance.parquet")
     leading = importance.groupby("pipeline").head(2).feature
-    assert sorted(leading) == ["calcium"] * 3 + ["crp"] * 3
+    assert sorted(leading) == ["calcium"] * 4 + ["crp"] * 4
     new.loc[0, "crp"] = np.nan
     found = penux_bench.predict(run, new, pipeline="named", plugins=models)
     assert found.risk.notna().all() and "crp" in set(found.feature_1)

@@ -73,7 +73,7 @@ def test_top_predictors_of_noise_score_at_chance(tables_of):
 
 def test_explanations_find_the_strong_predictor_and_its_direction(tables_of):
     tables, _ = tables_of("simulated-pancreatitis", explain=True, drop=["d_dimer"])
-    bins = tables["shap_dependence"]
+    bins = tables["shap_dependence"].query("pipeline == 'logistic+none'")
     assert bins["rows"].min() >= 10
     calcium = bins[bins["feature"] == "calcium"]
     assert calcium["value"].is_monotonic_increasing

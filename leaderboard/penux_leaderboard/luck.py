@@ -1,6 +1,6 @@
 """The warning beside the figures of a model that was one of several in its run."""
 
-from penux_bench.apply.export.document import Estimate, Performance
+from penux_bench.apply.export.document import Estimate, Performance, Rivalry
 from penux_leaderboard.blocks import Cell
 from penux_leaderboard.wording import count, estimate, in_words
 
@@ -11,7 +11,11 @@ def estimate_cell(each: Estimate) -> Cell:
 
 
 def luck_warning(performance: Performance) -> str:
-    if (rivalry := performance.rivalry) is None:
+    return caveat(performance.rivalry)
+
+
+def caveat(rivalry: Rivalry | None) -> str:
+    if rivalry is None:
         return ""
     said = (
         f"It was one of {count(rivalry.pipelines, 'pipeline')} in its run. If it was chosen for "

@@ -13,8 +13,11 @@ import pyarrow.parquet as pq
 from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.errors import InputError
 from penux_bench.results import row_labels
+from penux_bench.results.figure_files import Figures
 from penux_bench.results.former_decisions import BY_AUC, former_decisions
 from penux_bench.results.manifest import FORMAT, Manifest
+from penux_bench.results.metric_text import metric_text
+from penux_bench.results.notebook import run_html
 
 if TYPE_CHECKING:
     from penux_bench.results.decision_facts import DecisionFacts, MetricFacts
@@ -158,11 +161,16 @@ class Run:
     def page(self) -> Path:
         return self.path / "leaderboard.html"
 
+    @property
+    def figures(self) -> Figures:
+        """The paper's figures by name, such as `roc`. Each draws itself in a notebook."""
+        return Figures.of(self.path)
+
     def side_by_side(self) -> pd.DataFrame | None:
         """Each locked pipeline's AUC as text, in development and in each hold-out or new cohort."""
         if (table := self.tables.get("validation")) is None:
             return None
-        texts = table.assign(auc=[_as_text(row, "auc") for row in table.to_dict("records")])
+        texts = table.assign(auc=[metric_text(row, "auc") for row in table.to_dict("records")])
         wide = texts.pivot(index="pipeline", columns="cohort", values="auc")
         return wide.loc[table["pipeline"].unique(), table["cohort"].unique()]
 
@@ -172,7 +180,7 @@ class Run:
         for row in self.leaderboard.to_dict("records"):
             ranked = row["status"] == "ok"
             cells = {
-                name: _as_text(row, name, intervals) if ranked else "" for name in self.headline
+                name: metric_text(row, name, intervals) if ranked else "" for name in self.headline
             }
             rank = str(int(row["rank"])) if ranked and pd.notna(row["rank"]) else ""
             note = "" if ranked else f"{row['status']}: {row['reason']}"
@@ -183,7 +191,7 @@ class Run:
         return f"{self.ranking().to_string(index=False)}\nPage: {self.page}"
 
     def _repr_html_(self) -> str:
-        return self.ranking().to_html(index=False, border=0)
+        return run_html(self)
 
 
 RunLike = str | Path | Run
@@ -197,16 +205,3 @@ def opened(run: object) -> Run:
             f"Give a run's folder, or what `run` returned, not a {type(run).__name__}."
         )
     return Run(Path(run).expanduser())
-
-
-def _decimals(metric: str) -> int:
-    return 2 if metric in HEADLINE and metric != "auc" else 3
-
-
-def _as_text(row: dict[Any, Any], name: str, with_interval: bool = True) -> str:
-    if pd.isna(row[name]):
-        return "undefined"
-    digits, low, high = _decimals(name), row[f"{name}_low"], row[f"{name}_high"]
-    between = " to " if low < 0 else "–"
-    interval = f" ({low:.{digits}f}{between}{high:.{digits}f})" * (with_interval and pd.notna(low))
-    return f"{row[name]:.{digits}f}{interval}"

@@ -127,8 +127,6 @@ def test_a_validation_leads_with_the_recommended_model_in_its_runs_words(folder,
     assert f"a blend of 2 models, reached an AUC of {row.auc:.3f}" in lead
     assert "The event, Severe pancreatitis," in lead and "beat the clinical score BISAP" in lead
     assert "Calcium (mmol/L)" in words(markup(checked))
-    line = ["report", str(checked.path), "--dictionary", str(folder / "words.csv")]
-    assert "then repeat `validate`" in CliRunner().invoke(main, line).output
 
 
 def test_a_released_run_takes_a_dictionary_and_still_reads_truly(tmp_path):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from penux_bench.apply.export.performance import rivalry_of
 from penux_bench.results.equation import Equation
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Picker, Section, Text
 from penux_leaderboard.equations.showing import equation_blocks
+from penux_leaderboard.luck import caveat
 from penux_leaderboard.wording import count, estimate, in_words
 
 TAB = "Equations"
@@ -27,4 +29,5 @@ def _blocks(run: Run, equation: Equation) -> list[Block]:
         f"This locked model has {count(len(equation.terms), 'predictor')}. Its AUC in new patients "
         f"like these is estimated at {in_words(estimate(row, 'auc'))}."
     )
-    return [Text(lead), *equation_blocks(equation, run.dictionary)]
+    luck = caveat(rivalry_of(run, equation.pipeline))
+    return [Text(f"{lead} {luck}".strip()), *equation_blocks(equation, run.dictionary)]

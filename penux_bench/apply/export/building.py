@@ -60,16 +60,10 @@ def _arithmetic(locked: Locked, name: str) -> tuple[list[Member], Blend | None]:
     if locked.reads_images([name]):
         raise NoFormula("it reads images")
     decision, read = locked.recipe.decisions[name], locked.read([name])
-    places = {at: place for place, at in enumerate(read)}
+    places, stored = {at: place for place, at in enumerate(read)}, locked.recipe.members
     members = [
-        Member(
-            **dict(locked.plain(member).renumbered(places)),
-            name=member,
-            model=locked.recipe.members[member].model,
-            share=share,
-            calibration=plain_link(link),
-        )
-        for (member, link), share in zip(decision.members.items(), decision.shares, strict=True)
+        Member.of(locked.plain(own).renumbered(places), own, stored[own].model, link, share)
+        for (own, link), share in zip(decision.members.items(), decision.shares, strict=True)
     ]
     members = [without_extremes(each, locked, read) for each in members]
     last = decision.blend

@@ -10,9 +10,10 @@ from pydantic import ConfigDict, Field, model_validator
 from penux_bench.apply.intake.bounds import PERCENTILES
 from penux_bench.apply.locked.gap_rule import GapRule
 from penux_bench.apply.locked.stand_ins import COMPLETIONS, StandIns
+from penux_bench.model.calibration import Link
 from penux_bench.model.decisions import Decision
 from penux_bench.model.plain.checked import Checked, require
-from penux_bench.model.plain.links import Line, as_link
+from penux_bench.model.plain.links import Line, as_link, plain_link
 from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.plugin_api.decisions import BlendScale
 
@@ -171,6 +172,10 @@ class Member(PlainModel):
     model: str
     share: Share
     calibration: Line | None
+
+    @classmethod
+    def of(cls, plain: PlainModel, name: str, model: str, link: Link, share: float = 1) -> Self:
+        return cls(**dict(plain), name=name, model=model, share=share, calibration=plain_link(link))
 
     @model_validator(mode="after")
     def _gives_a_risk(self) -> Self:

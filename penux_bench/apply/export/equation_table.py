@@ -11,7 +11,6 @@ from penux_bench.apply.export.inputs import described_input
 from penux_bench.apply.locked.models import Locked
 from penux_bench.execute.stages import Fitted
 from penux_bench.model.plain.checked import NoFormula
-from penux_bench.model.plain.links import plain_link
 from penux_bench.model.plain.pipeline import PlainModel
 from penux_bench.plan.plan import Plan
 from penux_bench.stats.ranking import best_first
@@ -35,15 +34,9 @@ def equation_tables(path: Path, plan: Plan, fitted: Fitted) -> dict[str, pd.Data
     inputs = [described_input(locked, at, None, set()) for at in read]
     places, gaps = {at: place for place, at in enumerate(read)}, locked.gap_rule(read)
     for name in sorted(models, key=lambda name: name != plan.default_reference):
-        decision = locked.recipe.decisions[name]
+        decision, model = locked.recipe.decisions[name], locked.recipe.members[name].model
         with suppress(NoFormula):
-            member = Member(
-                **dict(models[name].renumbered(places)),
-                name=name,
-                model=locked.recipe.members[name].model,
-                share=1,
-                calibration=plain_link(decision.members[name]),
-            )
+            member = Member.of(models[name].renumbered(places), name, model, decision.members[name])
             rows.append(
                 (name, equation_of(member, inputs, gaps, decision.threshold).model_dump_json())
             )

@@ -34,7 +34,7 @@ def performance_of(run: Run, locked: Locked, name: str) -> Performance:
         events=int(rows.y.sum()),
         method="a held-out test set" if plan["holdout"] else "nested cross-validation",
         estimates=estimates,
-        rivalry=_rivalry(run, name),
+        rivalry=rivalry_of(run, name),
     )
 
 
@@ -52,7 +52,7 @@ def _estimate(row: Any, metric: str, label: str) -> Estimate:
     )
 
 
-def _rivalry(run: Run, name: str) -> Rivalry | None:
+def rivalry_of(run: Run, name: str) -> Rivalry | None:
     """A figure above the pipeline's own belongs to better ones, and would flatter it."""
     board = run.leaderboard.set_index("pipeline")
     models = board.loc[(board["kind"] == "model") & board["auc"].notna(), "model"]

@@ -1,34 +1,41 @@
 """How a run shows itself in a notebook: short tables, and then its figures."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import pandas as pd
+
+from penux_bench.results.figure_files import Figures
+from penux_bench.results.manifest import Manifest
 from penux_bench.results.metric_text import metric_text
-
-if TYPE_CHECKING:
-    from penux_bench.results.run import Run
 
 Row = dict[Any, Any]
 KINDS = {"auto": "Best single pipeline", "ensemble": "Blend of models", "score": "Clinical score"}
 CALIBRATION = ("calibration_intercept", "calibration_slope")
 
 
-def run_html(run: Run) -> str:
-    simulated = " The patients are simulated." * run.is_simulated
-    about = f"Risk of: {run.dictionary.event}.{simulated} Figures have their 95% intervals."
+class Shown(NamedTuple):
+    manifest: Manifest
+    tables: dict[str, pd.DataFrame]
+    headline: list[str]
+
+
+def run_html(run: Shown, event: str, figures: Figures, page: Path) -> str:
+    dataset = run.manifest["dataset"]
+    simulated = " The patients are simulated." * bool(dataset and dataset["simulated"])
+    about = f"Risk of: {event}.{simulated} Figures have their 95% intervals."
     tables = [_by_cohort(run), _best_of_each(run)]
-    page = f"The page has the rest: {run.page}"
-    body = "".join([_paragraph(about), *tables, run.figures._repr_html_(), _paragraph(page)])
+    rest = f"The page has the rest: {page}"
+    body = "".join([_paragraph(about), *tables, figures._repr_html_(), _paragraph(rest)])
     # These classes keep Jupyter from reading a $ in a user's text as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
-def _best_of_each(run: Run) -> str:
-    rows, reference = run.leaderboard.to_dict("records"), run.manifest["plan"]["reference"]
-    roles = {reference: "Reference", run.recommended: "Recommended"}
+def _best_of_each(run: Shown) -> str:
+    rows, recommended = run.tables["leaderboard"].to_dict("records"), run.manifest["recommended"]
+    roles = {run.manifest["plan"]["reference"]: "Reference", recommended: "Recommended"}
     best = {row["model"]: row["pipeline"] for row in reversed(rows)}
     shown = [
         {"Model": _title(run, row), "Pipeline": row["pipeline"]}
@@ -37,28 +44,29 @@ def _best_of_each(run: Run) -> str:
         for row in rows
         if row["kind"] != "model" or row["pipeline"] in (*best.values(), *roles)
     ]
-    where = " on the new patients" * run.is_validation
+    where = " on the new patients" * ("validation" in run.manifest)
     caption = f"The top pipeline of each model{where}. Quote the recommended row"
     caption += ": the top one may be lucky." if len(best) > 1 else "."
     if len(shown) < len(rows):
         caption += f" run.leaderboard has all {len(rows)} rows."
-    return _table(caption, shown, [row["Pipeline"] == run.recommended for row in shown])
+    return _table(caption, shown, [row["Pipeline"] == recommended for row in shown])
 
 
-def _by_cohort(run: Run) -> str:
+def _by_cohort(run: Shown) -> str:
     if (table := run.tables.get("validation")) is None:
         return ""
+    recommended = run.manifest["recommended"]
     metrics = ["auc", *CALIBRATION, "sensitivity", "specificity"]
     shown = [
         {"Cohort": row["cohort"], "Records": f"{row['n']:,}", "Events": f"{row['events']:,}"}
         | _metrics(run, row, metrics)
-        for row in table[table["pipeline"] == run.recommended].to_dict("records")
+        for row in table[table["pipeline"] == recommended].to_dict("records")
     ]
-    caption = f"The recommended model, {run.recommended}, in each cohort."
+    caption = f"The recommended model, {recommended}, in each cohort."
     return _table(caption, shown, [False] * len(shown)) if shown else ""
 
 
-def _title(run: Run, row: Row) -> str:
+def _title(run: Shown, row: Row) -> str:
     about = run.manifest["plan"]["models"].get(row["model"], "")
     return KINDS.get(row["kind"]) or about.partition(" (")[0] or row["model"]
 
@@ -67,7 +75,7 @@ def _problem(row: Row) -> str:
     return f"{row['status'].capitalize()}: {row['reason']}"
 
 
-def _metrics(run: Run, row: Row, names: Iterable[str]) -> dict[str, str]:
+def _metrics(run: Shown, row: Row, names: Iterable[str]) -> dict[str, str]:
     labels = dict(run.tables["metrics"][["metric", "label"]].to_numpy())
     return {
         labels.get(name, name): metric_text(row, name) if row["status"] == "ok" else ""

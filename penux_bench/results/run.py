@@ -17,7 +17,7 @@ from penux_bench.results.figure_files import Figures
 from penux_bench.results.former_decisions import BY_AUC, former_decisions
 from penux_bench.results.manifest import FORMAT, Manifest
 from penux_bench.results.metric_text import metric_text
-from penux_bench.results.notebook import run_html
+from penux_bench.results.notebook import Shown, run_html
 
 if TYPE_CHECKING:
     from penux_bench.results.decision_facts import DecisionFacts, MetricFacts
@@ -191,7 +191,8 @@ class Run:
         return f"{self.ranking().to_string(index=False)}\nPage: {self.page}"
 
     def _repr_html_(self) -> str:
-        return run_html(self)
+        shown = Shown(self.manifest, self.tables, self.headline)
+        return run_html(shown, self.dictionary.event, self.figures, self.page)
 
 
 RunLike = str | Path | Run

@@ -40,7 +40,7 @@ def pytest_runtest_protocol(item):
 @pytest.fixture
 def no_pages(monkeypatch):
     """Drawing takes most of a small run's time. For tests that read no run's page or paper."""
-    monkeypatch.setattr("penux_bench.api.pages._draw", lambda run, registry: None)
+    monkeypatch.setattr("penux_bench.api.pages._draw", lambda *arguments: None)
 
 
 @pytest.fixture(scope="session")

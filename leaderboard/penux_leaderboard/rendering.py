@@ -15,6 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from penux_leaderboard.blocks import Block, Cell
 
 DIGITS = 6
+_ENCODER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 
 
 def plain(value: Any) -> Any:
@@ -33,8 +34,7 @@ def plain(value: Any) -> Any:
 
 
 def script_json(content: Any) -> str:
-    text = json.dumps(content, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
-    return text.replace("<", "\\u003c")
+    return _ENCODER.encode(content).replace("<", "\\u003c")
 
 
 def writable(text: str) -> str:

@@ -1,6 +1,7 @@
 """Everything that is drawn from a folder's stored tables."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -18,12 +19,22 @@ from penux_bench.results.run import Run, RunLike, opened
 SITE, TITLE = "penux-site", "Methods compared across cohorts"
 
 
-def _draw(run: Run, registry: Registry) -> None:
-    from penux_leaderboard.manuscript.files import write_files
+def _draw(run: Run, registry: Registry, with_paper: bool = True) -> None:
     from penux_leaderboard.page import page_html
 
-    Ledger(run.path).replace({run.page.name: page_html(run, registry).encode()})
-    write_files(run)
+    # The paper's figures are drawn outside Python, so the page need not wait for them.
+    with ThreadPoolExecutor(1) as thread:
+        paper = _start_paper(run, thread) if with_paper else None
+        page = page_html(run, registry)
+    Ledger(run.path).replace({run.page.name: page.encode()})
+    if paper:
+        paper.result()
+
+
+def _start_paper(run: Run, thread: ThreadPoolExecutor) -> Future[None]:
+    from penux_leaderboard.manuscript.files import write_files
+
+    return thread.submit(write_files, run.copy())
 
 
 def finish(
@@ -31,9 +42,10 @@ def finish(
     tables: dict[str, pd.DataFrame],
     manifest: Manifest,
     registry: Registry,
+    with_paper: bool = True,
 ) -> Run:
     with folder.finishing(tables, manifest) as run:
-        _draw(run, registry)
+        _draw(run, registry, with_paper)
     return Run(folder.path)
 
 

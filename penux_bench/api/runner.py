@@ -29,7 +29,7 @@ Tables = dict[str, pd.DataFrame]
 
 
 def execute(plan: Plan, workers: Workers, console: Console, part: Part | None = None) -> Run:
-    """With `part`, progress is reported to a suite."""
+    """With `part`, progress is reported to a suite, which has no use for a paper on each cohort."""
     started = time.perf_counter()
     plan = with_checkpoints(plan, console)
     if not plan.extractors:
@@ -65,7 +65,7 @@ def execute(plan: Plan, workers: Workers, console: Console, part: Part | None = 
         if plan.holdouts and combined.locked:
             tables |= _holdout_tables(folder, plan, tables)
         seconds = time.perf_counter() - started
-        return finish(folder, tables, manifest(plan, seconds), plan.registry)
+        return finish(folder, tables, manifest(plan, seconds), plan.registry, part is None)
 
 
 def _holdout_tables(folder: Folder, plan: Plan, tables: Tables) -> Tables:

@@ -29,7 +29,7 @@ def alone(locked_run, new, tmp_path_factory):
     """With no run beside it, and no private folder."""
     folder = tmp_path_factory.mktemp("alone")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("penux_bench.api.pages._draw", lambda run, registry: None)
+        patch.setattr("penux_bench.api.pages._draw", lambda *arguments: None)
         penux_bench.validate(locked_run, new, out=folder / "first")
     shutil.rmtree(folder / "first/private")
     return penux_bench.Run((folder / "first").rename(folder / "sent"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
 
 @contextmanager
@@ -29,3 +29,19 @@ def opened(file: Path, width: int = 1280) -> Iterator[Page]:
 def show_everything(page: Page) -> None:
     """Open every tab and fold, and draw their figures, as printing does."""
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
+
+
+def drawn_figures(page: Page) -> set[str]:
+    """The titles of the figures on show that have a mark of their data."""
+    marked = "figure:visible:has(.role-mark :is(path, line))"
+    return set(page.locator(marked).evaluate_all("all => all.map(each => each.dataset.name)"))
+
+
+def legend(figure: Locator) -> list[str]:
+    return labels(figure.locator(".role-legend-label text"))
+
+
+def labels(texts: Locator) -> list[str]:
+    """The lines of a wrapped label are joined again."""
+    joined = "all => all.map(text => [...text.childNodes].map(line => line.textContent).join(' '))"
+    return texts.evaluate_all(joined)

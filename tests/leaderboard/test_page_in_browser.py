@@ -1,6 +1,7 @@
 """The page as a reader meets it: in Chromium, with the network off."""
 
 import io
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.leaderboard import awkward
-from tests.leaderboard.chromium import opened, show_everything
+from tests.leaderboard.chromium import drawn_figures, labels, legend, opened, show_everything
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +21,7 @@ def browser_page(awkward_run):
 @pytest.fixture
 def page(browser_page):
     browser_page.set_viewport_size({"width": 1280, "height": 900})
+    browser_page.evaluate("history.replaceState(null, '', '#')")
     browser_page.reload()
     return browser_page
 
@@ -36,8 +38,12 @@ def figure(page, tab, title):
     page.get_by_role("tab", name=tab).click()
     found = page.locator(f'figure[data-name="{title}"]:visible')
     found.scroll_into_view_if_needed()
-    found.locator(".main-svg").first.wait_for()
+    found.locator("svg").wait_for()
     return found
+
+
+def choose(page, pipeline):
+    page.locator("nav").get_by_label("Pipeline").select_option(pipeline)
 
 
 def downloaded(page, block, kind):
@@ -66,31 +72,129 @@ def test_the_table_filters_by_every_word(page):
 
 def test_the_slider_shows_the_chosen_pipelines_stored_figures(page, awkward_run):
     page.get_by_role("tab", name="Clinical use").click()
-    page.locator(".picker select:visible").first.select_option("logistic+none")
+    choose(page, "logistic+none")
     slider = page.locator(".slider:visible")
-    expect(slider).to_contain_text("Exploratory")
+    expect(slider).to_contain_text("exploratory")
     stored = awkward_run.tables["thresholds"].query("pipeline == 'logistic+none'")
-    slider.get_by_role("slider").fill("45")
+    # The slider has one more stop than the table has rows, at the locked threshold.
+    slider.get_by_role("slider").fill("101")
     for column in ("threshold", "sensitivity", "specificity", "ppv", "npv"):
         shown = slider.locator(f'[data-column="{column}"]').inner_text()
         assert float(shown.removesuffix("%")) == pytest.approx(
-            100 * stored[column].iloc[45], abs=0.051
+            100 * stored[column].iloc[100], abs=0.051
         )
     slider.get_by_role("slider").press("End")
     assert pd.isna(stored["ppv"].iloc[-1])
     expect(slider.locator('[data-column="ppv"]')).to_have_text("undefined")
 
 
-def test_a_figure_downloads_in_each_format_with_the_curves_chosen(page, awkward_run):
+def test_the_slider_opens_on_the_locked_figures_and_says_why_others_jump(page, awkward_run):
+    page.get_by_role("tab", name="Clinical use").click()
+    locked = awkward_run.tables["confusion"].set_index("pipeline")
+    assert (locked["threshold_max"] - locked["threshold_min"]).max() > 0.02
+    for name, row in awkward_run.leaderboard.set_index("pipeline").dropna(subset="auc").iterrows():
+        choose(page, name)
+        slider = page.locator(".slider:visible")
+        for column in ("sensitivity", "specificity", "ppv"):
+            shown = slider.locator(f'[data-column="{column}"]').inner_text()
+            assert float(shown.removesuffix("%")) == pytest.approx(100 * row[column], abs=0.051)
+    choose(page, "logistic+none")
+    expect(page.get_by_text("had its own threshold").locator("visible=true")).to_have_count(1)
+    expect(slider.get_by_text("as locked")).to_be_visible()
+    slider.get_by_role("slider").press("ArrowRight")
+    expect(slider.get_by_text("as locked")).to_be_hidden()
+
+
+def test_one_choice_drives_every_figure_or_the_figure_says_why_not(page, awkward_run):
+    explained = set(awkward_run.tables["shap_importance"]["pipeline"])
+    other = next(n for n in ("naive_bayes+none", "naive_bayes+downsample") if n not in explained)
+    choose(page, other)
+    title = page.locator("#pipeline option:checked").inner_text()
+    for tab, name in (("Curves", "ROC curves"), ("Clinical use", "Decision curves")):
+        assert legend(figure(page, tab, name))[0].split(" (")[0] == title
+    forest = figure(page, "Comparisons", "AUC with 95% intervals")
+    assert labels(forest.locator("text[font-weight=bold]")) == [title]
+    show_everything(page)
+    following = page.locator(".picker[data-why-not]")
+    assert following.count() >= 8
+    said = {
+        picker.evaluate("picker => picker.closest('section').firstElementChild.textContent"): (
+            picker.locator("> [data-option]:visible").get_attribute("data-option"),
+            picker.locator("> p").inner_text(),
+        )
+        for picker in following.all()
+    }
+    for shown, line in said.values():
+        assert line.startswith(f"For {title}" if shown == other else f"Not shown for {title}. ")
+    assert said["Can the risks be taken at face value?"][0] == other
+    shown, line = said["What drives the predictions?"]
+    assert shown.startswith("naive_bayes") and "SHAP values are slow" in line
+    assert said["Odds ratios"][1].startswith("Not shown")
+
+
+def test_the_recommended_model_and_the_reference_are_explained(page, awkward_run):
+    for name in (awkward_run.recommended, awkward_run.manifest["plan"]["reference"]):
+        choose(page, name)
+        title = page.locator("#pipeline option:checked").inner_text().split(" (")[0]
+        swarm = figure(page, "Explanations", "SHAP beeswarm")
+        assert swarm.evaluate("each => each.closest('[data-option]').dataset.option") == name
+        curves = legend(figure(page, "Explanations", "Learning curves"))
+        assert curves[0] == title and len(curves) >= 2
+
+
+def test_a_tab_and_a_choice_have_a_link_and_survive_a_reload(page):
+    choose(page, "naive_bayes+downsample")
+    figure(page, "Curves", "ROC curves")
+    page.locator('.chip[value="logistic+none"]:visible').click()
+    before, address = legend(figure(page, "Curves", "ROC curves")), page.url
+    assert "tab=curves" in address and "naive_bayes" in address
+    assert page.get_by_role("tab", name="Curves").evaluate("tab => tab.href") == address
+    for visit in (page.reload, lambda: (page.goto("about:blank"), page.goto(address))):
+        visit()
+        expect(page.get_by_role("tab", name="Curves")).to_have_attribute("aria-selected", "true")
+        roc = page.locator('figure[data-name="ROC curves"]')
+        roc.locator("svg").wait_for()
+        assert legend(roc) == before and len(before) == 2
+    page.goto(address.split("#")[0] + "#tab=nothing&pipeline=<b>&beside-1=<i>")
+    expect(page.locator("#pipeline")).to_have_value("ensemble")
+
+
+def test_a_pipeline_is_added_by_its_button_and_not_by_a_keypress(page):
+    figure(page, "Curves", "ROC curves")
+    chips, others = page.locator(".chip:visible"), page.locator(".overlay select:visible")
+    before = chips.count()
+    for _ in range(3):
+        others.press("ArrowDown")
+    assert chips.count() == before
+    wanted = others.input_value()
+    page.get_by_role("button", name="Add", exact=True).press("Enter")
+    assert chips.count() == before + 1 and chips.last.get_attribute("value") == wanted
+
+
+def test_a_download_holds_the_curves_on_show_and_their_whole_legend(page, awkward_run):
     roc = figure(page, "Curves", "ROC curves")
-    page.locator(".overlay select:visible").select_option("naive_bayes+none")
-    page.locator('.chip[value="auto"]:visible').click()
-    legend = "".join(ElementTree.fromstring(downloaded(page, roc, "SVG")).itertext())
-    assert "Gaussian naive Bayes (" in legend and f"{awkward.SCORE} score" in legend
-    assert "ensemble" in legend and "auto" not in legend
+    for name in ("naive_bayes+none", "naive_bayes+downsample", "logistic+downsample"):
+        page.locator(".overlay select:visible").select_option(name)
+        page.get_by_role("button", name="Add", exact=True).click()
+    drawing = downloaded(page, roc, "SVG")
+    said = " ".join(ElementTree.fromstring(drawing).itertext())
+    assert len(legend(roc)) == 6 and all(entry in said for entry in legend(roc))
+    assert f"{awkward.SCORE} score" in said and "Best single" not in said
+    outside = page.evaluate(
+        """text => {
+            const parsed = new DOMParser().parseFromString(text, "image/svg+xml");
+            const drawing = document.body.appendChild(parsed.documentElement);
+            const frame = drawing.getBoundingClientRect();
+            return all("text", drawing).map(each => each.getBoundingClientRect()).filter(
+                box => box.right > frame.right || box.bottom > frame.bottom || box.x < frame.x
+            ).length;
+        }""",
+        drawing.decode(),
+    )
+    assert outside == 0
     assert downloaded(page, roc, "PNG").startswith(b"\x89PNG")
     saved = pd.read_csv(io.BytesIO(downloaded(page, roc, "CSV")))
-    assert "auto" not in set(saved["pipeline"])
+    assert saved["pipeline"].nunique() == 6 and "auto" not in set(saved["pipeline"])
     mine, stored = (
         list(table.query("pipeline == 'ensemble'")["sensitivity"])
         for table in (saved, awkward_run.tables["roc"])
@@ -98,23 +202,63 @@ def test_a_figure_downloads_in_each_format_with_the_curves_chosen(page, awkward_
     assert mine == pytest.approx(stored, abs=1e-6)
 
 
-def test_a_tall_figure_repeats_its_scale_and_gains_no_legend(page):
-    importance = figure(page, "Explanations", "SHAP importance")
-    importance.evaluate(
-        """figure => {
-            payload.figures[figure.dataset.figure].height = 900;
-            return Plotly.react(figure.querySelector(".plot"), plotOf(figure, 500));
-        }"""
+def test_a_download_names_its_pipeline(page):
+    choose(page, "logistic+downsample")
+    counts = figure(page, "Clinical use", "Counts at the locked threshold")
+    with page.expect_download() as download:
+        counts.get_by_role("button", name="SVG").click()
+    assert "logistic-regression-with-downsampling" in download.value.suggested_filename
+    assert b"Logistic regression with downsampling" in download.value.path().read_bytes()
+    saved = pd.read_csv(io.BytesIO(downloaded(page, counts, "CSV")))
+    assert set(saved["pipeline"]) == {"logistic+downsample"}
+
+
+def test_printing_keeps_no_filter(page, awkward_run):
+    board(page).get_by_role("searchbox").fill("bayes")
+    assert len(pipelines_shown(page)) == 2
+    show_everything(page)
+    assert pipelines_shown(page) == list(awkward_run.leaderboard["pipeline"])
+
+
+def test_the_bar_does_not_hide_the_focus(page):
+    figure(page, "Clinical use", "Decision curves")
+    slider = page.locator(".slider:visible input")
+    slider.evaluate("input => scrollBy(0, input.getBoundingClientRect().top - 5)")
+    page.locator("[role=tabpanel]:visible button:visible").first.evaluate(
+        "button => button.focus({preventScroll: true})"
     )
-    expect(importance.locator(".x2tick").first).to_be_attached()
-    assert "trace 0" not in importance.text_content()
+    page.keyboard.press("Shift+Tab")
+    expect(slider).to_be_focused()
+    bar = page.locator("nav").bounding_box()
+    assert slider.bounding_box()["y"] >= bar["y"] + bar["height"]
+
+
+def test_the_command_and_the_methods_can_be_copied(page, awkward_run):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    for tab, expected in (("Methods", "penux-bench run "), ("Manuscript", "cross-validation")):
+        page.get_by_role("tab", name=tab).click()
+        page.get_by_role("button", name="Copy", exact=True).first.click()
+        expect(page.get_by_role("button", name="Copied")).to_be_visible()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert expected in copied and "Copy" not in copied
+
+
+def test_correlations_can_be_read_on_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.get_by_role("tab", name="Cohort").click()
+    page.get_by_text("Correlations between predictors").click()
+    expect(page.locator('.table[data-name="The strongest pairs"] tbody tr')).to_have_count(10)
+    cells = figure(page, "Cohort", "Correlation heatmap").locator(".mark-text.role-mark text")
+    boxes = cells.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+    assert min(box["height"] for box in boxes) >= 10
+    assert all(a["right"] < b["left"] for a, b in pairwise(boxes) if a["top"] == b["top"])
 
 
 def test_names_stay_text_in_figures_and_spreadsheets(page):
     importance = figure(page, "Explanations", "SHAP importance")
-    labels = importance.locator(".ytick text").all_text_contents()
+    shown = {"".join(each.split()) for each in labels(importance.locator(".role-axis-label text"))}
     names = {awkward.SCRIPT, awkward.TAG, awkward.CHINESE}
-    assert names | {awkward.FORMULA} <= set(labels)
+    assert {"".join(name.split()) for name in (*names, awkward.FORMULA)} <= shown
     saved = pd.read_csv(io.BytesIO(downloaded(page, importance, "CSV")))
     assert names | {f"'{awkward.FORMULA}", awkward.LONG} <= set(saved["feature"])
 
@@ -124,10 +268,7 @@ def test_every_tab_prints_with_its_figures_and_no_name_becomes_markup(page):
     assert page.locator("[role=tabpanel]:visible").count() == page.locator("[role=tab]").count()
     figures = page.locator("figure:visible")
     assert figures.count() >= 15
-    empty = figures.evaluate_all(
-        "all => all.filter(f => !f.querySelector('.trace, .hm')).map(f => f.dataset.name)"
-    )
-    assert empty == []
+    assert drawn_figures(page) == {each.get_attribute("data-name") for each in figures.all()}
     text = page.locator("body").inner_text()
     for name in (awkward.OUTCOME, awkward.SUBGROUP, awkward.SITE_WITHOUT_EVENTS, awkward.REASON):
         assert name in text
@@ -139,7 +280,7 @@ def test_no_tab_is_wider_than_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 740})
     for tab in page.get_by_role("tab").all():
         tab.click()
-        page.evaluate("all('figure').forEach(draw)")
+        page.evaluate("Promise.all(all('figure').map(draw))")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, tab.inner_text()
 
 

@@ -77,11 +77,11 @@ def test_the_slider_shows_the_chosen_pipelines_stored_figures(page, awkward_run)
     expect(slider).to_contain_text("exploratory")
     stored = awkward_run.tables["thresholds"].query("pipeline == 'logistic+none'")
     # The slider has one more stop than the table has rows, at the locked threshold.
-    slider.get_by_role("slider").fill("101")
+    slider.get_by_role("slider").fill("61")
     for column in ("threshold", "sensitivity", "specificity", "ppv", "npv"):
         shown = slider.locator(f'[data-column="{column}"]').inner_text()
         assert float(shown.removesuffix("%")) == pytest.approx(
-            100 * stored[column].iloc[100], abs=0.051
+            100 * stored[column].iloc[60], abs=0.051
         )
     slider.get_by_role("slider").press("End")
     assert pd.isna(stored["ppv"].iloc[-1])

@@ -17,7 +17,7 @@ from penux_leaderboard.site.build import build_site
 from penux_leaderboard.site.entries import evidence
 from penux_leaderboard.site.standing import Standing
 from tests.apply.locked_samples import patients
-from tests.leaderboard.chromium import opened, show_everything
+from tests.leaderboard.chromium import drawn_figures, opened, show_everything
 from tests.support import ROOT
 
 EXAMPLE = ROOT / "plugins/example"
@@ -129,7 +129,7 @@ def test_a_reader_finds_the_answer_changes_the_metric_and_opens_a_cohort(site):
         assert page.inner_text("h1") == TITLES[0]
         page.wait_for_load_state()
         show_everything(page)
-        assert page.locator(".scatterlayer .trace").count()
+        assert drawn_figures(page)
         page.go_back()
         assert page.get_by_label("Filter rows").first.input_value() == "<i>"
         assert page.locator("[role=tabpanel] td.name:visible").count() == 1

@@ -58,7 +58,7 @@ const settings = [
   ...[pipelineList].filter(Boolean).map((list) => ({
     key: "pipeline",
     get: () => list.value,
-    set: (name) => offers(list, name) && (list.value = name),
+    set: (name) => (list.value = offers(list, name) ? name : list.options[0].value),
   })),
   ...[...new Set(ownLists.map(labelOf))].map((label) => ({
     key: `with-${label.toLowerCase()}`,

@@ -97,7 +97,7 @@ def test_a_second_run_measures_nothing_and_another_process_gives_the_same_risks(
 def test_the_page_has_the_loss_curves_and_nothing_shareable_has_an_image(run, study):
     with opened(run.path / "leaderboard.html") as page:
         show_everything(page)
-        assert page.locator('figure[data-name="Loss by epoch"] .scatterlayer .trace').count() >= 2
+        assert page.locator('figure[data-name="Loss by epoch"] .mark-line path').count() >= 2
         assert page.get_by_text("did clearly better than the table alone").count() == 1
         assert page.locator("img").count() == 0
     epochs = run.tables["epochs"].query("pipeline.str.contains('none')")

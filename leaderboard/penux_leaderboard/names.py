@@ -50,7 +50,9 @@ def _model_titles(run: Run) -> dict[str, str]:
     for name, about in run.manifest["plan"]["models"].items():
         title = re.sub(r"^An? ", "", first_words(about))
         is_fit = 0 < len(title) <= LONGEST_TITLE and _capitalised(title) not in titles.values()
-        titles[name] = _capitalised(title if is_fit else name.replace("_", " "))
+        own = title if is_fit else name.replace("_", " ")
+        # With no description, the author's own spelling is all there is: `lda` is not "Lda".
+        titles[name] = _capitalised(own) if about else own
     return titles
 
 

@@ -68,8 +68,7 @@ class Standings:
         self.reference = self.plan["reference"] if self.plan["reference"] in self.ranked else None
         self.recommended, self.dictionary = run.recommended, run.dictionary
         self.is_validation = run.is_validation
-        notes = run.manifest["validation"]["notes"] if run.is_validation else []
-        self.is_of_export = any(note["code"] == "exported" for note in notes)
+        self.is_of_export = run.is_of_export
         self.locked = next(iter(self.members(AUTO)), None)
         """The final single pipeline."""
 

@@ -31,7 +31,7 @@ def test_a_reader_can_walk_the_site(site, locked_run):
         assert "One cohort cannot show" in page.inner_text("main")
         row = page.get_by_role("row").filter(has_text="later").first.inner_text()
         assert "later" in row and "run" in row and "Severe = yes" in row
-        links = page.locator("main a[href]").evaluate_all(
+        links = page.locator("main a[href]:not([role=tab])").evaluate_all(
             "all => all.map(a => a.getAttribute('href'))"
         )
         assert len(links) > 50
@@ -55,7 +55,7 @@ def test_an_export_is_published_only_while_it_is_passed(site, locked_run, tmp_pa
         front = penux_bench.publish(sources, out=tmp_path / "site")
         assert 'href="models/our-model/model-card.html"' in front.read_text("utf-8")
     with opened(front, width=390) as page:
-        expect(page.locator(".xtitle").first).to_be_in_viewport()
+        expect(page.locator(".role-axis-title").first).to_be_in_viewport()
         page.get_by_role("link", name="Calculator").click()
         expect(page.get_by_role("button", name="New patient")).to_be_visible()
     penux_bench.publish(locked_run, out=front.parent)

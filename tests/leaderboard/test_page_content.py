@@ -58,7 +58,7 @@ def test_no_claim_is_made_without_the_reference(awkward_run):
     run = variant(awkward_run)
     run.manifest["plan"]["reference"] = "broken+none"
     answer = paragraphs(run, "lead")
-    assert "no result for the reference, broken+none," in answer and "beat" not in answer
+    assert "no result for the reference, broken," in answer and "beat" not in answer
 
 
 def test_a_failed_pipeline_shows_its_reason_and_no_number(awkward_run):
@@ -93,7 +93,7 @@ def test_one_pipeline_with_fixed_settings_is_shown_once_and_not_called_tuned(awk
     board, spaces = awkward_run.leaderboard, awkward_run.tables["spaces"]
     alone = board[board["pipeline"].isin(["logistic+none", "auto", "ensemble"])]
     html = markup(variant(awkward_run, leaderboard=alone, spaces=spaces.assign(searched=False)))
-    assert "were fixed in advance" in html and "Repeats the only pipeline" in html
+    assert "were fixed in advance" in html and "<code>auto" not in html
     for absent in (
         '<option value="auto"',
         "How the pipelines rank",

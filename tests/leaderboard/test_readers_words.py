@@ -77,7 +77,7 @@ def test_the_page_speaks_in_the_readers_words_and_keeps_stored_names_findable(ru
     assert text.index("Cause: Gallstones") < text.index("Cause: Alcohol")
     assert "<b>&" not in html
     assert "SMOTE" in text.split("The typical effect of each handler")[1].split("Medians over")[0]
-    assert "a blend of several" in lead and "blend has no SHAP values of its own" in text
+    assert "a blend of several" in lead and "the models behind it" in text
 
 
 def test_the_papers_files_do_too(run):

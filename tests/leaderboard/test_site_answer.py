@@ -109,7 +109,7 @@ def test_a_reader_finds_the_answer_changes_the_metric_and_opens_a_cohort(site):
         assert answer.inner_text().startswith(by_metric.get_group("auc")["method"].iloc[0])
         assert "on AUC over 3 cohorts" in answer.inner_text()
         assert "downsampling" in page.inner_text("main > section")
-        box = figure.locator(".point").first.bounding_box()
+        box = figure.locator(".mark-symbol.role-mark path").first.bounding_box()
         assert 0 < box["x"] < 390 and box["y"] < 844
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         assert "only 2 of 3 cohorts" in page.inner_text("main")

@@ -49,7 +49,7 @@ def test_transforms_variants_refits_and_a_fixed_threshold_are_named(tmp_path):
             assert said in text
         for unsaid in ("TPE sampler", "random search", "grouped by patient", "locked threshold"):
             assert unsaid not in text
-    assert "Skipped before any fit, and so not ranked: small+none." in methods
+    assert "Skipped before any fit, and so not ranked: small." in methods
     assert "Failed in fitting, and so not ranked: broken+none." in methods
     assert "fixed threshold of 20.0%" in page and "was fixed before testing" in page
     assert NEAR_PERFECT not in page and NO_OUTCOME not in page

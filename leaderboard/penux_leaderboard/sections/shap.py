@@ -16,8 +16,12 @@ from penux_leaderboard.plots import (
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import count
 
-MOST_BARS = 15
+IMPORTANCE, MOST_BARS = "shap_importance", 15
+OWN_SCALE = "Values are on the model’s own {} scale, stretched like the risks by any recalibration."
+COMBINED = "Values are on the {} scale of the final risk."
 METHODS = {
+    "approximate": "are worked out from those of the models behind it, so they add up to each "
+    "prediction but are approximate",
     "exact": "are exact, against the real training rows",
     "sampled": "are estimated by sampling the real training rows, so small ones are noisy",
     "paths": "are against the rows that the trees were grown on, with any resampling or weights",
@@ -26,7 +30,7 @@ METHODS = {
 
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
-    importances, swarms = map(standings.by_pipeline, ("shap_importance", "shap_beeswarm"))
+    importances, swarms = map(standings.by_pipeline, (IMPORTANCE, "shap_beeswarm"))
     options = {name: _explanation(own, swarms.get(name)) for name, own in importances.items()}
     unexplained = standings.by_pipeline("learning_curve").keys() - importances.keys()
     facts = run.manifest["plan"].get("model_facts", {})
@@ -48,7 +52,10 @@ def sections(run: Run) -> Iterator[Section]:
 
 def why_unexplained(standings: Standings) -> str:
     how = "its top row" if standings.locked_by_test_folds else "the best on training patients"
-    return f"SHAP values are slow to compute, so each model has them for one pipeline: {how}."
+    said = f"SHAP values are slow to compute, so each model has them for one pipeline: {how}."
+    if standings.recommends_blend and standings.quoted not in standings.by_pipeline(IMPORTANCE):
+        said += " This run has none for the blend, whose members may lean on different predictors."
+    return said
 
 
 def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[Block]:
@@ -68,8 +75,8 @@ def _explanation(importance: pd.DataFrame, swarm: pd.DataFrame | None) -> list[B
     if swarm is not None:
         figures.append(beeswarm(swarm, scale))
     note = (
-        f"Values are on the model’s own {scale} scale, stretched like the risks by any "
-        f"recalibration. They cover {count(stated['rows'], 'held-out record')}, and "
+        f"{(COMBINED if stated['method'] == 'approximate' else OWN_SCALE).format(scale)} "
+        f"They cover {count(stated['rows'], 'held-out record')}, and "
         f"{METHODS.get(stated['method'], 'are all 0')}."
     )
     return [Text(note), Columns(figures)]

@@ -16,7 +16,7 @@ from penux_bench.data.audit.returning import join_returning
 from penux_bench.data.audit.unnamed_keys import check_unnamed_keys
 from penux_bench.data.census import Census
 from penux_bench.data.cohort import Cohort, Column, Dtype, Study
-from penux_bench.data.dictionary.of_cohort import dictionaries
+from penux_bench.data.dictionary.of_cohort import dictionaries, own_labels
 from penux_bench.data.files.reading import read_table
 from penux_bench.data.images import with_images
 from penux_bench.data.outcome import Outcome, code_other_outcome, code_outcome
@@ -41,9 +41,11 @@ def load_cohort(
     complete_cases: bool = False,
     readers: Sequence[Extractor] = (),
     holdout_columns: Collection[str] = (),
+    own_dictionary: Path | None = None,
 ) -> Cohort:
     """Read, type and audit a table. Raises `InputError` where the user must decide something."""
     table = read_table(source, settings)
+    labels = own_labels(source, own_dictionary, settings.encoding)
     declared = declare(table, settings)
     declared.holdout_columns.update(holdout_columns)
     declared.dropped.update(holdout_columns)
@@ -116,7 +118,7 @@ def load_cohort(
         flow=flow,
         columns=reports,
         notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice), *leak_notes],
-        dictionaries=dictionaries(source, settings, declared, reports, rows, census.patient[rows]),
+        dictionaries=dictionaries(labels, settings, declared, reports, rows, census.patient[rows]),
     )
     index = pd.RangeIndex(len(rows))
     thirds = {each: cut_into_thirds(declared, each, rows) for each in declared.subgroups}

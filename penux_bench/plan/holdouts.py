@@ -35,6 +35,7 @@ def load_parts(
         complete_cases=complete_cases,
         readers=readers,
         holdout_columns=defining,
+        own_dictionary=source.dataset.dictionary if source.dataset else None,
     )
     if not experiment.holdouts:
         return cohort, {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +35,8 @@ class Dataset:
     """In plain words, as in "Death within 30 days"."""
     outcome_definition: str = ""
     """How the yes/no outcome was made, where follow-up varies."""
+    dictionary: Path | None = None
+    """A file of labels, units and level names, as `--dictionary` takes. The user's own wins."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The source's columns that `load` leaves out, each with the reason."""
     suite: str | None = None

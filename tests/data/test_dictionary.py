@@ -176,3 +176,14 @@ def test_the_draft_holds_no_patients_value_and_replaces_no_file(checked, table, 
     again = CliRunner().invoke(main, line)
     assert again.exit_code == 2 and "would overwrite" in again.output
     assert draft.read_text() == filled
+
+
+def test_a_datasets_own_words_are_used_and_the_users_win(tmp_path):
+    (file := tmp_path / "words.csv").write_text(HEADER + "age,Age at ERCP,,,,\n")
+    plan = penux_bench.check("post-ercp", models="logistic", dictionary=file)
+    words = Dictionary.of(plan.cohort.study.audit)
+    assert words.title("age") == "Age at ERCP (years)"
+    assert words.level("rx", "1_indomethacin") == "Indomethacin"
+    assert all(words.label(column.name) != column.name for column in plan.cohort.columns)
+    # Three patients came from the fourth centre.
+    assert "Case" not in str(words.stored())

@@ -135,7 +135,7 @@ def test_one_choice_drives_every_figure_or_the_figure_says_why_not(page, awkward
 def test_the_recommended_model_and_the_reference_are_explained(page, awkward_run):
     for name in (awkward_run.recommended, awkward_run.manifest["plan"]["reference"]):
         choose(page, name)
-        title = page.locator("#pipeline option:checked").inner_text().split(" (")[0]
+        title = page.locator("#pipeline option:checked").inner_text()
         swarm = figure(page, "Explanations", "SHAP beeswarm")
         assert swarm.evaluate("each => each.closest('[data-option]').dataset.option") == name
         curves = legend(figure(page, "Explanations", "Learning curves"))

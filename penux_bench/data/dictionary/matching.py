@@ -75,13 +75,13 @@ def matched(written: Written, columns: Collection[str], in_use: InUse) -> Dictio
 
 
 def shareable(own: Dictionary, in_use: InUse) -> Dictionary:
-    """Of the labels inside the cohort's file, which need no check."""
+    """Of the labels that come with the cohort, which need no check."""
     held = {column: found for column in own.entries if (found := in_use(column)) is not None}
     entries = {}
     for column, found in held.items():
         entry = own.entry(column)
         levels = {} if found.is_numeric else _shared_levels(entry.levels, found)
-        entries[column] = Entry(label=entry.label, levels=levels)
+        entries[column] = Entry(label=entry.label, unit=entry.unit, levels=levels)
     return _distinct(entries, held)
 
 

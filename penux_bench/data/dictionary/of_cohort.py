@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.data.audit.report import ColumnReport, Dictionaries
+from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.data.dictionary.matching import Held, matched, shareable
 from penux_bench.data.dictionary.reading import labels_within, read_dictionary
 from penux_bench.data.roles import Declared
@@ -30,8 +31,17 @@ def _held(
     return Held(declared.labels(name).texts().iloc[rows], patient)
 
 
+def own_labels(
+    source: Path | pd.DataFrame, shipped: Path | None, encoding: str | None
+) -> Dictionary:
+    """Those that come with the cohort: a dataset's dictionary, or the labels inside a file."""
+    if shipped:
+        return Dictionary(entries=read_dictionary(Path(shipped)).entries)
+    return labels_within(source, encoding) if isinstance(source, Path) else Dictionary()
+
+
 def dictionaries(
-    source: Path | pd.DataFrame,
+    own: Dictionary,
     settings: CohortSettings,
     declared: Declared,
     reports: list[ColumnReport],
@@ -41,10 +51,8 @@ def dictionaries(
     """`patient` is of the analysed `rows`."""
     used = set(columns_in_use(reports, declared.subgroups))
     in_use, found = partial(_held, declared, used, rows, patient), Dictionaries()
-    if isinstance(source, Path):
-        within = shareable(labels_within(source, settings.encoding), in_use)
-        if within.entries:
-            found["within"] = within.stored()
+    if (within := shareable(own, in_use)).entries:
+        found["within"] = within.stored()
     if settings.dictionary:
         written = read_dictionary(settings.dictionary)
         found["given"] = matched(written, declared.table.columns, in_use).stored()

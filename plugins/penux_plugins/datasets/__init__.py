@@ -1,6 +1,6 @@
 """Cohorts that ship with penux-bench, and those of the suite `clinical`."""
 
-from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,12 +9,12 @@ from penux_plugins.datasets import clinical
 from penux_plugins.datasets.clinical.recipe import STUDY_NUMBER, SUITE
 from penux_plugins.datasets.pancreatitis import COMPLICATIONS, simulate
 
+ERCP = Path(__file__).with_name("post_ercp")
 ERCP_LEFT_OUT = {"bleed": "Known only after the procedure", "id": STUDY_NUMBER}
 
 
 def post_ercp() -> pd.DataFrame:
-    with files(__name__).joinpath("post_ercp/indo_rct.csv").open("rb") as file:
-        return pd.read_csv(file).drop(columns=list(ERCP_LEFT_OUT))
+    return pd.read_csv(ERCP / "indo_rct.csv").drop(columns=list(ERCP_LEFT_OUT))
 
 
 def breast_cancer() -> pd.DataFrame:
@@ -40,6 +40,7 @@ def register_datasets() -> list[Dataset]:
             title="Pancreatitis after ERCP",
             outcome_name="Pancreatitis after ERCP",
             outcome_definition="`outcome` is 1_yes.",
+            dictionary=ERCP / "dictionary.csv",
             left_out=ERCP_LEFT_OUT,
             suite=SUITE,
         ),

@@ -24,7 +24,10 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install --constraint constraints.txt ".[suite]"
       - name: Fit the reference, and rank every stored method against it
-        run: penux-bench suite clinical --models logistic --preset quick --no-explain --out site --title "The clinical suite"
+        run: |
+          penux-bench suite clinical --models logistic --no-explain --out site --title "The clinical suite"
+          penux-bench suite clinical --models logistic --no-explain --out site/quick --preset quick \
+            --title "The clinical suite, with the quick preset"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

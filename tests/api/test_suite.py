@@ -203,9 +203,10 @@ def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeyp
 
 
 @pytest.mark.skipif(not find_spec("SurvSet"), reason="needs the suite extra")
-def test_the_shipped_results_are_of_todays_cohorts_and_defaults():
-    submission = joining.Submission(ROOT / "leaderboard/results/built-in-quick")
-    plan = penux_bench.check("burns", preset="quick")
+@pytest.mark.parametrize("preset", ["standard", "quick"])
+def test_the_shipped_results_are_of_todays_cohorts_and_defaults(preset):
+    submission = joining.Submission(ROOT / f"leaderboard/results/built-in-{preset}")
+    plan = penux_bench.check("burns", preset=preset)
     suite = {each.name for each in plan.registry.all(Dataset) if each.suite == "clinical"}
     assert submission.about["cohorts"].keys() == suite
     stored = submission.like(penux_bench.Run("", json.loads(json_text(manifest(plan)))))

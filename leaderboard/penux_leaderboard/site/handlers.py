@@ -116,4 +116,4 @@ def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
         ),
     )
     about = {n: a for e in suite.counted for n, a in e.run.manifest["plan"]["imbalance"].items()}
-    yield Bullets([f"{name}: {about[name]}" for name in names if about.get(name)])
+    yield Bullets([f"{step_in_words(name)}: {about[name]}." for name in names if about.get(name)])

@@ -81,6 +81,15 @@ def reserved(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         yield from ranking(suite, unseen, "Reserved cohorts: methods")
 
 
+def _is_labelled_above(data: pd.DataFrame) -> np.ndarray:
+    """A label goes on the side away from its point's nearest neighbour."""
+    x, y = np.log(data["seconds"].clip(lower=1e-3).to_numpy()), data["difference"].to_numpy()
+    # A label is much wider than it is high.
+    across, up = (np.subtract.outer(v, v) / (np.ptp(v) or 1) for v in (x, y))
+    apart = np.hypot(across, 2.5 * up) + np.diag(np.full(len(x), np.inf))
+    return y >= y[apart.argmin(axis=1)]
+
+
 def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
     table = comparison.table[["method", "difference"]]
     data = table.assign(seconds=table["method"].map(suite.seconds)).dropna().sort_values("seconds")
@@ -88,9 +97,9 @@ def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         yield Text("The reference has no figure for this metric, or no method was timed.")
         return
     merit = data["difference"] * comparison.measure.sign
-    data = data.assign(frontier=merit >= merit.cummax())
+    data = data.assign(frontier=merit >= merit.cummax(), above=_is_labelled_above(data))
     ends = [data["seconds"].min() / 2, data["seconds"].max() * 2]
-    place, rise = ("seconds", "difference"), 13 * comparison.measure.sign
+    place = "seconds", "difference"
     best, rest = {"frontier": True}, {"frontier": False}
     elsewhere = " Stored methods were timed on another machine, so compare with them loosely."
     yield Figure(
@@ -101,8 +110,8 @@ def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
             line(*place, where=best, name="Nothing faster is better", steps=True, size=1),
             points(*place, GREY, where=rest, size=8),
             points(*place, where=best, size=10),
-            texts(*place, "method", where=rest, rise=-rise, size=11),
-            texts(*place, "method", where=best, rise=rise, size=11),
+            texts(*place, "method", where={"above": False}, rise=-12, size=11),
+            texts(*place, "method", where={"above": True}, rise=12, size=11),
         ],
         axes(
             axis("CPU seconds on a typical cohort", log=True, format=",~r"),
@@ -113,6 +122,7 @@ def against_time(suite: Suite, comparison: Comparison) -> Iterator[Block]:
         + elsewhere
         * bool(suite.stored),
         height=420,
+        narrowest=640,
     )
 
 

@@ -32,8 +32,8 @@ class Submission:
 
     @cached_property
     def _tables(self) -> Tables:
-        options: dict[str, Any] = {"dtype": {"cohort": str}, "float_precision": "round_trip"}
-        return {name: pd.read_csv(self.folder / f"{name}.csv", **options) for name in EVIDENCE}
+        files = {name: self.folder / f"{name}.csv" for name in EVIDENCE}
+        return {name: pd.read_csv(file, dtype={"cohort": str}) for name, file in files.items()}
 
     def like(self, run: Run) -> Tables | None:
         """Its results on the run's very data, folds and settings, if it has any."""

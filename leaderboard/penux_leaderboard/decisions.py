@@ -1,24 +1,41 @@
-"""How a run set its threshold, recalibrated, blended and ranked, in its plugins' own words."""
+"""How a run set its threshold, recalibrated, blended and ranked, in sentences."""
 
+from collections.abc import Sequence
 from math import ceil, log
 
 from penux_bench.results.decision_facts import MetricFacts, PluginFacts
 from penux_bench.results.run import Run
 from penux_bench.settings.threshold import FIXED
 from penux_bench.stats.comparisons import HOLM, MAX_T
-from penux_leaderboard.wording import percent
+from penux_leaderboard.wording import listed_in_full, percent, phrase
 
 INNER = "inner out-of-fold predictions"
 CORRECTIONS = {
     MAX_T: "the step-down max-T method, which uses the correlation between pipelines",
     HOLM: "Holm’s method",
 }
+# The built-in plugins as a paper describes them. Any other is named, with its own description.
+RULES = {
+    "prevalence": "as the prevalence of the outcome, where Youden’s index is highest for "
+    "calibrated risks (or as the mean predicted risk, if the two were far apart)",
+    "youden": "as the risk that maximised the sum of sensitivity and specificity (Youden’s index)",
+    "sensitivity": "as a kernel-smoothed quantile of the risks of patients with the outcome",
+    "empirical_sensitivity": "as high as possible",
+}
+CALIBRATORS = {"logistic": "by Platt scaling (a logistic slope and intercept)"}
+BLENDERS = {
+    "shrunk": "to lower the log loss; they were non-negative, and shrunk towards prior weights "
+    "that the software fixes for each method",
+    "votes": "by greedy selection, which starts from the best models and adds whichever most "
+    "lowers the log loss",
+}
 
 
-def _own_words(plugin: PluginFacts) -> str:
-    """The plugin's name and its `about`, to end a sentence."""
-    about = plugin["about"].strip().rstrip(".")
-    return f"“{plugin['name']}”: {about}." if about else f"“{plugin['name']}”."
+def _how(plugin: PluginFacts, known: dict[str, str], values: Sequence[float] = ()) -> str:
+    name, about = plugin["name"], plugin["about"].strip()
+    at = f" at {listed_in_full(f'{value:g}' for value in values)}" * bool(values)
+    described = f" ({phrase(name, about)})" * bool(about)
+    return known.get(name) or f"by the {name.replace('_', ' ')} method{at}{described}"
 
 
 def threshold_kind(run: Run) -> str:
@@ -28,39 +45,40 @@ def threshold_kind(run: Run) -> str:
 
 def threshold_rule(run: Run) -> str:
     rule = run.decisions["threshold"]
-    written = ":".join([rule["name"], *(f"{value:g}" for value in rule["values"])])
-    named = f"by the rule {_own_words({'name': written, 'about': rule['about']})}"
+    how = _how(rule, RULES, rule["values"])
     if rule["fixed"]:
         # A rule's number need not be the threshold itself, so this is read from the results.
         used = run.tables.get("confusion")
-        at = "" if used is None else f" at a risk of {percent(used['threshold'].iloc[0], 1)},"
-        is_bare = rule["name"] == FIXED
-        return "The alert threshold was fixed in advance" + (
-            f"{at.rstrip(',')}." if is_bare else f"{at} {named}"
+        at = "" if used is None else f" at a risk of {percent(used['threshold'].iloc[0], 1)}"
+        return (
+            f"The alert threshold was fixed in advance{at}{f', {how}' * (rule['name'] != FIXED)}."
         )
     target = rule["target_sensitivity"]
-    aim = f", to reach a sensitivity ≥ {target:g}" if target else ""
+    aim = f"to reach a sensitivity ≥ {target:g}" if target else ""
     if assurance := rule.get("assurance"):
         aim += f" in new patients with {percent(assurance)} assurance"
         if needed := events_for_assurance(run):
             aim += f" (a nominal figure, since it takes {needed:,} events to support it)"
-    return f"The alert threshold was locked before testing, on {INNER}{aim}, {named}"
+    return f"The alert threshold was set before testing, on {INNER}, {how}{f', {aim}' * bool(aim)}."
 
 
 def recalibration(run: Run) -> str:
     calibrator = run.decisions["calibrator"]
-    how = f"on {INNER}, at the natural prevalence, by the calibrator {_own_words(calibrator)}"
+    how = f"{_how(calibrator, CALIBRATORS)}, fitted to {INNER} at the natural prevalence"
     if calibrator["probabilities"]:
-        return f"Risks were recalibrated {how}"
-    return f"Probabilities were not recalibrated; any model's score was made a risk {how}"
+        return f"Predicted risks were recalibrated {how}."
+    return (
+        "Predicted probabilities were not recalibrated; where a model gives only a score, this "
+        f"was converted to a risk {how}."
+    )
 
 
 def blending(run: Run) -> str:
     blender = run.decisions["blender"]
     averaged = "risks" if blender["scale"] == "risk" else "log-odds"
     return (
-        f"The ensemble was a weighted mean of several models' {averaged}, with shares set on "
-        f"{INNER} by the blender {_own_words(blender)}"
+        f"The blend was a weighted mean of the {averaged} that several models predicted. Its "
+        f"weights were chosen on {INNER} {_how(blender, BLENDERS)}."
     )
 
 
@@ -81,23 +99,24 @@ def events_for_assurance(run: Run) -> int | None:
     return needed if events < needed else None
 
 
-def multiplicity(run: Run) -> str:
+def multiplicity(run: Run, model: str = "the recommended model") -> str:
     """How the paired differences in AUC allowed for their number."""
     if (table := run.tables.get("comparisons")) is None:
         return ""
     planned = table[table["prespecified"] & (table["against"] == "reference")]
     said = [
-        f"The test of {name} against {baseline} was {main_test(run)}, and needed no correction."
-        for name, baseline in planned[["pipeline", "baseline"]].to_numpy()
+        f"The comparison of {model} with {baseline} was the {main_test(run)} test, and needed no "
+        "correction."
+        for baseline in planned["baseline"]
     ]
     said += [
-        f"{'The other' if said else 'The'} tests were corrected for their number by {words}."
+        f"{'The other' if said else 'The'} tests were corrected for multiplicity by {words}."
         for name, words in CORRECTIONS.items()
         if (table["correction"] == name).any()
     ]
     said = said or ["There was one test, which needed no correction."]
     if "recorded_rows" in table:
-        said.append("A clinical score was compared only on the rows where it was recorded.")
+        said.append("A clinical score was compared only where it was recorded.")
     return " ".join(said)
 
 

@@ -4,11 +4,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from penux_leaderboard.blocks import Cell
-from penux_leaderboard.standings import AUTO, ENSEMBLE, Standings
+from penux_leaderboard.standings import ENSEMBLE, Standings, as_title, in_prose
 from penux_leaderboard.wording import count, estimate, in_words, interval, listed, number
 
 VERDICTS = {"better": "beat", "worse": "did worse than", "tied": "was not shown to beat"}
-BLENDED = {AUTO: "Best single pipeline", ENSEMBLE: "Blend of models"}
 
 
 def stored_name(name: str, role: str = "") -> Markup:
@@ -17,16 +16,19 @@ def stored_name(name: str, role: str = "") -> Markup:
 
 
 def named_cell(name: str, role: str = "") -> Cell:
-    return Cell(BLENDED.get(name, name), stored_name(name, role))
+    return Cell(as_title(name), stored_name(name, role))
 
 
 def answer_text(standings: Standings) -> str:
-    """With no markup."""
-    sentences = recommended_figure(standings), against_reference(standings)
+    """With no markup, for the terminal, whose tables have stored names."""
+    sentences = (
+        recommended_figure(standings, f" ({standings.recommended})"),
+        against_reference(standings),
+    )
     return Markup(" ").join(sentences).striptags()
 
 
-def recommended_figure(standings: Standings) -> Markup:
+def recommended_figure(standings: Standings, stored: str = "") -> Markup:
     if standings.recommended not in standings.ranked:
         return Markup("AUC is undefined, so nothing is ranked: no test set holds both outcomes.")
     row, models = standings.rows[standings.recommended], standings.of_kind("model")
@@ -38,20 +40,24 @@ def recommended_figure(standings: Standings) -> Markup:
     )
     if standings.is_validation:
         which = "exported" if standings.is_of_export else "recommended"
-        return Markup("The {} model, {}, {}").format(which, standings.recommended, reached)
+        name = standings.recommended if stored else in_prose(standings.recommended)
+        return Markup("The {} model, {}, {}").format(which, name, reached)
     if len(models) == 1:
         return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
     if standings.recommended == ENSEMBLE:
-        what = "ensemble, which had only one model to blend"
-        what = "a blend of several (ensemble)" if standings.has_blend else what
-        return Markup("The recommended model, {}, {}").format(what, reached)
-    return Markup("{} {}").format(best_of_all(standings), reached)
+        what = (
+            "a blend of several"
+            if standings.has_blend
+            else "a blend that had only one model to blend"
+        )
+        return Markup("The recommended model, {}{}, {}").format(what, stored, reached)
+    return Markup("{} {}").format(best_of_all(standings, stored), reached)
 
 
-def best_of_all(standings: Standings) -> str:
+def best_of_all(standings: Standings, stored: str = "") -> str:
     by = "" if standings.by_auc else f" by {standings.rank_by['label']}"
     pipelines = count(len(standings.of_kind("model")), "pipeline")
-    return f"The best of {pipelines}, chosen{by} without seeing the test patients (auto),"
+    return f"The best of {pipelines}, chosen{by} without seeing the test patients{stored},"
 
 
 def against_reference(standings: Standings) -> str:

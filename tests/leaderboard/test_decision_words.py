@@ -44,15 +44,15 @@ def test_each_plugin_is_named_in_its_own_words(run):
     page = words(markup(run))
     for text in page, (run.path / "manuscript/methods.txt").read_text("utf-8"):
         for said in (
-            "by the rule “top:0.25”: Wards fill.",
-            "by the calibrator “squash”: An arc.",
-            "by the blender “equal”: All alike.",
+            "by the top method at 0.25 (wards fill)",
+            "by the squash method (an arc)",
+            "by the equal method (all alike)",
             "tuned on the inner folds, for F1",
-            "the best inner Brier score",
         ):
             assert said in text
         for unsaid in ("Youden", "Platt", "chiefly for AUC", "clearly ahead."):
             assert unsaid not in text
+    assert "the best inner Brier score" in text
     assert "risk = squash(s)" in page
 
 

@@ -31,7 +31,7 @@ def test_the_answer_quotes_the_recommended_row_and_not_the_top_row(awkward_run):
     assert "a blend of several" in answer
     plain = awkward_run.tables["choices"].query("member == 'logistic+none'")
     assert "only one model to blend" in paragraphs(variant(awkward_run, choices=plain), "lead")
-    assert "(auto), reached 0.600 (95% CI 0.550–0.650)" in answer
+    assert "test patients, reached 0.600 (95% CI 0.550–0.650)" in answer
     assert "includes luck" in answer
     assert f"{awkward.OUTCOME} = severe" in answer
     assert "300 records from 280 patients" in answer

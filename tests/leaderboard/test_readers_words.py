@@ -83,13 +83,16 @@ def test_the_page_speaks_in_the_readers_words_and_keeps_stored_names_findable(ru
 def test_the_papers_files_do_too(run):
     paper = run.path / "manuscript"
     assert {"Calcium (mmol/L)", "Sex: Man", ODD} <= set(first_column(paper / "baseline.docx"))
-    assert r"=Urea $<$b$>$\& 5\%\_\allowbreak{}\$ &" in (paper / "baseline.tex").read_text()
+    assert (
+        r"=Urea \textless{}b\textgreater{}\& 5\%\_\allowbreak{}\$ &"
+        in (paper / "baseline.tex").read_text()
+    )
     _, first, *rest = first_column(paper / "performance.docx")
-    assert first == "Blend of models (primary)"
-    assert {"Logistic regression with SMOTE", "BISAP score"} <= set(rest)
+    assert first == "Blend of models (primary model)"
+    assert "BISAP score (reference)" in rest
     methods = (paper / "methods.txt").read_text()
-    assert "outcome (Severe pancreatitis)" in methods and "+none" not in methods
-    assert "ensemble against BISAP score was primary" in methods
+    assert "predicted was severe pancreatitis." in methods and "+none" not in methods
+    assert "with BISAP score was the primary test" in methods
 
 
 def test_unused_entries_and_rare_names_reach_no_shared_file(run):

@@ -44,13 +44,13 @@ def test_transforms_variants_refits_and_a_fixed_threshold_are_named(tmp_path):
             "200 trees in place of 60 for extremely randomised trees",
             "at 1/3 of the learning rate for LightGBM",
             "The hyperparameters of Gaussian naive Bayes were fixed in advance",
-            "With no patient key",
+            "no patient identifier",
         ):
             assert said in text
         for unsaid in ("TPE sampler", "random search", "grouped by patient", "locked threshold"):
             assert unsaid not in text
-    assert "Skipped before any fit, and so not ranked: small." in methods
-    assert "Failed in fitting, and so not ranked: broken+none." in methods
+    assert "Skipped before any fit, and so not evaluated: small." in methods
+    assert "Failed in fitting, and so not evaluated: broken." in methods
     assert "fixed threshold of 20.0%" in page and "was fixed before testing" in page
     assert NEAR_PERFECT not in page and NO_OUTCOME not in page
 
@@ -61,7 +61,7 @@ def test_the_sampler_is_named_only_if_it_proposed_a_trial(tmp_path, more, search
     settings = {"models": "logistic,mlp", "trials": RANDOM_TRIALS + more, "spaces": spaces}
     for text in ran(tmp_path, cohort(120), **settings):
         assert [name for name in ("random search", "TPE sampler") if name in text] == [search]
-        assert "grouped by patient (patient)" in text and "ridge penalty" not in text
+        assert "grouped by patient, so" in text and "ridge penalty" not in text
         assert "The hyperparameters of logistic regression were fixed" in text
 
 

@@ -77,15 +77,15 @@ def calibration_figure(
             ),
         ]
         what = (
-            "Curves are restricted cubic splines with 95% bands, and points are groups of patients "
-            "with similar risks."
+            "Curves are restricted cubic splines with 95% confidence bands, and points are groups "
+            "of patients with similar risks."
         )
     else:
         traces += [
             band("risk", "low", "high", where={"part": GROUP}, split=by),
             *joined_points("risk", "observed", where={"part": GROUP}, split=by),
         ]
-        what = "Each point is a group of patients with similar risks, with its 95% interval."
+        what = "Points are groups of patients with similar risks, with 95% confidence intervals."
     # Both axes end just past the highest point, since a rare event's risks are all small.
     top = min(1.08 * max(part[["risk", "observed"]].max(axis=None) for part in parts), 1) or 1
     height = min(max(top, min(parts[-1]["high"].max(), 1.4 * top)), 1)
@@ -150,7 +150,7 @@ def decision_figure(
         line("threshold", "net_benefit", split=by),
     ]
     layout = axes(
-        share_axis("Risk at which you would act", range=[0, top]),
+        share_axis("Threshold probability", range=[0, top]),
         axis("Net benefit", range=[-0.2 * rate, 1.08 * rate]),
     )
     return Figure("Decision curves", curves, traces, layout, caption=note, height=HEIGHT)
@@ -163,8 +163,8 @@ def learning_figure(curves: pd.DataFrame, note: str = "") -> Figure:
         *joined_points(along, "auc", BLUE, split=by),
     ]
     caption = (
-        "AUC on test patients after training on part of the records. The band is the 95% interval "
-        f"of the first curve. {note}"
+        "The AUC in held-out patients, after training on part of the records. The band is the 95% "
+        f"confidence interval of the first curve. {note}"
     )
     layout = axes(axis("Training records", zero=True), axis("AUC"))
     return Figure("Learning curves", curves, traces, layout, caption=caption.strip(), height=320)

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import escape
 
-from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Figure
-from penux_leaderboard.figures.paper import paper_figures
 from penux_leaderboard.figures.spec import COLUMN_SPAN, specification
 from penux_leaderboard.rendering import plain, writable
 
@@ -28,10 +26,9 @@ class Rendered(NamedTuple):
     width_mm: float
 
 
-def rendered(run: Run) -> list[Rendered]:
-    """`run` is in the reader's words."""
+def rendered(figures: dict[str, Figure]) -> list[Rendered]:
     with ThreadPoolExecutor(2) as threads:
-        return list(threads.map(_rendered, *zip(*paper_figures(run).items(), strict=True)))
+        return list(threads.map(_rendered, figures, figures.values()))
 
 
 def _rendered(name: str, figure: Figure) -> Rendered:

@@ -1,7 +1,7 @@
 """The flow of participants: boxes down the left, and those who left to the right."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,11 +13,11 @@ from penux_leaderboard.plots import INK, axes, axis, boxes, line, points, texts
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import Row, count, design, percent
 
+NO_OUTCOME = "with no recorded outcome"
 EXCLUSIONS = {
-    "known_by_key": "of development patients",
-    "known_by_values": "copied from development",
-    "without_outcome": "with no outcome",
-    "without_predictors": "with too few known predictors",
+    "of patients in development": ["known_by_key", "known_by_values"],
+    NO_OUTCOME: ["without_outcome"],
+    "with too few known predictors": ["without_predictors"],
 }
 GAP, PADDING, ROW = 20, 12, LINE_HEIGHT + 2
 STEM, WIDEST = 0.2, 420
@@ -46,38 +46,57 @@ def _excluded(counts: dict[str, int]) -> list[Box]:
     return [Box([f"Excluded: {sum(counts.values()):,}", *said], aside=True)] if said else []
 
 
+def set_name(holdout: str) -> str:
+    return re.sub("( set)?$", " set", holdout.replace("_", " "), count=1)
+
+
+def development_losses(run: Run) -> tuple[int, dict[str, int]]:
+    """The records in the table, and how many were excluded for each reason."""
+    audit, held = run.manifest["audit"], records(run.tables.get("cohorts"))[1:]
+    first, *later = (step["rows"] for step in audit["flow"])
+    eligible = later[-2 if held else -1]
+    shared = eligible - audit["rows"] - sum(row["n"] for row in held)
+    return first, {
+        NO_OUTCOME: first - later[0],
+        "with a missing predictor": later[0] - eligible,
+        "of patients in a held-out set": shared,
+    }
+
+
+def validation_losses(run: Run) -> tuple[int, dict[str, int]]:
+    sums = run.tables["left_out"].drop(columns="cohort").sum()
+    lost = {why: int(sums.reindex(keys).sum()) for why, keys in EXCLUSIONS.items()}
+    return int(sums["rows_in_table"]), lost
+
+
 def _development(run: Run, title: str) -> Iterator[Box]:
     audit, plan = run.manifest["audit"], run.manifest["plan"]
-    sizes = [step["rows"] for step in audit["flow"]]
-    held = records(run.tables.get("cohorts"))[1:]
-    losses = [before - after for before, after in pairwise(sizes)]
-    yield Box([f"{title}: {count(sizes[0], 'record')}"], starts=True)
-    reasons = ("with no outcome", "with a gap in a predictor")
-    yield from _excluded(dict(zip(reasons, losses[:-1] if held else losses, strict=False)))
-    yield from (Box(_cohort(row, f"Held out ({row['cohort']})"), aside=True) for row in held)
-    if held:
-        yield from _excluded({"of held-out patients": losses[-1] - sum(r["n"] for r in held)})
-    used = "Training set" if held else "Analysed"
+    held, (given, losses) = records(run.tables.get("cohorts"))[1:], development_losses(run)
+    yield Box([f"{title}: {count(given, 'record')}"], starts=True)
+    yield from _excluded(losses)
+    for row in held:
+        name = set_name(row["cohort"])
+        yield Box(_cohort(row, name[0].upper() + name[1:]), aside=True)
+    used = "Development set" if held else "Analysed"
     yield Box(_analysed(used, audit["rows"], audit["patients"], audit["events"]))
     if not plan["holdout"]:
-        yield Box([f"Every record tested by {design(plan)}"])
+        yield Box([f"Internal validation by {design(plan)}"])
         return
     split = plan["folds"][0]
-    for side, name in (("test", "Test set"), ("training", "Used for fitting")):
+    for side, name in (("test", "Held-out part"), ("training", "Training set")):
         rows, events = split[f"{side}_rows"], split[f"{side}_events"]  # type: ignore[literal-required]
         yield Box(_analysed(name, rows, rows, events), aside=side == "test")
 
 
 def _validation(run: Run) -> Iterator[Box]:
     before, new = records(run.tables["cohorts"])[:2]
-    if (development := getattr(run, "development", None)) is not None:
-        yield from _development(development, "Development table")
+    if (development := run.development) is not None:
+        yield from _development(development, "Development data")
     else:
         yield Box(_cohort(before, "Development"), starts=True)
-    left_out = run.tables["left_out"].drop(columns="cohort").sum()
-    tables = "Validation table" + "s" * (len(run.tables["left_out"]) > 1)
-    yield Box([f"{tables}: {count(int(left_out['rows_in_table']), 'record')}"], starts=True)
-    yield from _excluded({why: int(left_out.get(key, 0)) for key, why in EXCLUSIONS.items()})
+    given, losses = validation_losses(run)
+    yield Box([f"Validation data: {count(given, 'record')}"], starts=True)
+    yield from _excluded(losses)
     yield Box(_cohort(new, "Analysed"))
 
 
@@ -107,7 +126,7 @@ def _placed(flow: Sequence[Box]) -> tuple[list[Row], list[Row]]:
 
 
 def flow_figure(run: Run) -> Figure:
-    flow = list(_validation(run) if run.is_validation else _development(run, "Cohort table"))
+    flow = list(_validation(run) if run.is_validation else _development(run, "Source data"))
     data, arrows = map(pd.DataFrame, _placed(flow))
     heads = [
         points("x", "y", INK, symbol=f"triangle-{way}", size=8, where={"head": way}, rows=arrows)

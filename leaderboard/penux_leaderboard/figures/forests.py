@@ -45,7 +45,7 @@ def pipelines_forest(standings: Standings, names: Sequence[str], lead: str = REC
             (APART["better"], APART["better"], GREEN, "triangle-right", False),
         )
     ]
-    caption = "Lines are 95% intervals."
+    caption = "Lines are 95% confidence intervals."
     if standings.reference:
         caption += f" The dotted line is the reference, {standings.reference}."
         traces.insert(0, upright(standings.rows[standings.reference]["auc"]))
@@ -60,14 +60,14 @@ def cohorts_forest(rows: Sequence[Row], pooled: Row | None) -> Figure:
     """`rows` are one model's, with development's first."""
     data = pd.DataFrame(rows, columns=["cohort", "n", "events", *AUC])
     data = data.assign(kind=["before", *["new"] * (len(rows) - 1)])
-    caption = "Lines are 95% intervals, and the dotted line is chance."
+    caption = "Lines are 95% confidence intervals, and the dotted line is chance."
     caption += " A cohort with one outcome only has no AUC." * bool(data["auc"].isna().any())
     if pooled:
         mean = pd.DataFrame([{**pooled, "cohort": POOLED, "kind": "mean"}], columns=data.columns)
         data = pd.concat([data, mean], ignore_index=True)
         caption += (
-            f" The mean of the new cohorts is {in_words(estimate(pooled, 'auc'))}, with I² = "
-            f"{percent(pooled['i_squared'])}; with few cohorts its interval is wide."
+            f" The random-effects mean is {in_words(estimate(pooled, 'auc'))}, with I² = "
+            f"{percent(pooled['i_squared'])}."
         )
     traces = [
         upright(0.5),
@@ -89,5 +89,5 @@ def carried_forest(table: pd.DataFrame, pipelines: Sequence[str], cohorts: Seque
         rows[["cohort", "pipeline", *AUC]].assign(offset=offset),
         [upright(0.5), forest("pipeline", "auc", split="cohort", shift="offset", size=7)],
         axes(AUC_AXIS, names_axis(pipelines, step=6 + 11 * len(cohorts))),
-        caption="Lines are 95% intervals. The dotted line is chance.",
+        caption="Lines are 95% confidence intervals. The dotted line is chance.",
     )

@@ -1,5 +1,7 @@
 """SHAP values as a swarm of points."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -23,7 +25,8 @@ def _offsets(row: np.ndarray, shap: np.ndarray) -> np.ndarray:
     return np.round(0.36 * offset / np.maximum(widest, 6), 2) + 0.0
 
 
-def beeswarm(swarm: pd.DataFrame, scale: str) -> Figure:
+def beeswarm(swarm: pd.DataFrame, scale: str, high: Mapping[str, str] | None = None) -> Figure:
+    """`high` is the level that counts as high, for predictors that have two."""
     row, names = pd.factorize(swarm["feature"])
     data = swarm.assign(
         ranked=swarm["value_rank"].notna(), offset=_offsets(row, swarm["shap"].to_numpy())
@@ -43,14 +46,21 @@ def beeswarm(swarm: pd.DataFrame, scale: str) -> Figure:
             for ranked in (False, True)
         ),
     ]
-    hollow = " Hollow points are gaps or unordered categories." * (not data["ranked"].all())
+    ranked = set(data["feature"][data["ranked"]])
+    labels = {name: f"{name}: {level}" for name, level in (high or {}).items() if name in ranked}
+    pairs = ", or the category that is named" * bool(labels)
+    if high is None:
+        pairs = "; of two categories, the one that sorts later in the data is high"
+    hollow = " Hollow points are missing values or unordered categories."
     return Figure(
         "SHAP beeswarm",
         data,
         traces,
-        axes(axis(f"SHAP value ({scale})"), names_axis(list(names), step=ROW_HEIGHT)),
-        caption="Each point is a held-out patient; to the right, the predictor raised their risk. "
-        "Darker points have higher values of it; of two categories, the later in the alphabet, "
-        f"as the cohort’s file spells them, is high.{hollow} So that no patient can be traced, "
-        "each row is shuffled on its own and its most extreme points are drawn in.",
+        axes(
+            axis(f"SHAP value ({scale})"), names_axis(list(names), labels=labels, step=ROW_HEIGHT)
+        ),
+        caption="Each point is a Shapley additive explanation (SHAP) value in a held-out record. "
+        "To the right of zero, the predictor raised the predicted risk. Darker points have higher "
+        f"values of the predictor{pairs}.{hollow * (not data['ranked'].all())} To protect privacy, "
+        "the most extreme points are moved inwards.",
     )

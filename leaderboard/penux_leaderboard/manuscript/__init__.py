@@ -1,1 +1,1 @@
-"""What a paper needs: a methods paragraph, its tables, and a reporting checklist."""
+"""What an author submits: the paper, its supplement, its figures and two checklists."""

@@ -1,31 +1,57 @@
-"""The items of TRIPOD+AI in our own words: where the page answers each, and what is left."""
+"""The items of TRIPOD+AI in our own words: where the paper answers each, and what is left."""
 
 import csv
+from collections.abc import Iterator
 from importlib.resources import files
 
-from penux_bench.results.run import Run
-from penux_leaderboard.manuscript.tables import PaperTable, titled
+from penux_leaderboard.cautions import cautions
+from penux_leaderboard.manuscript.evaluation import subgroup_variables
+from penux_leaderboard.manuscript.parts import Heading, Manuscript, PaperTable, Paragraph, Part
+from penux_leaderboard.manuscript.study import Study
+
+SOURCE = (
+    "The numbers follow TRIPOD+AI (Collins GS et al., BMJ, 2024), and the wording is ours. "
+    "Journals ask for the official form, with page numbers from your manuscript."
+)
 
 
-def checklist_table(run: Run) -> PaperTable:
-    """An item falls wholly to the author if this run lacks its table, site or subgroup."""
+def pointers(places: dict[str, str], keys: str) -> str:
+    return "\n".join(places[key] for key in keys.split() if key in places)
+
+
+def _conditions(study: Study, places: dict[str, str]) -> set[str]:
+    """A site is a subgroup to the tables, but does not show that fairness was examined."""
+    settings = (study.development or study.run).manifest["settings"]
+    examined = bool(subgroup_variables(study))
+    holds = {
+        "sites": bool(study.sites) or (examined and bool(settings.get("site"))),
+        "subgroups": examined and bool(settings.get("subgroups")),
+        "compared": "by_outcome" in places or (study.run.is_validation and not study.is_of_export),
+    }
+    return {"", *(places.keys() - holds.keys()), *(name for name in holds if holds[name])}
+
+
+def _to_check(study: Study) -> Iterator[str]:
+    if study.run.is_validation:
+        yield from (note["text"] for note in study.run.manifest["validation"]["notes"])
+    runs = [study.run, *[study.development] * study.run.is_validation]
+    yield from dict.fromkeys(caution for run in runs if run for caution in cautions(run))
+
+
+def tripod(study: Study, places: dict[str, str]) -> Manuscript:
     lines = files(__package__).joinpath("tripod.csv").read_text("utf-8").splitlines()
-    settings, rows = run.manifest["settings"], []
-    present = {"", *run.tables}
-    if "subgroups" in run.tables:
-        present |= {"site" * bool(settings["site"]), "subgroup" * bool(settings["subgroups"])}
+    rows, left, met = [], [], _conditions(study, places)
     for item in csv.DictReader(lines, delimiter="|"):
-        answered = bool(item["where"]) and item["needs"] in present
-        rows.append(
-            {
-                "Item": item["item"],
-                "Asks for": item["topic"],
-                "On the page": item["where"] if answered else "",
-                "Only you can supply": item["author"] if answered else "All of it",
-            }
-        )
-    note = (
-        "The numbers follow TRIPOD+AI (Collins GS et al., BMJ, 2024), and the wording is ours. "
-        "Journals ask for the official form, with page numbers from your manuscript."
-    )
-    return PaperTable(titled(run, "TRIPOD+AI checklist"), rows, note)
+        if item["needs"] in met and (where := pointers(places, item["where"])):
+            cells = {"Item": item["item"], "Topic": item["topic"], "Reported in": where}
+            rows.append(cells | {"For you to add": item["author"]})
+        else:
+            left.append(f"{item['item']}, {item['topic'][0].lower()}{item['topic'][1:]}")
+    parts: list[Part] = [
+        PaperTable("Items that the paper and its supplement report", rows, SOURCE, text_columns=4),
+        Heading("Items left to you, where they apply"),
+        Paragraph(f"{'; '.join(left)}."),
+    ]
+    if warnings := list(_to_check(study)):
+        parts += [Heading("Check before you submit"), *map(Paragraph, warnings)]
+    return Manuscript(study.titled("TRIPOD+AI checklist"), parts)

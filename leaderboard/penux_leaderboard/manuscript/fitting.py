@@ -52,13 +52,19 @@ def _facts(run: Run) -> dict[str, ModelFacts]:
     return {name: own | {"title": brief[name]} for name, own in facts.items()}
 
 
-def _by_model(facts: dict[str, ModelFacts], words: Callable[[ModelFacts], str | None]) -> str:
-    """Models that were treated alike share a clause."""
+def _alike(
+    facts: dict[str, ModelFacts], words: Callable[[ModelFacts], str | None]
+) -> dict[str, str]:
+    """Each treatment, with the models that had it."""
     alike: dict[str, list[str]] = {}
     for name, own in facts.items():
         if text := words(own):
             alike.setdefault(text, []).append(phrase(name, own["title"]))
-    return "; ".join(f"{text} for {listed_in_full(titles)}" for text, titles in alike.items())
+    return {text: listed_in_full(titles) for text, titles in alike.items()}
+
+
+def _by_model(facts: dict[str, ModelFacts], words: Callable[[ModelFacts], str | None]) -> str:
+    return "; and ".join(f"{text} for {models}" for text, models in _alike(facts, words).items())
 
 
 def transforms(run: Run) -> Iterator[str]:
@@ -70,41 +76,40 @@ def transforms(run: Run) -> Iterator[str]:
         stated = run.manifest["settings"]["scaling"]
         how = SCALINGS.get(stated, "scaled or transformed as each model requires")
     if how and (kinds - {"category"} or run.manifest["plan"].get("images")):
-        yield f"Numbers were {how}."
+        yield f"Continuous predictors were {how}."
     if how and "category" in kinds:
-        yield "Categories were one-hot encoded."
-    raw = "left as recorded, with any gaps and labels,"
+        yield "Categorical predictors were one-hot encoded."
+    raw = "left as recorded, with any missing values and labels,"
     if whose := _by_model(facts, lambda own: raw if own.get("takes_table") else None):
         yield f"Predictors were {whose}."
 
 
 def _search(own: ModelFacts) -> str | None:
-    trials, path = count(own["trials"], "trial"), f"set values of {own['path']}"
+    trials, path = count(own["trials"], "trial"), f"preset values of {own['path']}"
     searches = {
-        "tpe": f"{trials} (after the first {own['trials_before_tpe']}, from Optuna's TPE sampler)",
+        "tpe": f"{trials} (after the first {own['trials_before_tpe']}, from Optuna’s TPE sampler)",
         "random": f"{trials} of random search",
         "grid": f"{trials} of grid search",
     }
     if search := searches.get(own["sampler"] or ""):
-        return f"by {search}{f', each over {path},' * bool(own['path'])}"
-    return own["path"] and f"over {path} alone"
+        return f"{search}{f', each over {path}' * bool(own['path'])}"
+    return own["path"] and f"a search over {path}"
+
+
+def tuned_models(run: Run) -> set[str]:
+    spaces, facts = run.tables.get("spaces"), _facts(run)
+    tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]]) & set(labels(run))
+    return {name for name in tuned if not facts or _search(facts[name])}
+
+
+def tuning_aim(run: Run) -> str:
+    goal = run.decisions["tune_by"]
+    return "chiefly for AUC" if goal["name"] == AUC else f"for {goal['label']} ({direction(goal)})"
 
 
 def tuning(run: Run) -> Iterator[str]:
-    settings, facts, names = run.manifest["settings"], _facts(run), labels(run)
-    goal = run.decisions["tune_by"]
-    by_auc = goal["name"] == AUC
-    spaces, trials = run.tables.get("spaces"), run.manifest["plan"]["trials"]
-    tuned = set() if spaces is None else set(spaces["model"][spaces["searched"]]) & set(names)
-    if facts:
-        names = {name: phrase(name, own["title"]) for name, own in facts.items()}
-        tuned = {name for name in tuned if _search(facts[name])}
-    if trials is None:
-        how = ", by grid search"
-    elif facts:
-        how = f": {_by_model(facts, _search)}"
-    else:
-        how = f", with up to {count(trials, 'trial')} each"
+    settings, facts, tuned = run.manifest["settings"], _facts(run), tuned_models(run)
+    names = labels(run) | {name: phrase(name, own["title"]) for name, own in facts.items()}
     itself = {name for name, own in facts.items() if own.get("tunes_itself")}
     if itself:
         searchers = listed_in_full([names[name] for name in names if name in itself])
@@ -112,14 +117,19 @@ def tuning(run: Run) -> Iterator[str]:
     if fixed := [label for name, label in names.items() if name not in tuned | itself]:
         yield f"The hyperparameters of {listed_in_full(fixed)} were fixed in advance."
     if tuned:
-        subject = "The others" if fixed or itself - tuned else "Hyperparameters"
-        aim = "chiefly for AUC" if by_auc else f"for {goal['label']} ({direction(goal)})"
-        yield f"{subject} were tuned on the inner folds, {aim}{how}."
+        subject = "Those of the other methods" if fixed or itself - tuned else "Hyperparameters"
+        trials, how = run.manifest["plan"]["trials"], ""
+        if trials is None or not facts:
+            how = f", with up to {count(trials, 'trial')} each" if trials else ", by grid search"
+        yield f"{subject} were tuned on the inner folds, {tuning_aim(run)}{how}."
+        for search, models in _alike({} if how else facts, _search).items():
+            yield f"For {models}, we used {search}."
     raced = [own for own in facts.values() if own["sampler"] and own["trials"] > 1]
     if any(own["starts_from_defaults"] for own in raced):
-        lead = ", kept unless another was clearly ahead" * by_auc
-        yield f"The first trial was the default settings{lead}."
+        by_auc = run.decisions["tune_by"]["name"] == AUC
+        lead = ", which were kept unless another trial was clearly ahead" * by_auc
+        yield f"The first trial used the default settings{lead}."
     if raced and settings["prune"]:
         yield "A trial that fell behind was stopped early."
     if refits := _by_model(facts, lambda own: own["refit"]):
-        yield f"The fits that were tested and locked then used {refits}."
+        yield f"After tuning, the models were fitted with {refits}."

@@ -1,81 +1,90 @@
-"""A methods paragraph, written from the manifest and tables of what really ran."""
+"""How the models were developed, in sentences written from the manifest and tables of what ran."""
 
 from collections.abc import Iterator
 
-from penux_bench.data.audit.report import Audit
+from penux_bench.data.audit.report import Audit, ColumnReport
 from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
-from penux_leaderboard.decisions import (
-    blending,
-    direction,
-    multiplicity,
-    recalibration,
-    threshold_rule,
+from penux_leaderboard.decisions import blending, direction
+from penux_leaderboard.manuscript.fitting import (
+    finished,
+    labels,
+    transforms,
+    tuned_models,
+    tuning_aim,
 )
-from penux_leaderboard.manuscript.fitting import finished, labels, transforms, tuning
-from penux_leaderboard.names import Names
-from penux_leaderboard.standings import ENSEMBLE, Standings, imputers, score_column
-from penux_leaderboard.wording import Row, count, listed, listed_in_full, percent, phrase
+from penux_leaderboard.manuscript.parts import Exhibits
+from penux_leaderboard.manuscript.study import Study, size
+from penux_leaderboard.names import PLAIN, step_in_words
+from penux_leaderboard.standings import ENSEMBLE, Standings, imputers, records
+from penux_leaderboard.wording import count, listed_in_full, number, percent, phrase
 
 # Runs of format 1 describe these two as grouped by patient, even with no patient key.
 SPLITS = {"stratified": "stratified by outcome", "holdout": "random, stratified by outcome"}
-UNRANKED = {"skipped": "Skipped before any fit", "failed": "Failed in fitting"}
+COMPLETE_CASES = "complete_cases"
+IMPUTERS = {"knn": "nearest-neighbour imputation", COMPLETE_CASES: "complete-case analysis"}
+CORRECTIONS = {"smote": "the synthetic minority oversampling technique (SMOTE)"}
 
 
-def methods_paragraphs(run: Run) -> list[str]:
-    """The design, the models, and the statistics."""
-    topics = ((_cohort, _validation), (_preparation, _models, _decision), (_statistics,))
-    texts = (" ".join(sentence for part in parts for sentence in part(run)) for parts in topics)
-    return list(map(Names(run).in_text, texts))
+def _glossed(words: str, about: str) -> str:
+    return f"{words} ({phrase(words, about)})" if about else words
 
 
-def _glossed(name: str, about: str) -> str:
-    return f"{name} ({phrase(name, about)})" if about else name
-
-
-def _rule(settings: Row, name: str) -> str:
-    """How a named hold-out was chosen."""
-    if not (rule := settings["holdouts"].get(name)):
-        return ""
-    column = rule["column"] or settings["time"]
+def _holdout_rule(run: Run, name: str) -> str:
+    settings = run.manifest["settings"]
+    rule = settings["holdouts"][name]
     if rule["fraction"] and not rule["column"]:
-        return "drawn at random; "
+        return f"a random {percent(rule['fraction'])}, stratified by outcome"
+    column = run.dictionary.label(rule["column"] or settings["time"])
     if rule["fraction"] or rule["last"]:
-        return f"the latest by {column}; "
+        return f"the latest records by {column}"
     span = (f"{end} {str(rule[end]).removesuffix('.0')}" for end in ("from", "until") if rule[end])
-    return f"{column} {listed_in_full(rule['values']) or ' '.join(span)}; "
+    return f"{column} {listed_in_full(rule['values']) or ' '.join(span)}"
 
 
-def _cohort(run: Run) -> Iterator[str]:
-    audit, settings = run.manifest["audit"], run.manifest["settings"]
-    if run.is_simulated:
-        yield "The data are simulated and describe no real patient."
-    flow = [step["rows"] for step in audit["flow"]]
-    if left_out := flow[0] - flow[-2 if settings.get("holdouts") else -1]:
-        yield f"Of {count(flow[0], 'record')}, we excluded {left_out:,} as incomplete."
-    if (sets := run.tables.get("validation")) is not None:
-        held = (
-            f"{row['cohort']} ({_rule(settings, row['cohort'])}{count(row['n'], 'record')}, "
-            f"{count(row['events'], 'event')})"
-            for row in sets.drop_duplicates("cohort").to_dict("records")
+def population(study: Study) -> Iterator[str]:
+    run, dataset = study.development, study.run.manifest["dataset"]
+    if study.run.is_simulated:
+        whose = "development data" if study.run.is_validation else "data"
+        yield f"The {whose} are simulated and describe no real patient."
+    elif dataset and dataset["credit"]:
+        yield f"The source of the development data was: {dataset['credit'].rstrip('.')}."
+    yield f"The outcome to be predicted was {study.outcome}."
+    if not run:
+        return
+    complete = next(iter(imputers(run))) == COMPLETE_CASES
+    needed = "the outcome and every predictor were" if complete else "the outcome was"
+    yield f"Records were analysed if {needed} recorded."
+    if run.manifest["settings"].get("holdouts"):
+        names = {group.name: group.phrase for group in study.new if not study.run.is_validation}
+        sets = (
+            f"{names.get(name, f'the {name} set')} ({_holdout_rule(run, name)})"
+            for name in run.manifest["settings"]["holdouts"]
         )
         yield (
-            f"Before any fitting, the records were divided into these sets: "
-            f"{listed_in_full(held)}. Models were locked on the training set and then scored "
-            "once on each other set."
+            f"Before any fitting, we set aside {listed_in_full(sets)}. The remaining records "
+            "were used for development, and no patient was in more than one set."
         )
-    patients = f" of {count(audit['patients'], 'patient')}"
+
+
+def sample_size(run: Run) -> Iterator[str]:
+    audit = run.manifest["audit"]
     yield (
-        f"{'The training set had' if settings.get('holdouts') else 'We analysed'} "
-        f"{count(audit['rows'], 'record')}{patients if audit['group'] else ''} "
-        f"with {count(audit['predictors'], 'candidate predictor')}; the outcome "
-        f"({run.dictionary.event}) occurred in {audit['events']:,} "
-        f"({percent(audit['events'] / audit['rows'], 1)})."
+        f"The development data comprised {size(audit['rows'], audit['patients'])}, with "
+        f"{count(audit['events'], 'event')} and "
+        f"{count(audit['predictors'], 'candidate predictor')}."
     )
-    if settings["known_at"]:
-        yield f"Only predictors known by time {settings['predict_at']:g} were eligible."
-    if "riley" in run.tables:
-        yield run.tables["riley"]["sentence"].iloc[0]
+    plan = run.manifest["plan"]
+    events = plan["folds"][0]["training_events"] if plan["holdout"] else audit["events"]
+    for riley in records(run.tables.get("riley")):
+        yield (
+            f"The final model was fitted to {count(events, 'event')}, or "
+            f"{number(events / riley['predictors'], 1)} for each of "
+            f"{count(riley['predictors'], 'predictor parameter')}. For a regression model of that "
+            "size, the criteria of Riley and colleagues, with an assumed Nagelkerke R² of 0.15, "
+            f"require {riley['needed']:,} patients ({count(riley['events_needed'], 'event')}); the "
+            f"{riley['patients']:,} available {'met' if riley['met'] else 'fell short of'} this."
+        )
 
 
 def scheme(plan: Outline) -> str:
@@ -84,34 +93,96 @@ def scheme(plan: Outline) -> str:
 
 def grouping(audit: Audit) -> str:
     if audit["group"] is not None:
-        return (
-            f"Records were grouped by patient ({audit['group']}), so that no patient was on both "
-            "sides of a split."
-        )
+        return "Records were grouped by patient, so that no patient was on both sides of a split."
     copies = ", except that copies of a record or an image stayed on one side of every split"
     return (
-        "With no patient key, each record counted as a different patient"
+        "The data had no patient identifier, so each record counted as a different patient"
         f"{copies * (audit['patients'] < audit['rows'])}."
     )
 
 
-def _validation(run: Run) -> Iterator[str]:
+def resampling(run: Run) -> Iterator[str]:
     plan, first = run.manifest["plan"], run.manifest["plan"]["folds"][0]
     if plan["holdout"]:
+        training, test = (
+            f"{count(rows, 'record')} ({count(events, 'event')})"
+            for rows, events in (
+                (first["training_rows"], first["training_events"]),
+                (first["test_rows"], first["test_events"]),
+            )
+        )
         yield (
-            f"Models were developed on {count(first['training_rows'], 'record')} "
-            f"({count(first['training_events'], 'event')}) and tested on {first['test_rows']:,} "
-            f"({count(first['test_events'], 'event')}), with {plan['inner_folds']}-fold "
-            f"cross-validation inside the development set. The split was {scheme(plan)}."
+            f"The data were split once ({scheme(plan)}), into a training set of {training} and a "
+            f"held-out part of {test}. Every step of development used the training set alone, with "
+            f"choices made by {plan['inner_folds']}-fold cross-validation within it (the inner "
+            "folds)."
         )
     else:
         repeated = f", repeated {plan['repeats']} times" * (plan["repeats"] > 1)
         yield (
             f"Performance was estimated by nested cross-validation with "
-            f"{len(plan['folds']) // plan['repeats']} outer and {plan['inner_folds']} inner "
-            f"folds{repeated} ({scheme(plan)})."
+            f"{len(plan['folds']) // plan['repeats']} outer folds ({scheme(plan)}){repeated}. Each "
+            "was held out in turn, and every step of development was repeated on the remaining "
+            f"records (the training set), with choices made by {plan['inner_folds']}-fold "
+            "cross-validation within it (the inner folds)."
         )
     yield grouping(run.manifest["audit"])
+
+
+def _incomplete(run: Run) -> list[ColumnReport]:
+    return [
+        c for c in run.manifest["audit"]["columns"] if c["role"] == "predictor" and c["missing"]
+    ]
+
+
+def has_gaps(run: Run) -> bool:
+    return bool(_incomplete(run))
+
+
+def missingness(run: Run) -> str:
+    if not (columns := _incomplete(run)):
+        return "No predictor had missing values in the development data."
+    most = max(column["missing"] for column in columns) / run.manifest["audit"]["flow"][0]["rows"]
+    return (
+        f"Values were missing for {count(len(columns), 'predictor')}, in "
+        f"{'up to ' * (len(columns) > 1)}{percent(most, 1)} of records."
+    )
+
+
+def imputation(name: str) -> str:
+    return IMPUTERS.get(name, f"{step_in_words(name)} imputation")
+
+
+def gaps(run: Run) -> Iterator[str]:
+    if not has_gaps(run):
+        return
+    main, *others = (
+        _glossed(imputation(name), about * (name != COMPLETE_CASES))
+        for name, about in imputers(run).items()
+    )
+    yield f"Missing values were handled by {main}."
+    if others:
+        yield f"The analysis was repeated with {listed_in_full(others)}, on the same patients."
+    if run.manifest["plan"].get("complete_training"):
+        yield (
+            "Complete-case models were trained on complete records and scored on all, with the "
+            "scored records’ missing values replaced by the training median."
+        )
+
+
+def predictor_limit(run: Run) -> Iterator[str]:
+    if not (most := run.manifest["settings"].get("max_predictors")):
+        return
+    limit = f"Each model, and any blend as a whole, was limited to {count(most, 'predictor')}"
+    if "selector_forward_selection" not in run.tables:
+        yield f"{limit}."
+        return
+    yield (
+        f"{limit}, chosen within each training set (after any selector) by forward selection with "
+        "the score test in a logistic regression and Akaike’s penalty. A number could enter with "
+        "its square; a category’s levels, and a column with its missing indicator, counted as "
+        "one predictor. Gaps were then filled from the chosen predictors alone."
+    )
 
 
 def _selector(run: Run, name: str) -> str:
@@ -119,142 +190,118 @@ def _selector(run: Run, name: str) -> str:
     return phrase(name, run.manifest["plan"]["selectors"][name]) + f" ({stated})" * bool(stated)
 
 
-def has_gaps(run: Run) -> bool:
-    return any(c["missing"] for c in run.manifest["audit"]["columns"] if c["role"] == "predictor")
-
-
-def gaps(run: Run) -> Iterator[str]:
-    if not has_gaps(run):
-        return
-    main, *others = (_glossed(name, about) for name, about in imputers(run).items())
-    yield f"Missing values were handled by the method {main}."
-    if others:
-        yield f"Each pipeline was repeated with {listed_in_full(others)}, on the same patients."
-    if run.manifest["plan"].get("complete_training"):
-        yield (
-            "Complete-case pipelines were trained on rows with no gap and scored on all, with the "
-            "scored rows' gaps filled by the training median."
-        )
-
-
-def predictor_limit(run: Run) -> Iterator[str]:
-    if not (most := run.manifest["settings"].get("max_predictors")):
-        return
-    limit = f"Each pipeline, and any blend as a whole, was limited to {count(most, 'predictor')}"
-    if "selector_forward_selection" not in run.tables:
-        yield f"{limit}."
-        return
-    yield (
-        f"{limit}, chosen within each training set (after any selector) by forward selection with "
-        "the score test in a logistic regression and Akaike's penalty. A number could enter with "
-        "its square; a category's levels, and a column with its missing indicator, counted as "
-        "one predictor. Gaps were then filled from the chosen predictors alone."
-    )
-
-
-def _preparation(run: Run) -> Iterator[str]:
-    plan, settings = run.manifest["plan"], run.manifest["settings"]
-    if images := plan.get("images"):
-        extractors = listed_in_full(_glossed(name, own["about"]) for name, own in images.items())
-        yield f"Images were used through {extractors}."
-    yield from gaps(run)
-    yield from transforms(run)
-    if chains := [chain for chain in finished(run, "selector") if chain != "none"]:
-        steps = (", then ".join(_selector(run, s) for s in chain.split("+")) for chain in chains)
-        opening = (
-            "We compared these ways to select predictors:"
-            if len(chains) > 1
-            else "Predictors were selected by"
-        )
-        yield f"{opening} {'; '.join(steps)}."
+def selection(study: Study, run: Run) -> Iterator[str]:
+    plan, used = run.manifest["plan"], finished(run, "selector")
+    if chains := [chain for chain in used if chain != PLAIN]:
+        steps = "; ".join(", then ".join(_selector(run, s) for s in c.split("+")) for c in chains)
+        if len(used) == 1:
+            yield f"Predictors were selected by {steps}."
+        else:
+            plain = "no selection; " * (PLAIN in used)
+            yield f"We compared these ways to select predictors: {plain}{steps}."
     yield from predictor_limit(run)
-    if sets := settings["feature_sets"]:
+    if sets := run.manifest["settings"]["feature_sets"]:
         yield f"The predictor sets {listed_in_full(sets)} were compared on the same folds."
     for limit in sorted(set(plan["screened_to"].values())):
-        models = listed_in_full(name for name, most in plan["screened_to"].items() if most == limit)
-        yield f"For {models}, the {limit:,} predictors most correlated with the outcome were kept."
-    if (handlers := finished(run, "imbalance")) != ["none"]:
-        treatments = listed_in_full(_glossed(name, plan["imbalance"][name]) for name in handlers)
+        models = (study.method(name) for name, most in plan["screened_to"].items() if most == limit)
         yield (
-            f"The treatments of class imbalance were {treatments}."
-            if len(handlers) > 1
-            else f"Class imbalance was treated by {treatments}."
+            f"For {listed_in_full(models)}, the {limit:,} predictors most correlated with the "
+            "outcome were kept."
         )
-    yield "Every such step was fitted on the training rows of each fold alone."
 
 
-def _models(run: Run) -> Iterator[str]:
-    board, models, pipelines = run.leaderboard, labels(run), len(finished(run, "pipeline"))
-    yield f"We fitted {count(pipelines, 'pipeline')}, using {listed_in_full(models.values())}."
-    for status, what in UNRANKED.items():
-        if unranked := list(board["pipeline"][board["status"] == status]):
-            yield f"{what}, and so not ranked: {listed(unranked)}."
-    yield from tuning(run)
-    standings = Standings(run)
+def predictors(study: Study, run: Run) -> Iterator[str]:
+    settings = run.manifest["settings"]
+    if settings["known_at"]:
+        yield f"Only predictors known by time {settings['predict_at']:g} were eligible."
+    if images := run.manifest["plan"].get("images"):
+        extractors = (_glossed(step_in_words(name), own["about"]) for name, own in images.items())
+        yield f"Predictors were derived from images by {listed_in_full(extractors)}."
+    yield missingness(run)
+    yield from gaps(run)
+    yield from list(selection(study, run)) or [
+        "All candidate predictors were offered to each model."
+    ]
+    if any(transforms(run)):
+        yield "Coding and scaling are described in the supplementary methods."
+    yield "All preprocessing was fitted on training data alone."
+
+
+def imbalance(run: Run) -> str:
+    used = finished(run, "imbalance")
+    named = listed_in_full(CORRECTIONS.get(n) or step_in_words(n) for n in used if n != PLAIN)
+    if not named:
+        return "No correction was made for class imbalance."
+    if len(used) == 1:
+        return f"Class imbalance in the training data was corrected by {named}."
+    plain = "no correction and " * (PLAIN in used)
+    return f"For class imbalance in the training data, we compared {plain}correction by {named}."
+
+
+def models(study: Study, run: Run, cite: Exhibits) -> Iterator[str]:
+    methods = [study.method(name) for name in labels(run)]
+    opening = f"We compared {len(methods)} modelling methods:" if len(methods) > 1 else "We used"
+    yield f"{opening} {listed_in_full(methods)}."
+    yield imbalance(run)
+    if study.has_choice:
+        yield (
+            "We refer to a method together with its preprocessing as a pipeline; "
+            f"{len(study.of_kind('model'))} pipelines were evaluated, on the same splits."
+        )
+    if left := len(run.leaderboard.query("kind == 'model' and status != 'ok'")):
+        yield f"We could not fit {left} more, as the supplementary methods describe."
+    if tuned_models(run):
+        yield f"Hyperparameters were tuned on the inner folds, {tuning_aim(run)}{cite('spaces')}."
+    else:
+        yield f"We did not tune hyperparameters{cite('spaces')}."
+
+
+def primary_model(study: Study, run: Run) -> Iterator[str]:
+    standings = study.standings
     metric = standings.rank_by
     if not standings.by_auc:
         yield f"Pipelines were ranked by {metric['label']} ({direction(metric)})."
-    if pipelines > 1:
+    best = f"the pipeline with the best inner {metric['label']} in each training set"
+    if study.has_choice and study.primary == ENSEMBLE:
+        yield "The primary model, specified before any fitting, was a blend of models."
+        yield blending(run) if standings.has_blend else "Only one method was available to it."
         yield (
-            "To avoid the optimism of picking a winner, we also scored the pipeline with the best "
-            f"inner {metric['label']} in each training set (auto)."
+            f"To estimate the best single pipeline without the optimism of picking a winner, we "
+            f"also scored {best}."
         )
-    if standings.has_blend:
-        yield blending(run)
-    yield from final_model(standings)
-    if scores := standings.of_kind("score"):
-        names = listed_in_full(run.dictionary.label(score_column(name)) for name in scores)
-        yield f"For comparison, {names} stood as an existing clinical score on the same folds."
+    elif study.has_choice:
+        yield (
+            "The primary model was the best single pipeline. To avoid the optimism of picking a "
+            f"winner, we scored {best}."
+        )
+    elif len(study.shown) > 1:
+        yield f"The primary model was {study.said(study.primary)}."
+    yield from map(study.names.in_text, final_model(standings, named=False))
+    if scores := study.of_kind("score"):
+        names = listed_in_full(map(study.said, scores))
+        yield (
+            f"For comparison, we evaluated {names} on the same splits, with the conversion to a "
+            "risk and the threshold learned on training data."
+        )
 
 
-def final_model(standings: Standings) -> Iterator[str]:
-    """What was recommended, and how it was locked."""
+def final_model(standings: Standings, named: bool = True) -> Iterator[str]:
+    """How the recommended model was locked and, if `named`, what it holds."""
     if not (members := standings.members(standings.recommended)):
         return
-    if standings.recommended == ENSEMBLE:
-        yield "The ensemble was the primary model, named before any fit."
     single = standings.locked if len(standings.of_kind("model")) > 1 else None
     final = f"a blend of {listed_in_full(members)}" if len(members) > 1 else members[0]
+    gave = f"; this gave {final}" * bool(single and named)
     if standings.locked_by_test_folds:
         picked = f" the pipeline with the best test results, {single}," if single else ""
         yield (
             f"The final model was{picked} refitted on all development records, with the settings "
             "that most outer folds chose."
         )
+    elif standings.plan["holdout"]:
+        yield f"The final model was the one fitted on the training set{gave}."
     else:
         yield (
-            "For the final model, the steps of one training set were repeated on all development "
-            "records, with every choice made on their inner folds"
-            + (f"; this gave {final}." if single else ".")
+            "The final model was obtained by repeating the whole procedure on all development "
+            f"records{gave}."
         )
-
-
-def _decision(run: Run) -> Iterator[str]:
-    yield recalibration(run)
-    yield threshold_rule(run)
-
-
-def _statistics(run: Run) -> Iterator[str]:
-    overview, versions = run.tables["overview"].iloc[0], run.manifest["versions"]
-    yield (
-        "We report discrimination, calibration, net benefit, and accuracy at the alert threshold. "
-        f"We computed 95% confidence intervals by {overview['method']}."
-    )
-    if not run.manifest["plan"]["holdout"]:
-        yield "The cross-validated AUC is the mean over the outer folds."
-    if (groups := run.tables.get("subgroups")) is not None and "variable" in groups:
-        yield f"Performance was also examined by {listed_in_full(groups['variable'].unique())}."
-    if (standings := Standings(run)).has_rivals:
-        yield f"Differences in AUC were tested in pairs. {multiplicity(run)}".strip()
-        if standings.reference:
-            yield f"The reference was {standings.reference_in_words}."
-    if (baseline := run.tables.get("baseline")) is not None and len(
-        tests := baseline["test"].dropna()
-    ):
-        yield f"Baseline values were compared by {listed_in_full(sorted(set(tests) - {''}))} tests."
-    if "shap_importance" in run.tables:
-        yield "Predictors' contributions were described by SHAP values on held-out rows."
-    yield (
-        f"The analysis used penux-bench {versions['penux-bench']} with Python {versions['python']} "
-        f"and scikit-learn {versions['scikit-learn']}, seed {run.manifest['settings']['seed']}."
-    )

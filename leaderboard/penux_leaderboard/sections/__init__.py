@@ -24,7 +24,6 @@ _ABOUT: dict[tuple[Page, ...], dict[str, str]] = {
         "imaging": "What the images add",
         "inside_models": "Gains of boosted trees, and odds ratios",
         "learning": "Learning curves",
-        "manuscript": "The methods text and the TRIPOD+AI checklist",
         "methods": "How the figures were made, and what failed",
         "predictors": "How the leading predictors act",
         "ranking": "The leaderboard",
@@ -39,6 +38,7 @@ _ABOUT: dict[tuple[Page, ...], dict[str, str]] = {
     ("run", "validation"): {
         "alerts": "Counts at the threshold, and at others",
         "comparisons": "Paired differences in AUC",
+        "manuscript": "The methods text, and the files for a paper",
         "subgroups": "Performance by subgroup and site",
         "usefulness": "Decision curves, and the target sensitivity",
     },

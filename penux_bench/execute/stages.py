@@ -213,11 +213,8 @@ class Stages:
         return folds
 
     def _explaining(self, name: str, stage: str, folds: list[int], **more: int) -> Groups:
-        pipeline, outer = self.plan.pipelines[name], self.plan.splits.outer
-        cost, results = (
-            costs.explanation_seconds(self.plan, pipeline),
-            self.fitted.evaluations[name],
-        )
+        pipeline, results = self.plan.pipelines[name], self.fitted.evaluations[name]
+        cost, outer = costs.explanation_seconds(self.plan, pipeline), self.plan.splits.outer
         tasks = [
             self._task(pipeline, outer[at], stage, cost, params=results[at].params, **more)
             for at in folds
@@ -232,9 +229,8 @@ class Stages:
             groups[name, "halve"] = [self._task(pipeline, final, "halve", cost, params=params)]
         return groups
 
-    def _explanations(self, best: list[str]) -> tuple[Groups, dict[str, list[int]]]:
-        """The tasks, and the folds in which each pipeline is explained."""
-        plan, fitted, groups = self.plan, self.fitted, {}
+    def _explanations(self, best: list[str]) -> Groups:
+        plan, fitted, groups = self.plan, self.fitted, self._halving()
         tabular = [name for name in fitted.standings if not plan.pipelines[name].model.images]
         fitted.featured = [name for name in tabular if name in (*best, plan.reference)]
         folds, rows = self._explained_folds(), -(-EXPLAINED_ROWS // len(plan.splits.first_repeat))
@@ -242,7 +238,7 @@ class Stages:
             groups |= self._explaining(name, "explain", own, rows=rows)
         if leader := next((name for name in best if name in tabular), None):
             groups |= self._explaining(leader, "narrow", folds[leader])
-        return groups | self._halving(), folds
+        return groups
 
     def _lock_and_explain(self) -> None:
         plan, fitted = self.plan, self.fitted
@@ -260,10 +256,8 @@ class Stages:
             groups[name, "lock"] = [
                 self._task(pipeline, plan.splits.final, "lock", cost, params=params)
             ]
-        explaining, folds = (
-            self._explanations(best) if plan.experiment.explain and best else ({}, {})
-        )
-        for (name, stage), results in self._together(groups | explaining).items():
+        groups |= self._explanations(best) if plan.experiment.explain and best else {}
+        for (name, stage), results in self._together(groups).items():
             match stage:
                 case "lock":
                     fitted.locked[name] = results[0]
@@ -274,4 +268,5 @@ class Stages:
                 case "narrow":
                     fitted.narrowed[name] = results
                 case "explain":
-                    fitted.explanations[name] = dict(zip(folds[name], results, strict=True))
+                    folds = [task.split or 0 for task in groups[name, stage]]
+                    fitted.explanations[name] = dict(zip(folds, results, strict=True))

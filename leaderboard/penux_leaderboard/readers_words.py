@@ -48,6 +48,8 @@ def worded_table(words: Dictionary, name: str, table: pd.DataFrame) -> pd.DataFr
         return table
     if name == "shap_dependence":
         table = _codes_as_levels(words, table)
+    if name == "odds_ratios":
+        table = _steps_as_contrasts(words, table)
     if "level" in table and not is_plugins:
         table = _in_order(words, table, str(key))
     changed = {
@@ -72,13 +74,29 @@ def _level(words: Dictionary, column: str, cell: object, joint: str) -> object:
 def _in_order(words: Dictionary, table: pd.DataFrame, key: str) -> pd.DataFrame:
     """Only the levels of one variable change places."""
     within = [column for column in ("pipeline", "cohort", key) if column in table]
+    columns, levels = table[key].to_numpy(), table["level"].astype(object).fillna("").to_numpy()
     order: list[tuple[int, int]] = []
     for rows in table.groupby(within, sort=False, dropna=False).indices.values():
-        levels = table["level"].iloc[rows].astype(object).fillna("")
-        ordered = words.ordered(table[key].iloc[rows[0]], dict.fromkeys(levels))
-        moved = rows[levels.map(ordered.index).to_numpy(int).argsort(kind="stable")]
+        ordered = words.ordered(columns[rows[0]], dict.fromkeys(levels[rows]))
+        moved = sorted(rows, key=lambda row: ordered.index(levels[row]))
         order += zip(rows, moved, strict=True)
     return table.iloc[[row for _, row in sorted(order)]].reset_index(drop=True)
+
+
+def _steps_as_contrasts(words: Dictionary, ratios: pd.DataFrame) -> pd.DataFrame:
+    """The one step from Man, coded 1, to Woman, coded 2, is Woman against Man."""
+
+    def contrast(feature: str, step: float, said: str) -> str:
+        codes = list(words.entry(feature).levels)
+        values = (
+            pd.to_numeric(pd.Series(codes, codes), errors="coerce") if len(codes) == 2 else None
+        )
+        if values is None or values.max() - values.min() != step:
+            return said
+        return _JOINTS["contrast"].join(values.sort_values(ascending=False).index)
+
+    terms = ratios.reindex(columns=["feature", "step", "contrast"]).to_numpy()
+    return ratios.assign(contrast=pd.Series([contrast(*t) for t in terms], ratios.index, "str"))
 
 
 def _codes_as_levels(words: Dictionary, bins: pd.DataFrame) -> pd.DataFrame:

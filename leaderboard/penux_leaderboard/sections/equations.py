@@ -11,16 +11,18 @@ from penux_leaderboard.luck import caveat
 from penux_leaderboard.wording import count, estimate, in_words
 
 TAB = "Equations"
+FORMS = (("Scorecard", True, 550, "a scorecard"), ("Equation", False, 560, "one equation"))
 
 
 def sections(run: Run) -> Iterator[Section]:
     if (table := run.tables.get("equations")) is None:
         return
     equations = [Equation.model_validate_json(text) for text in table["equation"]]
-    for title, is_scorecard, order in (("Scorecard", True, 550), ("Equation", False, 560)):
+    for title, is_scorecard, order, form in FORMS:
         chosen = [each for each in equations if bool(each.point) == is_scorecard]
         if options := {each.pipeline: _blocks(run, each) for each in chosen}:
-            yield Section(title, [Picker(options, label=f"{title} of")], TAB, order)
+            why_not = f"It is no locked model that can be written as {form}."
+            yield Section(title, [Picker(options, why_not=why_not)], TAB, order)
 
 
 def _blocks(run: Run, equation: Equation) -> list[Block]:

@@ -1,10 +1,21 @@
-"""How each new cohort differs from development, and what recalibration would gain."""
+"""How each new cohort differs from development."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from penux_leaderboard.blocks import Block, Cell, Columns, Figure, Picker, Section, Table, Text
+from penux_leaderboard.blocks import (
+    Block,
+    Cell,
+    Columns,
+    Figure,
+    Folded,
+    Picker,
+    Section,
+    Table,
+    Text,
+)
+from penux_leaderboard.manuscript.tables import SUPPRESSION, comparison_rows
 from penux_leaderboard.plots import (
     SKY,
     VERMILION,
@@ -17,7 +28,7 @@ from penux_leaderboard.plots import (
 )
 from penux_leaderboard.standings import records
 from penux_leaderboard.validation.side_by_side import Cohorts
-from penux_leaderboard.wording import Row, figure_cell, listed, number, percent
+from penux_leaderboard.wording import Row, figure_cell, listed, percent
 
 MOST_DRAWN = 15
 MOST_LISTED = 300
@@ -29,11 +40,6 @@ def sections(cohorts: Cohorts, tab: str, order: float) -> Iterator[Section]:
     yield Section(
         "Are the patients different?", [_prevalence(cohorts), *_shift(cohorts)], tab, order
     )
-    if (table := cohorts.tables.get("recalibration")) is not None:
-        options = {
-            name: _recalibration(part, cohorts.recommended) for name, part in _by_cohort(table)
-        }
-        yield Section("What would recalibration gain?", _chosen(options), tab, order + 1)
 
 
 def _by_cohort(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -65,12 +71,24 @@ def _shift(cohorts: Cohorts) -> list[Block]:
     if (table := cohorts.tables.get("shift")) is None:
         return []
     base = cohorts.names[0]
-    return _chosen({name: list(_predictors(part, base, name)) for name, part in _by_cohort(table)})
+    return _chosen(
+        {
+            name: [*_predictors(part, base, name), *_baseline(cohorts, name)]
+            for name, part in _by_cohort(table)
+        }
+    )
+
+
+def _baseline(cohorts: Cohorts, name: str) -> Iterator[Block]:
+    """An export has no patients to describe, and its summaries are in the table of shifts."""
+    table = cohorts.tables.get("validation_baseline")
+    if table is not None and (own := table[table["cohort"] == name])["first_rows"].any():
+        rows = comparison_rows(own, {"first": cohorts.names[0], "second": name}, ks=False)
+        caption = f"Counts (%), mean ± SD, or median (quartiles). {SUPPRESSION}"
+        yield Folded("Baseline table", [Table(rows, data=own, caption=caption, unbroken=True)])
 
 
 def _predictors(shift: pd.DataFrame, base: str, name: str) -> Iterator[Block]:
-    if doubted := list(shift["feature"][shift["unit_doubt"]]):
-        yield Text(f"{listed(doubted)} may be in another unit or coding in {name}.", "warning")
     moved = list(shift["feature"][shift["smd"].abs() >= NOTABLE])
     yield Text(
         f"{len(moved)} of {len(shift)} predictors moved by {NOTABLE} standard deviations or more"
@@ -104,22 +122,21 @@ def _predictors(shift: pd.DataFrame, base: str, name: str) -> Iterator[Block]:
         }
         for row in records(shift.head(MOST_LISTED))
     ]
-    yield Table(
+    table = Table(
         rows,
-        title="Each predictor",
         data=shift,
         sortable=True,
         searchable=True,
-        first=10 if len(rows) > 15 else None,
         caption="The median over the quartiles, or the share with the level shown.",
     )
+    yield Folded("Each predictor’s shift and gaps", [table])
 
 
 def _typical(row: Row, side: str) -> Cell:
     if pd.notna(share := row[f"{side}_share"]):
         return _share(share)
     if pd.isna(median := row[f"{side}_median"]):
-        return Cell("too few values")
+        return Cell("empty" if row[f"{side}_missing"] == 1 else "too few to show")
     return Cell(f"{median:g}", f"{row[f'{side}_q1']:g} to {row[f'{side}_q3']:g}", median)
 
 
@@ -133,39 +150,3 @@ def _missingness(shift: pd.DataFrame, base: str, name: str) -> Figure:
     ]
     layout = axes(share_axis("Missing"), names_axis(list(gaps["feature"])))
     return Figure("Largest changes in missingness", gaps, traces, layout)
-
-
-def _recalibration(table: pd.DataFrame, recommended: str) -> list[Block]:
-    found = sorted(records(table), key=lambda row: row["pipeline"] != recommended)
-    first = found[0]
-    gain = 1 - min(first["brier_new_intercept"], first["brier_new_slope"]) / first["brier"]
-    verdict = f"lower its Brier score by {percent(gain, 1)}" if gain > 0.001 else "gain nothing"
-    summary = (
-        f"{first['pipeline']} gave a mean risk of {percent(first['mean_risk'], 1)}, and "
-        f"{percent(first['prevalence'], 1)} had the event. Recalibrating it would {verdict}."
-    )
-    rows = [
-        {
-            "Pipeline": row["pipeline"],
-            "Mean risk": _share(row["mean_risk"]),
-            "Brier as locked": figure_cell(row["brier"], 4),
-            "With a new intercept": _updated(
-                row["brier_new_intercept"], row["intercept_alone"], "L"
-            ),
-            "With a new slope too": _updated(
-                row["brier_new_slope"], row["intercept"], f"{number(row['slope'])} L"
-            ),
-        }
-        for row in found
-    ]
-    caption = (
-        "Lower is better. Updates are scored by cross-validation within this cohort, and were not "
-        "applied anywhere else. Under each is the new log-odds, from the locked log-odds L."
-    )
-    shown = 3 if len(rows) > 5 else None
-    return [Text(summary), Table(rows, data=table, highlight=[0], first=shown, caption=caption)]
-
-
-def _updated(brier: float, intercept: float, term: str) -> Cell:
-    sign = "−" if intercept < 0 else "+"
-    return Cell(number(brier, 4), f"{term} {sign} {number(abs(intercept))}", brier)

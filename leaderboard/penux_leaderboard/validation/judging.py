@@ -1,8 +1,9 @@
 """Whether a locked model held up in a cohort: the rule, with no words.
 
 Each aspect is judged alike. It has *held* if its estimate is close to the target and its 95%
-interval rules out a large miss. It has *failed* if its estimate is not close and its interval
-rules out the target. Otherwise there were too few events to tell.
+interval rules out a large miss. If its estimate is not close and its interval rules out the
+target, it has *slipped* or, where the miss is large, *failed*. Otherwise there were too few events
+to tell.
 """
 
 import math
@@ -17,17 +18,21 @@ CLOSE_AUC, FAR_AUC = 0.05, 0.10
 """Below development's."""
 LEAST_TARGET_AUC = 0.65
 """So that a model which never told patients apart is not said to have held up."""
+NEAR_CHANCE = 0.6
 CLOSE_FACTOR, FAR_FACTOR = 1.25, 1.5
 """Either way: of the calibration slope, and of the odds on average."""
 Band = tuple[float, float]
 
 
 class State(Enum):
+    """From best to worst."""
+
     HELD = "held"
     UNSURE = "unsure"
     """Close, but with a wide interval or none."""
     DOUBTFUL = "doubtful"
     """Not close, though chance could explain that."""
+    SLIPPED = "slipped"
     FAILED = "failed"
 
 
@@ -37,12 +42,9 @@ class Judgement(NamedTuple):
     spread: State
 
     @property
-    def has_held(self) -> bool:
-        return set(self) == {State.HELD}
-
-    @property
-    def has_failed(self) -> bool:
-        return State.FAILED in self
+    def overall(self) -> State:
+        """The worst of the three."""
+        return max(self, key=list(State).index)
 
 
 def judge(now: Row, development_auc: float, exploratory: bool = False) -> Judgement:
@@ -51,8 +53,9 @@ def judge(now: Row, development_auc: float, exploratory: bool = False) -> Judgem
     target = max(LEAST_TARGET_AUC, development_auc)
     close, far = math.log(CLOSE_FACTOR), math.log(FAR_FACTOR)
     slopes = (1 / CLOSE_FACTOR, CLOSE_FACTOR), (1 / FAR_FACTOR, FAR_FACTOR)
+    ranking = _state(now, "auc", target, (target - CLOSE_AUC, 1), (target - FAR_AUC, 1))
     states = (
-        _state(now, "auc", target, (target - CLOSE_AUC, 1), (target - FAR_AUC, 1)),
+        State.FAILED if ranking is State.SLIPPED and now["auc"] < NEAR_CHANCE else ranking,
         _state(now, "calibration_intercept", 0, (-close, close), (-far, far)),
         _state(now, "calibration_slope", 1, *slopes),
     )
@@ -65,4 +68,6 @@ def _state(row: Row, metric: str, target: float, close: Band, far: Band) -> Stat
         return State.UNSURE
     if close[0] <= value <= close[1]:
         return State.HELD if far[0] <= low and high <= far[1] else State.UNSURE
-    return State.FAILED if high < target or target < low else State.DOUBTFUL
+    if not (high < target or target < low):
+        return State.DOUBTFUL
+    return State.SLIPPED if far[0] <= value <= far[1] else State.FAILED

@@ -6,8 +6,10 @@ import pandas as pd
 from markupsafe import escape
 
 from penux_bench.results.run import Run
+from penux_leaderboard.blocks import Text
 from penux_leaderboard.headline import against_reference
 from penux_leaderboard.standings import Standings, records
+from penux_leaderboard.validation.judging import State
 from penux_leaderboard.validation.verdict import judged_cohorts, judgement, verdict
 from penux_leaderboard.wording import count, listed
 
@@ -41,9 +43,13 @@ def doubted_predictors(run: Run, cohort: str) -> Iterator[str]:
         for problem, chosen in _problems(table[table["cohort"] == name]).items():
             if found := [each for each in chosen if (problem, each) not in named]:
                 amount, verb = count(len(found), "predictor"), "is" if len(found) == 1 else "are"
-                yield f"In {name}, {amount} {problem.format(verb)}: {listed(found)}."
+                where = f"In {name}, " * (name != cohort)
+                yield f"{where}{amount} {problem.format(verb)}: {listed(found)}."
             if name == cohort:
                 named |= {(problem, each) for each in chosen}
+    if (unseen := run.tables.get("unseen")) is not None:
+        cells, where = count(int(unseen["cells"].sum()), "cell"), listed(unseen["feature"].unique())
+        yield f"Read as unknown, for a label that development never saw: {cells} of {where}."
 
 
 def _problems(shift: pd.DataFrame) -> dict[str, pd.Series]:
@@ -58,12 +64,19 @@ def _problems(shift: pd.DataFrame) -> dict[str, pd.Series]:
 
 def failing_sites(run: Run) -> str:
     sites = [row["cohort"] for row in records(run.tables["cohorts"]) if row["role"] == "site"]
-    if not (failed := [site for site in sites if judgement(run, site).has_failed]):
+    if not (failed := [site for site in sites if judgement(run, site).overall is State.FAILED]):
         return ""
     return (
-        f"Taken singly, the model fell short in {len(failed)} of {len(sites)} cohorts or sites: "
-        f"{listed(failed)}. Among many, one can do so by chance."
+        f"Taken singly, the model did not hold up in {len(failed)} of {len(sites)} cohorts or "
+        f"sites: {listed(failed)}. Among many, one can do so by chance."
     )
+
+
+def verdict_blocks(run: Run) -> Iterator[Text]:
+    for cohort in judged_cohorts(run):
+        yield Text(verdict(run, cohort), "lead")
+        if doubts := " ".join(doubted_predictors(run, cohort)):
+            yield Text(doubts, "warning")
 
 
 def terminal_lines(run: Run) -> list[str]:

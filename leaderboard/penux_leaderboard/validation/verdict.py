@@ -11,20 +11,22 @@ from penux_leaderboard.validation.judging import (
     FAR_AUC,
     FAR_FACTOR,
     LEAST_TARGET_AUC,
+    NEAR_CHANCE,
     Judgement,
     State,
     judge,
 )
 from penux_leaderboard.wording import Row, count, estimate, number, percent
 
-NEAR_CHANCE = LEAST_TARGET_AUC - CLOSE_AUC
 RULE = (
     f"Discrimination held up if the AUC was at most {CLOSE_AUC:.2f} below development’s (taken as "
     f"at least {LEAST_TARGET_AUC}), and its 95% interval ruled out a fall of {FAR_AUC:.2f}. "
     f"Calibration held up if the slope and the average odds were each within a factor of "
     f"{CLOSE_FACTOR} of the ideal, and their intervals within a factor of {FAR_FACTOR}. An aspect "
-    "failed if its estimate was further off and its interval excluded the target. Otherwise there "
-    "were too few events to tell. These margins are penux-bench’s own, and no clinical standard."
+    "fell short if its estimate was further off and its interval excluded the target, and did not "
+    f"hold up if the estimate was also past the wider margin, or an AUC under {NEAR_CHANCE}. "
+    "Otherwise there were too few events to tell. These margins are penux-bench’s own, not a "
+    "clinical standard."
 )
 
 
@@ -47,25 +49,31 @@ def verdict(run: Run, cohort: str | None = None) -> Markup:
     first, found = run.tables["cohorts"]["cohort"].iloc[0], judgement(run, cohort)
     ranking = _ranking(found.ranking, now, _row(run, "validation", first), first)
     level = _level(found.level, now, _row(run, "recalibration", cohort))
-    return Markup("<b>{}</b> in {} ({}, {}): {}; {}; and {}.").format(
-        opening(found, about),
-        cohort if run.is_validation else f"the hold-out “{cohort}”",
+    return Markup("<b>{}</b>, on the {} ({}) of {}“{}”: {}; {}; and {}.").format(
+        _opening(found, about),
         count(about["n"], "record"),
         count(about["events"], "event"),
+        "the hold-out " * (not run.is_validation),
+        cohort,
         ranking,
         level,
         _spread(found.spread, now),
     )
 
 
-def opening(found: Judgement, about: Row) -> str:
-    if found.has_held:
-        return "The model held up"
-    if found.has_failed:
-        is_partly = found.ranking is State.HELD
-        return f"The model{'’s risks' * is_partly} did not hold up"
+def _opening(found: Judgement, about: Row) -> str:
     few = "events" if 2 * about["events"] <= about["n"] else "patients without the event"
-    return f"There were too few {few} to tell whether the model held up"
+    if found.ranking is State.HELD:
+        calibration = {
+            State.HELD: "and in calibration",
+            State.SLIPPED: "but fell somewhat short in calibration",
+            State.FAILED: "but not in calibration",
+        }.get(found.overall, f"but there were too few {few} to judge its calibration")
+        return f"The model held up in discrimination {calibration}"
+    return {
+        State.SLIPPED: "The model fell short",
+        State.FAILED: "The model did not hold up",
+    }.get(found.overall, f"There were too few {few} to tell whether the model held up")
 
 
 def _row(run: Run, table: str, cohort: str) -> Row:
@@ -86,14 +94,12 @@ def _ranking(state: State, now: Row, before: Row, first: str) -> str:
     how = f"less well than in {first}"
     if now["auc"] < NEAR_CHANCE:
         how = "little better than chance" if now["auc"] > 0.5 else "no better than chance"
+    well = "at least as well" if now["auc"] > before.get("auc", 1) + CLOSE_AUC else "about as well"
     said = {
-        State.HELD: f"it separated {apart} about as well as in {first}",
+        State.HELD: f"it separated {apart} {well} as in {first}",
         State.UNSURE: f"how well it separated {apart} is uncertain",
         State.DOUBTFUL: f"it seemed to separate {apart} {how}",
-        State.FAILED: f"it separated {apart} {how}",
-    }[state]
-    if state is State.HELD and now["auc"] > before.get("auc", 1) + CLOSE_AUC:
-        said = said.replace("about as well", "at least as well")
+    }.get(state, f"it separated {apart} {how}")
     was = number(before.get("auc"), 3)
     return f"{said} (AUC {_figure(now, 'auc')}, against {was})"
 
@@ -106,8 +112,7 @@ def _level(state: State, now: Row, means: Row) -> str:
         State.HELD: "its risks were about right on average",
         State.UNSURE: "whether its risks were right on average is uncertain",
         State.DOUBTFUL: f"its risks seemed {way} on average",
-        State.FAILED: f"its risks were {way} on average",
-    }[state]
+    }.get(state, f"its risks were {way} on average")
     if not means:
         return f"{said} (calibration intercept {_figure(now, 'calibration_intercept')})"
     predicted, observed = (percent(means[key], 1) for key in ("mean_risk", "prevalence"))
@@ -122,6 +127,5 @@ def _spread(state: State, now: Row) -> str:
         State.HELD: "they were spread about right",
         State.UNSURE: "whether they were too extreme is uncertain",
         State.DOUBTFUL: f"they seemed {way}",
-        State.FAILED: f"they were {'far ' * (slope < 1 / 2)}{way}",
-    }[state]
+    }.get(state, f"they were {'far ' * (slope < 1 / 2)}{way}")
     return f"{said} (calibration slope {_figure(now, 'calibration_slope')}, ideally 1)"

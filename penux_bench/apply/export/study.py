@@ -12,7 +12,7 @@ from penux_bench.results.manifest import FORMAT, Manifest
 from penux_bench.results.recipe import Recipe
 from penux_bench.results.run import Run
 
-TABLES = ("overview", "leaderboard", "confusion", "roc", "calibration")
+TABLES = ("overview", "leaderboard", "confusion", "roc", "calibration", "smooth_calibration")
 # These compare the model with others that stay behind.
 LEFT_BEHIND = ["rank", "seconds", "tied_with_leader"]
 

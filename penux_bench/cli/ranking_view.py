@@ -10,7 +10,9 @@ from penux_bench.results.run import Run
 from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import direction
 from penux_leaderboard.headline import answer_text
+from penux_leaderboard.same_models import stands_for
 from penux_leaderboard.standings import Standings
+from penux_leaderboard.validation.summary import terminal_lines
 
 LABELS = {"auc": "AUC", "sensitivity": "Sens.", "specificity": "Spec.", "ppv": "PPV", "npv": "NPV"}
 WIDTH_OF_METRICS = 100
@@ -22,6 +24,8 @@ WIDTH_OF_SHARE = 6
 def _show_side_by_side(console: Console, run: Run) -> None:
     if (aucs := run.side_by_side()) is None:
         return
+    # A model that has two rows would show two figures for development.
+    aucs = aucs[aucs.index.isin(stands_for(Standings(run)).values())]
     room = (console.width - max(map(len, aucs.index))) // WIDTH_OF_AUC
     aucs = aucs.iloc[:, : max(room, 2)]
     table = Table(title="AUC (95% CI) of the locked models", box=box.SIMPLE_HEAD, pad_edge=False)
@@ -67,9 +71,11 @@ def show_ranking(run: Run) -> None:
     if rank_by["name"] != AUC:
         order = f"{rank_by['label']} ({direction(rank_by)})"
         lines.append(f"Ranked by {order}, by which auto also chose. Paired tests are of AUC.")
-    lines.append(answer_text(standings := Standings(run)))
-    if len(standings.of_kind("model")) > 1:
-        lines.append("The top pipeline is partly lucky: auto is the honest figure for it.")
+    if not run.is_validation:
+        lines.append(answer_text(standings := Standings(run)))
+        if len(standings.of_kind("model")) > 1:
+            lines.append("The top pipeline is partly lucky: auto is the honest figure for it.")
+    lines += terminal_lines(run)
     lines += [f"Caution: {caution}" for caution in cautions(run)]
     for line in (*lines, f"Page: {run.page}"):
         console.print(plain(line), soft_wrap=True)

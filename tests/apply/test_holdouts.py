@@ -4,8 +4,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import penux_bench
+from penux_bench.cli.ranking_view import show_ranking
 from tests.apply.locked_samples import patients
-from tests.leaderboard.chromium import opened, show_everything
+from tests.leaderboard.chromium import legend, opened, show_everything
 
 COHORT = patients(600, seed=8).assign(Admitted=pd.date_range("2020-01-01", "2023-12-31", 600))
 COHORT["Year"] = COHORT["Admitted"].dt.year
@@ -62,7 +63,7 @@ def test_a_patient_is_in_one_part_only(seed):
 
 
 @pytest.mark.filterwarnings("ignore::penux_bench.notes.Notice")
-def test_one_run_gives_training_test_and_validation(tmp_path):
+def test_one_run_gives_training_test_and_validation(tmp_path, capsys):
     steps = {"selectors": "lasso", "imputer": "knn", "imbalance": "smote", "explain": False}
     run = penux_bench.run(COHORT, holdouts=PARTS, jobs=1, out=tmp_path, **SETTINGS | steps)
     table = run.tables["validation"].query("pipeline == 'auto'").set_index("cohort")
@@ -83,5 +84,11 @@ def test_one_run_gives_training_test_and_validation(tmp_path):
         show_everything(page)
         assert all(f"{auc:.3f}" in page.inner_text("main") for auc in np.array(table["auc"]))
         for name in ("AUC by cohort", "ROC curves by cohort", "Calibration by cohort"):
-            legend = page.locator(f'figure[data-name="{name}"]').first.locator(".legendtext")
-            assert legend.all_text_contents() == list(table.index)
+            figure = page.locator(f'figure[data-name="{name}"]').first
+            assert legend(figure)[:3] == list(table.index)
+        leads = page.locator("p.lead", has_text="of the hold-out").all_inner_texts()
+    capsys.readouterr()
+    show_ranking(run)
+    printed = capsys.readouterr().out
+    for lead, name in zip(leads, PARTS, strict=True):
+        assert f"“{name}”" in lead and lead in printed

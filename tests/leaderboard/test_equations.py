@@ -182,6 +182,10 @@ def test_a_ruler_on_the_nomogram_reads_the_models_risk(pages, model):
     assert read(risk, place) == pytest.approx(100 * expected, abs=1)
 
 
+def test_a_locked_pipelines_own_auc_has_its_caveat(pages):
+    assert "may be lucky" in shown(pages(models=MODELS)[1], "logistic")
+
+
 def test_an_export_prints_what_the_runs_page_does(pages, tmp_path):
     run, page = pages(models=MODELS)
     for model in ("logistic", "points"):

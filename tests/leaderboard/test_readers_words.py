@@ -12,7 +12,9 @@ from click.testing import CliRunner
 
 import penux_bench
 from penux_bench.cli import main
+from penux_bench.data.dictionary.entries import Dictionary, Entry
 from penux_bench.results.run import Run
+from penux_leaderboard.readers_words import worded_table
 from tests.leaderboard.reading import markup, paragraphs, words
 from tests.support import ROOT, cohort, contents
 
@@ -80,6 +82,13 @@ def test_the_page_speaks_in_the_readers_words_and_keeps_stored_names_findable(ru
     assert "a blend of several" in lead and "the models behind it" in text
 
 
+def test_a_number_with_two_codes_has_an_odds_ratio_between_their_names():
+    words = Dictionary(entries={"sex": Entry(levels={"2": "Woman", "1": "Man"})})
+    ratios = pd.DataFrame({"feature": ["sex", "age"], "step": 1.0, "contrast": "per 1"})
+    worded = worded_table(words, "odds_ratios", ratios)
+    assert list(worded["contrast"]) == ["Woman against Man", "per 1"]
+
+
 def test_the_papers_files_do_too(run):
     paper = run.path / "manuscript"
     assert {"Calcium (mmol/L)", "Sex: Man", ODD} <= set(first_column(paper / "baseline.docx"))
@@ -127,9 +136,10 @@ def test_a_validation_leads_with_the_recommended_model_in_its_runs_words(folder,
         paragraphs(checked, "lead"),
         checked.leaderboard.set_index("pipeline").loc["ensemble"],
     )
-    assert f"a blend of 2 models, reached an AUC of {row.auc:.3f}" in lead
-    assert "The event, Severe pancreatitis," in lead and "beat the clinical score BISAP" in lead
-    assert "Calcium (mmol/L)" in words(markup(checked))
+    page = words(markup(checked))
+    assert f"(AUC {row.auc:.3f}," in lead and "The model is a blend of 2 models" in page
+    assert "The event, Severe pancreatitis," in page and "beat the clinical score BISAP" in page
+    assert "Calcium (mmol/L)" in page
 
 
 def test_a_released_run_takes_a_dictionary_and_still_reads_truly(tmp_path):

@@ -60,6 +60,8 @@ def _recipe(document: Document, development: Cohort) -> Recipe:
 
 
 class Exported(Locked):
+    is_export = True
+
     def __init__(self, path: Path, document: Document, plugins: Iterable[object] = ()) -> None:
         self.document, development = document, made_up_cohort(document)
         self._begin(path, _recipe(document, development), development, plugins)

@@ -119,7 +119,7 @@ def unit_doubts(locked: Locked, rows: Cohort, columns: Iterable[int]) -> dict[st
             locked.development.X[:, at],
             rows.X[:, at],
             _least_ratio(described[at].name),
-            has_every_value=locked.stand_ins is None or locked.levels(at) is not None,
+            has_every_value=not locked.is_export or locked.levels(at) is not None,
         )
         for at in columns
         if described[at].levels is None and described[at].derived_by is None

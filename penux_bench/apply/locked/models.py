@@ -37,7 +37,9 @@ if TYPE_CHECKING:
 
 
 class Locked:
+    is_export = False
     has_patients = False
+    """An export has none, and nor has a model that was pickled."""
     stand_ins: StandIns | None = None
     """An export's, for want of patients."""
 

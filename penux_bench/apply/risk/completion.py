@@ -39,7 +39,7 @@ def blank(locked: Locked, rows: Cohort, names: list[str]) -> np.ndarray:
 
 
 def why_blank(locked: Locked) -> str:
-    if locked.stand_ins:
+    if locked.is_export:
         return "too many unknown values for an export, which has no patients to borrow them from"
     return "no known predictor"
 
@@ -77,7 +77,7 @@ class Completion:
     def notes(self, rows: Cohort) -> list[str]:
         count = int((self.partial(rows.X) & ~blank(self.locked, rows, [self.name])).sum())
         how = "the mean over the values of similar development patients"
-        if self.locked.stand_ins:
+        if self.locked.is_export:
             how = "approximate: an export has only development's summaries to go by"
         said = f"In {counted(count, 'row')} with unknown values, the risk is {how}."
         return [said] if count else []

@@ -148,7 +148,7 @@ class Predictor:
         if self.locked.stand_ins:
             table["approximate"] = (self.completion.partial(rows.X) & ~np.isnan(risk)).astype(int)
         outside = outside_range(self.locked, rows.X)
-        which = "usual" if self.locked.stand_ins else "development"
+        which = "usual" if self.locked.is_export else "development"
         table["outside_range"] = self._counts(outside, f"Values outside the {which} range")
         table["implausible"] = self._counts(
             implausible(self.locked, rows.X, outside),

@@ -53,7 +53,7 @@ def validated(
         notes.append(f"The files share {counted(shared, 'patient')}, so they are not independent.")
     parts = _parts(cohorts, rows, file, notes)
     risks = every_risk(locked, rows)
-    warned = [] if locked.has_patients else [Note("exported", NO_OVERLAP_CHECK)]
+    warned = [Note("exported", NO_OVERLAP_CHECK)] if locked.is_export else []
     whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)
@@ -99,7 +99,7 @@ def validated(
     own_row = np.concatenate([cohort.rows.rows for cohort in cohorts])
     predictions = predictions.assign(row=own_row[at], cohort=np.array(names)[file[at]])
     tables = {kind: table for kind, table in tables.items() if len(table)}
-    development = run.tables if locked.has_patients else {}
+    development = {} if locked.is_export else run.tables
     return Validation(
         identity, manifest, predictions, tables, evaluation.private_tables(), development
     )
@@ -190,7 +190,7 @@ def _facts(run: Run, locked: Locked, notes: list[Note]) -> ValidationFacts:
         "dictionary": locked.dictionary.stored(),
         "notes": [note._asdict() for note in notes],
     }
-    if locked.has_patients:
+    if not locked.is_export:
         # A run of format 1 was mended as it was read.
         facts["development"] = {**run.manifest, "format": FORMAT, "tables": sorted(run.tables)}
     return facts

@@ -41,7 +41,7 @@ def patients(rng: np.random.Generator, size: int, shift: float, slope: float) ->
 
 def verdicts(truth: str, events: int, draws: int) -> Counter[State]:
     rng, found = np.random.default_rng(events), Counter[State]()
-    before = auc(*patients(rng, 100_000, 0, 1))
+    before = {"auc": auc(*patients(rng, 100_000, 0, 1))}
     rows = np.arange(round(events / patients(rng, 100_000, *TRUTHS[truth])[0].mean()))
     for _ in range(draws):
         predictions = Predictions()

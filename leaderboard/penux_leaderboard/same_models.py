@@ -14,13 +14,13 @@ def stands_for(standings: Standings) -> dict[str, str]:
     rows = {row["pipeline"]: row for row in standings.records("validation")}
     groups = {name: [name] for name in rows}
     for name in rows.keys() & {AUTO, ENSEMBLE}:
-        member, *others = standings.members(name) or [None]
+        member, *others = standings.members(name) or [""]
         # A blend of one model may still be calibrated afresh.
         briers = [rows.get(each, {}).get("brier", 0) for each in (name, member)]
         if member in rows and not others and np.isclose(*briers):
             groups[name] = groups[member]
             groups[member].append(name)
-    preferred = (standings.quoted, standings.reference, AUTO)
+    preferred = (standings.quoted, standings.reference or "", AUTO)
     return {
         name: next((each for each in preferred if each in group), group[0])
         for name, group in groups.items()

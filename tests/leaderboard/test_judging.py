@@ -10,14 +10,14 @@ from tests.support import ROOT
 GOOD = {"auc": (0.8, 0.77, 0.83), "intercept": (0, -0.2, 0.2), "slope": (1, 0.85, 1.15)}
 
 
-def judged(development=0.81, exploratory=False, **figures):
+def judged(development=(0.81, 0.8), exploratory=False, **figures):
     row = {
         name.replace("intercept", "calibration_intercept").replace("slope", "calibration_slope")
         + end: value
         for name, values in (GOOD | figures).items()
         for end, value in zip(("", "_low", "_high"), values, strict=True)
     }
-    return judge(row, development, exploratory).overall
+    return judge(row, dict(zip(("auc", "auc_low"), development, strict=True)), exploratory).overall
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,8 @@ def judged(development=0.81, exploratory=False, **figures):
         ({"auc": (0.9, 0.87, 0.93)}, State.HELD),
         ({"auc": (0.54, 0.45, 0.63), "slope": (0.05, -0.2, 0.3)}, State.FAILED),
         ({"auc": (0.74, 0.71, 0.77)}, State.SLIPPED),
-        ({"auc": (0.58, 0.56, 0.6), "development": 0.58}, State.FAILED),
+        ({"auc": (0.58, 0.56, 0.6), "development": (0.58, 0.56)}, State.FAILED),
+        ({"auc": (0.74, 0.71, 0.77), "development": (0.81, 0.72)}, State.DOUBTFUL),
         ({"intercept": (-0.7, -0.9, -0.5)}, State.FAILED),
         ({"slope": (0.5, -0.1, 1.1)}, State.DOUBTFUL),
         ({"auc": (0.85, 0.6, 0.95)}, State.UNSURE),

@@ -47,13 +47,14 @@ class Judgement(NamedTuple):
         return max(self, key=list(State).index)
 
 
-def judge(now: Row, development_auc: float, exploratory: bool = False) -> Judgement:
-    """`now` is the model's leaderboard row in the cohort. With `exploratory`, there were so few
-    events that even a narrow interval is not trusted to show success."""
-    target = max(LEAST_TARGET_AUC, development_auc)
+def judge(now: Row, before: Row, exploratory: bool = False) -> Judgement:
+    """From the model's leaderboard rows in the cohort and in development. With `exploratory`,
+    there were so few events that even a narrow interval is not trusted to show success."""
+    target = max(LEAST_TARGET_AUC, before.get("auc", 0))
+    doubt = target - max(LEAST_TARGET_AUC, before.get("auc_low", target))
     close, far = math.log(CLOSE_FACTOR), math.log(FAR_FACTOR)
     slopes = (1 / CLOSE_FACTOR, CLOSE_FACTOR), (1 / FAR_FACTOR, FAR_FACTOR)
-    ranking = _state(now, "auc", target, (target - CLOSE_AUC, 1), (target - FAR_AUC, 1))
+    ranking = _state(now, "auc", target, (target - CLOSE_AUC, 1), (target - FAR_AUC, 1), doubt)
     states = (
         State.FAILED if ranking is State.SLIPPED and now["auc"] < NEAR_CHANCE else ranking,
         _state(now, "calibration_intercept", 0, (-close, close), (-far, far)),
@@ -62,12 +63,13 @@ def judge(now: Row, development_auc: float, exploratory: bool = False) -> Judgem
     return Judgement(*(State.UNSURE if exploratory and s is State.HELD else s for s in states))
 
 
-def _state(row: Row, metric: str, target: float, close: Band, far: Band) -> State:
+def _state(row: Row, metric: str, target: float, close: Band, far: Band, doubt: float = 0) -> State:
+    """`doubt` is how far the target's own interval reaches below it."""
     value, low, high = (row.get(metric + end, math.nan) for end in ("", "_low", "_high"))
     if pd.isna(value):
         return State.UNSURE
     if close[0] <= value <= close[1]:
         return State.HELD if far[0] <= low and high <= far[1] else State.UNSURE
-    if not (high < target or target < low):
+    if not (value + math.hypot(high - value, doubt) < target or target < low):
         return State.DOUBTFUL
     return State.SLIPPED if far[0] <= value <= far[1] else State.FAILED

@@ -55,5 +55,5 @@ def _forest(cohorts: Cohorts, pipeline: str, pooled: dict[str, float] | None) ->
 def _held(cohorts: Cohorts, row: Row, development: Row) -> str:
     if row is development:
         return ""
-    found = judge(row, development["auc"], cohorts.about[row["cohort"]]["exploratory"])
+    found = judge(row, development, cohorts.about[row["cohort"]]["exploratory"])
     return HELD.get(found.overall, "Too few to tell")

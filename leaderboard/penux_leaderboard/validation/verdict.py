@@ -1,6 +1,7 @@
 """Whether the model held up, in one sentence for the page, the terminal and the paper."""
 
-import pandas as pd
+import math
+
 from markupsafe import Markup
 
 from penux_bench.results.run import Run
@@ -23,10 +24,10 @@ RULE = (
     f"at least {LEAST_TARGET_AUC}), and its 95% interval ruled out a fall of {FAR_AUC:.2f}. "
     f"Calibration held up if the slope and the average odds were each within a factor of "
     f"{CLOSE_FACTOR} of the ideal, and their intervals within a factor of {FAR_FACTOR}. An aspect "
-    "fell short if its estimate was further off and its interval excluded the target, and did not "
-    f"hold up if the estimate was also past the wider margin, or an AUC under {NEAR_CHANCE}. "
-    "Otherwise there were too few events to tell. These margins are penux-bench’s own, not a "
-    "clinical standard."
+    "fell short if its estimate was further off and the 95% interval of its difference from the "
+    "target excluded zero. It did not hold up if the estimate was also past the wider margin, or "
+    f"was an AUC under {NEAR_CHANCE}. Otherwise there were too few events to tell. These margins "
+    "are penux-bench’s own, not a clinical standard."
 )
 
 
@@ -38,7 +39,7 @@ def judged_cohorts(run: Run) -> list[str]:
 def judgement(run: Run, cohort: str) -> Judgement:
     before = _row(run, "validation", run.tables["cohorts"]["cohort"].iloc[0])
     exploratory = _row(run, "cohorts", cohort)["exploratory"]
-    return judge(_row(run, "validation", cohort), before.get("auc", float("nan")), exploratory)
+    return judge(_row(run, "validation", cohort), before, exploratory)
 
 
 def verdict(run: Run, cohort: str | None = None) -> Markup:
@@ -89,7 +90,7 @@ def _figure(row: Row, metric: str) -> str:
 
 def _ranking(state: State, now: Row, before: Row, first: str) -> str:
     apart = "high-risk from low-risk patients"
-    if pd.isna(now.get("auc")):
+    if math.isnan(now.get("auc", math.nan)):
         return f"how well it separated {apart} could not be measured"
     how = f"less well than in {first}"
     if now["auc"] < NEAR_CHANCE:
@@ -105,7 +106,7 @@ def _ranking(state: State, now: Row, before: Row, first: str) -> str:
 
 
 def _level(state: State, now: Row, means: Row) -> str:
-    if pd.isna(intercept := now.get("calibration_intercept")):
+    if math.isnan(intercept := now.get("calibration_intercept", math.nan)):
         return "whether its risks were right on average could not be measured"
     way = "too high" if intercept < 0 else "too low"
     said = {
@@ -120,7 +121,7 @@ def _level(state: State, now: Row, means: Row) -> str:
 
 
 def _spread(state: State, now: Row) -> str:
-    if pd.isna(slope := now.get("calibration_slope")):
+    if math.isnan(slope := now.get("calibration_slope", math.nan)):
         return "whether they were too extreme could not be measured"
     way = "too extreme" if slope < 1 else "too close together"
     said = {

@@ -174,7 +174,7 @@ def shift_table(
         row: dict[str, object] = {f"{side}_missing": 1 - known[side].mean() for side in sides}
         if column.levels or len(np.unique(sides["development"][0])) == 2:
             named = {level for name, level in counted if name == column.name}
-            if (shown := _level_to_show(column, *sides.values(), named)) is not None:
+            if (shown := _level_to_show(column, named, *sides.values())) is not None:
                 row["level"] = column.levels[int(shown)] if column.levels else number_label(shown)
                 row |= _shares({s: (v == shown, p) for s, (v, p) in sides.items()})
         else:
@@ -201,7 +201,8 @@ def _shown(locked: Locked, X: np.ndarray, columns: list[int]) -> list[int]:
 
 
 def _quartiles(sides: dict[str, Side]) -> dict[str, float]:
-    found, moments = {}, []
+    found: dict[str, float] = {}
+    moments = []
     for side, (values, patient) in sides.items():
         if patients_in(patient) < SMALLEST_GROUP:
             continue
@@ -216,7 +217,8 @@ def _quartiles(sides: dict[str, Side]) -> dict[str, float]:
 def _shares(sides: dict[str, Side]) -> dict[str, float]:
     """A share that a few patients make, or lack, is withheld. So that the shift does not give it
     away, that is the least which any such share would give."""
-    found, spans = {}, []
+    found: dict[str, float] = {}
+    spans = []
     for side, (has, patient) in sides.items():
         if patients_in(patient) < SMALLEST_GROUP:
             continue
@@ -242,7 +244,7 @@ def _smd(moments: list[tuple[float, float]]) -> dict[str, float]:
     return {}
 
 
-def _level_to_show(column: Column, before: Side, now: Side, named: set[str]) -> float | None:
+def _level_to_show(column: Column, named: set[str], before: Side, now: Side) -> float | None:
     """The level whose share changed most, among those too common to point at anyone."""
     levels, code = np.unique(before[0], return_inverse=True)
     common = levels[Cells(code, 0, before[1], len(levels)).counts[:, 0] >= SMALLEST_GROUP]

@@ -145,7 +145,7 @@ class Predictor:
         if interval:
             table = table.join(self.interval(rows))
         table["missing_predictors"] = absent(self.locked, rows.X, self.used).sum(axis=1)
-        if self.locked.stand_ins:
+        if self.locked.is_export:
             table["approximate"] = (self.completion.partial(rows.X) & ~np.isnan(risk)).astype(int)
         outside = outside_range(self.locked, rows.X)
         which = "usual" if self.locked.is_export else "development"

@@ -95,4 +95,5 @@ def _table(caption: str, rows: list[Row], marked: list[bool]) -> str:
 
     body = "".join(line("td", row.values(), bold) for row, bold in zip(rows, marked, strict=True))
     head = line("th", rows[0])
-    return f"{_paragraph(caption)}<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+    table = f'<table style="white-space:nowrap"><thead>{head}</thead><tbody>{body}</tbody></table>'
+    return f'{_paragraph(caption)}<div style="overflow-x:auto">{table}</div>'

@@ -13,7 +13,7 @@ from penux_bench.data.cohort import Cohort, Column
 from penux_bench.errors import InputError
 from penux_bench.model.scaling import IQR_PER_SD
 from penux_bench.phrases import listing
-from penux_bench.results.description.baseline import level_names
+from penux_bench.results.description.levels import level_names
 from penux_bench.stats.small_groups import (
     SMALLEST_CELL,
     SMALLEST_GROUP,

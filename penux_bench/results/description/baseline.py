@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from penux_bench.data.cohort import Column
+from penux_bench.results.description.levels import level_names
 from penux_bench.stats.group_tests import T_TEST, count_test, group_tests, kolmogorov_smirnov_p
 from penux_bench.stats.small_groups import MOST_LEVELS, Cells, can_summarise
 
@@ -24,10 +25,6 @@ MOST_CODES = 5
 class Compared(NamedTuple):
     full: list[Row]
     shared: list[Row]
-
-
-def level_names(column: Column, codes: np.ndarray) -> list[str]:
-    return [column.levels[int(code)] if column.levels else f"{code:g}" for code in codes]
 
 
 def compare(

@@ -12,7 +12,8 @@ import pandas as pd
 
 from penux_bench.data.cohort import Cohort, Column
 from penux_bench.plan.costs import MOST_DESCRIBED
-from penux_bench.results.description.baseline import FIELDS, OTHER, Row, compare, level_names
+from penux_bench.results.description.baseline import FIELDS, OTHER, Row, compare
+from penux_bench.results.description.levels import level_names
 from penux_bench.stats.small_groups import MOST_LEVELS, Cells
 
 Tables = Mapping[str, pd.DataFrame]

@@ -92,6 +92,10 @@ def test_the_locked_threshold_does_not_move(failed, seen):
     assert "set in the same way, without them" in seen["ensemble"]
 
 
+def test_both_cohorts_patients_stand_side_by_side(seen):
+    assert "development (n = 400)" in seen["all"] and "a <b>ward (n = 393)" in seen["all"]
+
+
 def test_calibration_is_a_smooth_curve_with_its_band(seen):
     assert "restricted cubic splines with 95%" in seen["ensemble"]
 

@@ -9,6 +9,7 @@ from penux_leaderboard.cautions import cautions
 from penux_leaderboard.decisions import recalibration, threshold_rule
 from penux_leaderboard.headline import against_reference
 from penux_leaderboard.sections import ranking
+from penux_leaderboard.sections._cohort_baselines import baseline_sections
 from penux_leaderboard.standings import in_prose, metric_labels, records
 from penux_leaderboard.validation import differences, sites, updating
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_forest, auc_table, details
@@ -32,6 +33,7 @@ def sections(run: Run) -> Iterator[Section]:
     yield from updating.sections(cohorts, "Results", 55)
     yield from sites.sections(cohorts)
     yield from differences.sections(cohorts, "Patients", 70)
+    yield from baseline_sections(run, "Patients", 71)
     if len(cohorts.pipelines) > 1 or (run.leaderboard["status"] != "ok").any():
         every = [auc_forest(cohorts), Folded("The same as a table", [auc_table(cohorts)])]
         yield Section("Every locked model", every, "Leaderboard", 80)

@@ -15,7 +15,6 @@ from penux_leaderboard.blocks import (
     Table,
     Text,
 )
-from penux_leaderboard.manuscript.tables import SUPPRESSION, comparison_rows
 from penux_leaderboard.plots import (
     SKY,
     VERMILION,
@@ -71,21 +70,7 @@ def _shift(cohorts: Cohorts) -> list[Block]:
     if (table := cohorts.tables.get("shift")) is None:
         return []
     base = cohorts.names[0]
-    return _chosen(
-        {
-            name: [*_predictors(part, base, name), *_baseline(cohorts, name)]
-            for name, part in _by_cohort(table)
-        }
-    )
-
-
-def _baseline(cohorts: Cohorts, name: str) -> Iterator[Block]:
-    """An export has no patients to describe, and its summaries are in the table of shifts."""
-    table = cohorts.tables.get("validation_baseline")
-    if table is not None and (own := table[table["cohort"] == name])["first_rows"].any():
-        rows = comparison_rows(own, {"first": cohorts.names[0], "second": name}, ks=False)
-        caption = f"Counts (%), mean ± SD, or median (quartiles). {SUPPRESSION}"
-        yield Folded("Baseline table", [Table(rows, data=own, caption=caption, unbroken=True)])
+    return _chosen({name: list(_predictors(part, base, name)) for name, part in _by_cohort(table)})
 
 
 def _predictors(shift: pd.DataFrame, base: str, name: str) -> Iterator[Block]:

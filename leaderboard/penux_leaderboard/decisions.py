@@ -103,12 +103,9 @@ def multiplicity(run: Run, model: str = "the recommended model") -> str:
     """How the paired differences in AUC allowed for their number."""
     if (table := run.tables.get("comparisons")) is None:
         return ""
-    planned = table[table["prespecified"] & (table["against"] == "reference")]
-    said = [
-        f"The comparison of {model} with {baseline} was the {main_test(run)} test, and needed no "
-        "correction."
-        for baseline in planned["baseline"]
-    ]
+    is_planned = (table["prespecified"] & (table["against"] == "reference")).any()
+    planned = f"The comparison of {model} with the reference was the {main_test(run)} test"
+    said = [f"{planned}, and needed no correction."] * bool(is_planned)
     said += [
         f"{'The other' if said else 'The'} tests were corrected for multiplicity by {words}."
         for name, words in CORRECTIONS.items()

@@ -152,7 +152,7 @@ def test_the_evidence_for_probast_is_the_runs_own(study):
     def evidence(name):
         return " ".join(row[1] for row in table(study(name), "probast-ai", "analysis"))
 
-    assert "40 events, or 2.0 for each of 20 predictor parameters" in evidence("penux-sap")
+    assert "had 2.0 events for each of 20 predictor parameters" in evidence("penux-sap")
     assert "corrected by class weights" in evidence("penux-sap")
     assert "No resampling was used" in evidence("penux-sap")
     assert "repeated in every training set" in evidence("necrosis")

@@ -101,7 +101,7 @@ def test_the_papers_files_do_too(run):
     assert "BISAP score (reference)" in rest
     methods = (paper / "methods.txt").read_text()
     assert "predicted was severe pancreatitis." in methods and "+none" not in methods
-    assert "with BISAP score was the primary test" in methods
+    assert "was the BISAP score." in methods and "the reference was the primary test" in methods
 
 
 def test_unused_entries_and_rare_names_reach_no_shared_file(run):

@@ -43,7 +43,9 @@ def _cohort(row: Row, title: str) -> list[str]:
 
 def _excluded(counts: dict[str, int]) -> list[Box]:
     said = [f"{amount:,} {why}" for why, amount in counts.items() if amount]
-    return [Box([f"Excluded: {sum(counts.values()):,}", *said], aside=True)] if said else []
+    total = [f"Excluded: {sum(counts.values()):,}"]
+    said = [f"Excluded: {said[0]}"] if len(said) == 1 else total + said
+    return [Box(said, aside=True)] if any(counts.values()) else []
 
 
 def set_name(holdout: str) -> str:

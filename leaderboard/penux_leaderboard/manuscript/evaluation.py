@@ -117,7 +117,7 @@ def statistics(study: Study) -> Iterator[str]:
         yield f"The reference was {study.said(study.reference)}."
     if study.standings.has_rivals:
         yield "Differences in AUC were tested in pairs."
-        yield study.names.in_text(multiplicity(study.development or study.run, "the primary model"))
+        yield multiplicity(study.development or study.run, "the primary model")
     if variables := subgroup_variables(study):
         yield f"Performance was also examined by {variables}."
     if study.in_development("shap_importance"):
@@ -125,6 +125,9 @@ def statistics(study: Study) -> Iterator[str]:
             "The contributions of predictors were described by Shapley additive explanation (SHAP) "
             "values in held-out records."
         )
+    for row in study.in_development("shap_importance", pipeline=study.primary)[:1]:
+        if row["method"] != "exact":
+            yield f"For {study.subject}, these values are approximate."
     manifest = (study.development or study.run).manifest
     versions, seed = manifest["versions"], manifest["settings"].get("seed")
     libraries = {"python": "Python", "scikit-learn": "scikit-learn"}

@@ -89,8 +89,9 @@ def _curves(study: Study) -> Named:
             in_words(estimate(study.row(last, study.primary), f"calibration_{name}"))
             for name in ("slope", "intercept")
         )
-        note = f"They are for {where}. " * (bool(study.new) and spread is not None)
-        note += f"In {where}, the slope was {slope} and the intercept {intercept}."
+        has_bars = study.new and spread is not None
+        note = f"The bars are for {where}, where" if has_bars else f"In {where},"
+        note += f" the slope was {slope} and the intercept {intercept}."
         title, by = f"Calibration of {study.said(study.primary)}", "cohort" * bool(study.new)
         yield "calibration", curves.calibration_figure(title, bins, smooth, spread, by, note)
     if (benefit := _of(study, "decision", _rivals(study), groups[-1:])) is not None:

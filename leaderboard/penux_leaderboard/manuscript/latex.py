@@ -95,9 +95,9 @@ def _table(table: PaperTable) -> Iterator[str]:
     yield from (r"\toprule", heading, r"\midrule\endfirsthead")
     yield from (r"\toprule", heading, r"\midrule\endhead")
     across = rf"\multicolumn{{{len(layout.heading)}}}{{{column(TEXT_WIDTH_MM - 2, True)}}}"
-    for cells in layout.rows:
+    for cells, is_held in zip(layout.rows, layout.held, strict=True):
         if len(cells) > 1:
-            yield line(cells) + r" \\"
+            yield line(cells) + r" \\" + "*" * is_held
         else:
             yield rf"{across}{{\bfseries {_tex(cells[0])}}} \\*"
     yield from (r"\bottomrule", r"\end{longtable}")

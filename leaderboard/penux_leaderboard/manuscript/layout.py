@@ -14,7 +14,7 @@ MM_PER_POINT = 25.4 / 72
 # A column of names that is narrower than this is hard to read.
 ROOM_FOR_NAMES_MM = 38
 # A table of up to this many lines is kept on one page.
-PAGE_LINES = 40
+PAGE_LINES, CHARACTER_MM = 40, 1.3
 # Widths in ems. Those of bold Times, which are the larger.
 _EMS = {" .,": 0.25, "ijl/|'’": 0.28, "ft()[]:;-!": 0.34, "Irs": 0.45, "mM%W@&—": 1.0, "w": 0.73}
 _WIDE = "\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef"
@@ -27,7 +27,8 @@ class Layout:
     rows: list[list[str]]
     widths_mm: list[float]
     points: float
-    is_short: bool
+    held: list[bool]
+    """Whether each row must be on the same page as what follows it."""
 
 
 def is_wide(character: str) -> bool:
@@ -70,9 +71,15 @@ def _shared_out(needs: list[float], wishes: list[float]) -> list[float]:
     return [need + granted * more + rest for need, more in zip(needs, wanted, strict=True)]
 
 
+def _lines(cell: str, width_mm: float) -> int:
+    """Roughly."""
+    return cell.count("\n") + 1 + int(len(cell) * CHARACTER_MM / width_mm)
+
+
 def laid_out(table: PaperTable) -> Layout:
     """Where room is short, intervals first go under their estimates, and then the type shrinks."""
-    keys, first = list(max(table.rows, key=len)), table.text_columns
+    widest = max(table.rows, key=len)
+    keys, first = list(widest), table.text_columns
     heading = list(map(printable, keys))
     rows = [[printable(row[key]) for key in (keys if len(row) > 1 else row)] for row in table.rows]
 
@@ -87,8 +94,10 @@ def laid_out(table: PaperTable) -> Layout:
             if sum(needs) <= TEXT_WIDTH_MM:
                 break
     shares = _shared_out(needs, wishes)
-    lines = sum(
-        max(cell.count("\n") + 1 + len(cell) * 1.5 // width for cell, width in zip(row, shares))  # noqa: B905
-        for row in rows
-    )
-    return Layout(heading, rows, shares, points, lines <= PAGE_LINES)
+    lines = sum(max(map(_lines, row, shares)) for row in rows)
+    continued = [*(not row[0] for row in rows[1:]), bool(table.note)]
+    held = [
+        lines <= PAGE_LINES or len(row) == 1 or more
+        for row, more in zip(rows, continued, strict=True)
+    ]
+    return Layout(heading, rows, shares, points, held)

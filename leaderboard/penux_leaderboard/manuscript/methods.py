@@ -78,8 +78,8 @@ def sample_size(run: Run) -> Iterator[str]:
     events = plan["folds"][0]["training_events"] if plan["holdout"] else audit["events"]
     for riley in records(run.tables.get("riley")):
         yield (
-            f"The final model was fitted to {count(events, 'event')}, or "
-            f"{number(events / riley['predictors'], 1)} for each of "
+            f"{'The training set had' if plan['holdout'] else 'This gave'} "
+            f"{number(events / riley['predictors'], 1)} events for each of "
             f"{count(riley['predictors'], 'predictor parameter')}. For a regression model of that "
             "size, the criteria of Riley and colleagues, with an assumed Nagelkerke R² of 0.15, "
             f"require {riley['needed']:,} patients ({count(riley['events_needed'], 'event')}); the "
@@ -178,10 +178,10 @@ def predictor_limit(run: Run) -> Iterator[str]:
         yield f"{limit}."
         return
     yield (
-        f"{limit}, chosen within each training set (after any selector) by forward selection with "
-        "the score test in a logistic regression and Akaike’s penalty. A number could enter with "
-        "its square; a category’s levels, and a column with its missing indicator, counted as "
-        "one predictor. Gaps were then filled from the chosen predictors alone."
+        f"{limit}, chosen within each training set (after any other selection) by forward selection with "
+        "the score test in a logistic regression and Akaike’s penalty. A continuous predictor "
+        "could enter with its square; a category’s levels, or a predictor with its missing "
+        "indicator, counted as one. Any imputation then used the chosen predictors alone."
     )
 
 
@@ -201,7 +201,8 @@ def selection(study: Study, run: Run) -> Iterator[str]:
             yield f"We compared these ways to select predictors: {plain}{steps}."
     yield from predictor_limit(run)
     if sets := run.manifest["settings"]["feature_sets"]:
-        yield f"The predictor sets {listed_in_full(sets)} were compared on the same folds."
+        yield f"The predictor sets {listed_in_full(sets)} were compared on the same splits."
+        yield "A model’s set is named in square brackets."
     for limit in sorted(set(plan["screened_to"].values())):
         models = (study.method(name) for name, most in plan["screened_to"].items() if most == limit)
         yield (
@@ -243,6 +244,8 @@ def models(study: Study, run: Run, cite: Exhibits) -> Iterator[str]:
     opening = f"We compared {len(methods)} modelling methods:" if len(methods) > 1 else "We used"
     yield f"{opening} {listed_in_full(methods)}."
     yield imbalance(run)
+    if finished(run, "imbalance") != [PLAIN]:
+        yield "Held-out records were never resampled or weighted."
     if study.has_choice:
         yield (
             "We refer to a method together with its preprocessing as a pipeline; "

@@ -46,7 +46,7 @@ def methods_sections(study: Study, cite: Exhibits) -> list[Part]:
         "new",
         "Validation in new patients",
         evaluation.new_patients(study),
-        [RULE] * bool(study.new),
+        ["We judged the model in new patients as follows.", RULE] * bool(study.new),
     )
     return parts + section("statistics", "Statistical analysis", evaluation.statistics(study))
 
@@ -58,11 +58,16 @@ def methods_paragraphs(study: Study) -> list[str]:
 
 
 def _results_sections(study: Study, cite: Exhibits, equations: list[str]) -> list[Part]:
-    in_new = (results.in_new_patients(study, group, cite) for group in study.new)
+    internal = results.in_development(study, cite), results.alerts_in_development(study, cite)
+    in_new = (
+        paragraph(study, group, cite)
+        for group in study.new
+        for paragraph in (results.in_new_patients, results.use_in_new_patients)
+    )
     return [
         *section("participants", "Participants", results.participants(study, cite)),
         *section("final", "The final model", results.final_model(study, cite, equations)),
-        *section("internal", "Performance in development", results.in_development(study, cite)),
+        *section("internal", "Performance in development", *internal),
         *section("external", "Performance in new patients", *in_new),
         *section("groups", "Variation between groups", results.heterogeneity(study, cite)),
         *section(

@@ -28,7 +28,8 @@ MOST_ROWS, LEADING_PREDICTORS = 36, 18
 # Every journal expects these in the first table, however little they predict.
 _DEMOGRAPHIC = re.compile(r"\b(age|sex|gender)\b", re.IGNORECASE)
 _NO_VALUE = "–"
-Key, Cells = tuple[str, str, str], dict[str, str]
+Key = tuple[str, str, str]
+Cells = dict[str, str]
 
 
 def _for_print(rows: list[dict[str, str]]) -> list[dict[str, str]]:
@@ -124,6 +125,8 @@ def _by_cohort(study: Study, table: pd.DataFrame) -> PaperTable:
     repeats = any(group.counts["patients"] < group.counts["n"] for group in study.groups)
     note = how_compared(table if "P value" in headings else table.assign(test=""), repeats)
     note += " SMD, absolute standardised mean difference." * ("SMD" in headings)
+    if study.development and study.developed.counts["frozen"]:
+        note += " Development is represented by its training set."
     if "Missing, n" in headings and not study.is_of_export:
         note += " Missing values are given for each cohort in turn."
     if any(_NO_VALUE in row.values() for row in rows):

@@ -25,8 +25,8 @@ def _coding(study: Study, run: Run) -> Iterator[str]:
     kinds = [c["kind"] for c in run.manifest["audit"]["columns"] if c["role"] == "predictor"]
     categories = kinds.count("category")
     yield (
-        f"The data had {count(len(kinds) - categories, 'numeric predictor')} and {categories:,} "
-        "categorical. Numbers were offered to the models uncategorised, and any scaling was "
+        f"Of the predictors, {len(kinds) - categories:,} were coded as numbers and {categories:,} "
+        "as categories. Numbers were offered to the models uncategorised, and any scaling was "
         "learned on training data."
     )
     if "points" in finished(run, "model"):

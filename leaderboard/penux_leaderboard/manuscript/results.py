@@ -6,7 +6,7 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
-from penux_leaderboard.figures.flow import development_losses, validation_losses
+from penux_leaderboard.figures.flow import development_losses, set_name, validation_losses
 from penux_leaderboard.manuscript.parts import Exhibits
 from penux_leaderboard.manuscript.performance import subgroup_rows, threshold_used
 from penux_leaderboard.manuscript.study import Group, Study, capitalised, size
@@ -74,6 +74,8 @@ def participants(study: Study, cite: Exhibits) -> Iterator[str]:
         yield f"{development_exclusions(run)[:-1]}{cite('flow')}."
         yield _included(study.developed, {**audit, "n": audit["rows"]}, outcome) + "."
     if study.run.is_validation:
+        for held in study.in_development("cohorts", role="cohort"):
+            yield f"The {set_name(held['cohort'])} had {count(held['n'], 'record')}."
         yield f"{validation_exclusions(study)[:-1]}{'' if run else cite('flow')}."
     for group in study.new:
         yield _included(group, group.counts, outcome) + "."
@@ -147,9 +149,9 @@ def _against_reference(study: Study, standings: Standings) -> Iterator[str]:
     if not own or study.of_kind("model") == [study.reference] or pd.isna(own["difference"]):
         return
     theirs = number(standings.rows[own["baseline"]]["auc"], 3)
-    if pd.notna(recorded := own.get("recorded_rows")):
+    if pd.notna(own.get("recorded_rows")):
         aucs = " against ".join(number(own[side], 3) for side in ("value", "baseline_value"))
-        theirs = f"{aucs} in the {count(int(recorded), 'record')} with a score"
+        theirs = f"{aucs} in the {count(int(own['recorded_rows']), 'record')} with a score"
     p = p_value(own["p_adjusted"]).text
     yield (
         f"The AUC of {study.subject} was {VERDICTS[own['verdict']]} that of "
@@ -173,13 +175,20 @@ def in_development(study: Study, cite: Exhibits) -> Iterator[str]:
             f"{number(aucs.max(), 3)}{cite('pipelines')}."
         )
     yield from cite.shown_in("the effect of the inputs that the models were given", "inputs")
-    yield from _alerts(study, group)
+    for held in study.in_development("cohorts", role="cohort") * study.run.is_validation:
+        for row in study.in_development(
+            "validation", cohort=held["cohort"], pipeline=study.primary
+        ):
+            auc = in_words(estimate(row, "auc"))
+            yield f"In the {set_name(held['cohort'])}, the final model had an AUC of {auc}."
+    yield from cite.shown_in("how the AUC grew with the size of the training set", "learning-curve")
+
+
+def alerts_in_development(study: Study, cite: Exhibits) -> Iterator[str]:
+    yield from _alerts(study, study.developed)
     yield from cite.shown_in("these measures for each model", "alerts")
     if not study.new:
         yield from curves(study, cite)
-    yield from cite.shown_in(
-        "how the AUC grew with the number of training records", "learning-curve"
-    )
 
 
 def curves(study: Study, cite: Exhibits) -> Iterator[str]:
@@ -208,8 +217,10 @@ def _held_up(study: Study, group: Group) -> str:
     ranking, calibration = outcome(found.ranking), outcome(found.level, found.spread)
     if ranking == calibration:
         return f"By the criteria in the methods, discrimination and calibration {ranking}."
+    joint = "but" if "held up" in (ranking, calibration) else "and"
     return (
-        f"By the criteria in the methods, discrimination {ranking}, but calibration {calibration}."
+        f"By the criteria in the methods, discrimination {ranking}, {joint} calibration "
+        f"{calibration}."
     )
 
 
@@ -218,6 +229,9 @@ def in_new_patients(study: Study, group: Group, cite: Exhibits) -> Iterator[str]
     yield _held_up(study, group)
     if study.run.is_validation:
         yield from _against_reference(study, Standings(study.run))
+
+
+def use_in_new_patients(study: Study, group: Group, cite: Exhibits) -> Iterator[str]:
     yield from _alerts(study, group)
     for row in study.own("recalibration", cohort=group.name, pipeline=study.primary):
         yield (

@@ -5,14 +5,23 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from penux_bench.results.equation import Equation
-from penux_leaderboard.equations.notation import by_codes, term_lines, worked_steps
+from penux_bench.data.dictionary.entries import Dictionary
+from penux_bench.results.equation import Equation, Term
+from penux_leaderboard.equations.notation import (
+    WHOLE,
+    by_codes,
+    figure,
+    named_values,
+    stretches,
+    term_lines,
+    worked_steps,
+)
 from penux_leaderboard.manuscript.parts import PaperTable
 from penux_leaderboard.manuscript.performance import INTERVALS, with_interval
 from penux_leaderboard.manuscript.study import Study, capitalised
 from penux_leaderboard.names import PLAIN, step_in_words
 from penux_leaderboard.standings import AUTO
-from penux_leaderboard.wording import number, p_value, percent
+from penux_leaderboard.wording import Row, number, p_value, percent
 
 MOST_SELECTED = 40
 
@@ -103,21 +112,32 @@ def selection_table(study: Study) -> PaperTable:
     return PaperTable("Stability of predictor selection", rows, note)
 
 
+def _contrast(row: Row, words: Dictionary) -> str:
+    """A number with two named codes, such as 1 and 2 for sex, reads as two levels."""
+    named = (
+        e.levels for column, e in words.entries.items() if words.title(column) == row["feature"]
+    )
+    codes = {float(code): name for code, name in next(named, {}).items() if WHOLE.fullmatch(code)}
+    if len(codes) == 2 and max(codes) - min(codes) == row["step"]:
+        return f"{codes[max(codes)]} against {codes[min(codes)]}"
+    return row["contrast"]
+
+
 def odds_table(study: Study) -> PaperTable | None:
     if not (odds := study.in_development("odds_ratios")):
         return None
     pipeline, rows = odds[0]["pipeline"], []
     is_refitted = any(row["ratio"] > 0 for row in odds)
     for row in odds:
-        cells = {"Predictor": row["feature"], "Contrast": row["contrast"]}
-        cells["Final model"] = number(row["model_ratio"])
+        cells = {"Predictor": row["feature"], "Contrast": _contrast(row, study.run.dictionary)}
+        cells["As fitted"] = number(row["model_ratio"])
         if is_refitted:
             cells["Unpenalised refit"] = with_interval(row, "ratio")
             cells["P value"] = p_value(row["p"]).text
         rows.append(cells)
     note = (
         "Each ratio is adjusted for the other predictors. For a continuous predictor it is for one "
-        "standard deviation above the mean. The final model’s ratios include any penalty, and come "
+        "standard deviation above the mean. The ratios as fitted include any penalty, and come "
         "before recalibration."
     )
     if is_refitted:
@@ -129,14 +149,29 @@ def odds_table(study: Study) -> PaperTable | None:
     return PaperTable(f"Odds ratios from {study.said(pipeline)}", rows, note, text_columns=2)
 
 
+def _points(terms: list[Term], words: Dictionary) -> list[dict[str, str]]:
+    rows = []
+    for term in terms:
+        bands = named_values(term, words)
+        if shape := term.shape:
+            bands[:0] = zip(stretches(shape.breaks), (row[0] for row in shape.powers), strict=True)
+        name = words.title(term.name)
+        rows += [{"Predictor": name, "Value": band, "Points": figure(n)} for band, n in bands]
+    return _once(rows, "Predictor")
+
+
+def _contributions(terms: list[Term], words: Dictionary) -> list[dict[str, str]]:
+    added = {words.title(term.name): "\n".join(term_lines(term, words)) for term in terms}
+    return [{"Predictor": name, "Contribution to the total": text} for name, text in added.items()]
+
+
 def _equation_table(study: Study, equation: Equation) -> PaperTable:
     words, line = study.run.dictionary, equation.calibration
     terms = [by_codes(term, words) for term in equation.terms]
-    added = "Value: points" if equation.point else "Contribution to the total"
-    parts = [(words.title(term.name), "\n".join(term_lines(term, words))) for term in terms]
-    rows = [{"Predictor": name, added: lines} for name, lines in parts]
-    rows.append({"Predictor": "From the total to the risk"})
-    rows += [{"Predictor": name, added: formula} for name, formula, _ in worked_steps(equation, 0)]
+    rows = _points(terms, words) if equation.point else _contributions(terms, words)
+    steps = [f"{name} = {formula}" for name, formula, _ in worked_steps(equation, 0)]
+    rows += [{"Predictor": "From the total to the risk"}]
+    rows += [dict.fromkeys(rows[0], "") | {list(rows[0])[1]: step} for step in steps]
     note = f"A risk of {percent(equation.threshold, 1)} or more raises an alert."
     note += " x is the predictor’s value." * (not equation.point)
     note += " asinh(v) is ln(v + √(v² + 1))." * any(t.shape and t.shape.asinh for t in terms)
@@ -151,6 +186,8 @@ def equation_tables(study: Study) -> dict[str, PaperTable]:
     members, tables = study.standings.members(study.primary), {}
     for row in study.in_development("equations"):
         equation = Equation.model_validate_json(row["equation"])
+        if not equation.terms:
+            continue
         if members == [equation.pipeline]:
             tables["primary_equation"] = _equation_table(study, equation)
         elif equation.pipeline == study.reference or equation.point:

@@ -67,7 +67,7 @@ class Study:
         self.is_of_export = run.is_of_export
         self.outcome = in_sentence(run.dictionary.event)
 
-        overview = (row | {"cohort": "", "role": "development"} for row in self.own("overview"))
+        overview = ({**row, "cohort": "", "role": "development"} for row in self.own("overview"))
         first, *others = map(self._group, self.own("cohorts") or overview)
         self.developed = first
         self.new = [group for group in others if group.counts["role"] == "cohort"]

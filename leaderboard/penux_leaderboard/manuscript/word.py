@@ -168,8 +168,7 @@ def _table(document: Any, table: PaperTable) -> None:
     blank = cache(lambda role, keep: _blank_row(grid, layout, table.text_columns, role, keep))
     for place, texts in enumerate([layout.heading, *layout.rows]):
         role = "heading" if not place else "body" if len(texts) > 1 else "group"
-        keep = bool(table.note) if place == len(layout.rows) else layout.is_short or role != "body"
-        row = deepcopy(blank(role, keep))
+        row = deepcopy(blank(role, not place or layout.held[place - 1]))
         for slot, text in zip(list(row.iter(qn("w:t"))), texts, strict=True):
             if "\n" in text:
                 slot.getparent().text = text

@@ -271,6 +271,7 @@ def test_each_figure_is_a_file_and_a_captioned_picture(awkward_paper):
         for caption, shape in zip(captions, document.inline_shapes, strict=True):
             image = document.part.related_parts[shape._inline.xpath(".//a:blip/@r:embed")[0]]
             embedded[caption.partition(".")[0]] = image.blob
+    assert "&lt;65" in (folder / "figures/shap.svg").read_text("utf-8"), "the dark level is named"
     assert embedded == drawn and len(drawn) == 7
     assert set(drawn) <= set(EXHIBIT.findall(prose(awkward_paper)))
 

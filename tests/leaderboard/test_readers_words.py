@@ -99,6 +99,7 @@ def test_the_papers_files_do_too(run):
     _, first, *rest = first_column(paper / "performance.docx")
     assert first == "Blend of models (primary model)"
     assert "BISAP score (reference)" in rest
+    assert "Sex & Woman against Man &" in (paper / "supplement.tex").read_text()
     methods = (paper / "methods.txt").read_text()
     assert "predicted was severe pancreatitis." in methods and "+none" not in methods
     assert "was the BISAP score." in methods and "the reference was the primary test" in methods

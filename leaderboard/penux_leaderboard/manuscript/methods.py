@@ -178,10 +178,10 @@ def predictor_limit(run: Run) -> Iterator[str]:
         yield f"{limit}."
         return
     yield (
-        f"{limit}, chosen within each training set (after any other selection) by forward selection with "
-        "the score test in a logistic regression and Akaike’s penalty. A continuous predictor "
-        "could enter with its square; a category’s levels, or a predictor with its missing "
-        "indicator, counted as one. Any imputation then used the chosen predictors alone."
+        f"{limit}, chosen within each training set (after any other selection) by forward "
+        "selection with the score test in a logistic regression and Akaike’s penalty. A continuous "
+        "predictor could enter with its square; a category’s levels, or a predictor with its "
+        "missing indicator, counted as one. Any imputation then used the chosen predictors alone."
     )
 
 

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from penux_leaderboard.decisions import recalibration, threshold_rule
-from penux_leaderboard.manuscript import evaluation, methods, performance, results, specification
+from penux_leaderboard.manuscript import (
+    comparisons,
+    evaluation,
+    methods,
+    performance,
+    results,
+    specification,
+)
 from penux_leaderboard.manuscript.parts import (
     Exhibit,
     Exhibits,
@@ -85,10 +92,10 @@ def tables_of(study: Study) -> dict[str, PaperTable]:
         "alerts": performance.alerts_table(study),
         "sites": performance.sites_table(study),
         "subgroups": performance.subgroups_table(study),
-        "pipelines": performance.every_pipeline(study),
-        "inputs": performance.inputs_table(study),
-        "updating": performance.updating_table(study),
-        "refitting": performance.refitting_table(study),
+        "pipelines": comparisons.every_pipeline(study),
+        "inputs": comparisons.inputs_table(study),
+        "updating": comparisons.updating_table(study),
+        "refitting": comparisons.refitting_table(study),
         "spaces": specification.spaces_table(study),
         "settings": specification.settings_table(study),
         "members": specification.members_table(study),

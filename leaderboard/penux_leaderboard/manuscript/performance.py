@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 
-import pandas as pd
-
 from penux_bench.stats.variance import FEWEST_EVENTS
 from penux_leaderboard.decisions import threshold_kind
-from penux_leaderboard.manuscript.methods import imputation
 from penux_leaderboard.manuscript.parts import PaperTable
-from penux_leaderboard.manuscript.study import Group, Study, capitalised
-from penux_leaderboard.standings import AUTO, ENSEMBLE
-from penux_leaderboard.wording import Row, estimate, number, p_value, percent, share
+from penux_leaderboard.manuscript.study import Group, Study
+from penux_leaderboard.standings import AUTO
+from penux_leaderboard.wording import Row, estimate, percent, share
 
 OF_RISKS = {
     "auc": "AUC",
@@ -53,7 +50,7 @@ def _of_risks(study: Study) -> dict[str, str]:
     return ({} if metric["name"] in OF_ALERTS else {metric["name"]: metric["label"]}) | OF_RISKS
 
 
-def _named(study: Study, pipeline: str) -> str:
+def with_role(study: Study, pipeline: str) -> str:
     if len(study.shown) == 1:
         return study.name(pipeline)
     role = {study.reference: " (reference)", study.primary: " (primary model)"}
@@ -65,7 +62,7 @@ def _by_model(study: Study, metrics: dict[str, str]) -> list[dict[str, str]]:
     for pipeline in study.shown:
         for place, group in enumerate(study.groups):
             if row := study.row(group, pipeline):
-                cells = {"Model": "" if place else _named(study, pipeline)}
+                cells = {"Model": "" if place else with_role(study, pipeline)}
                 cells |= {"Patients": group.label} if study.new else {}
                 rows.append(cells | _cells(row, metrics))
     return rows
@@ -86,7 +83,7 @@ def _unbounded(rows: Iterable[dict[str, str]]) -> str:
     return "A slope whose interval reaches 0 has no upper limit (∞)." * is_open
 
 
-def _note(*sentences: str) -> str:
+def joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
 
@@ -119,7 +116,7 @@ def performance_table(study: Study) -> PaperTable:
     return PaperTable(
         f"Discrimination and calibration of the model{'s' * (len(study.shown) > 1)}",
         rows,
-        _note(_sources(study), INTERVALS, _how_chosen(study), IDEALS, _unbounded(rows), AUC_IS),
+        joined(_sources(study), INTERVALS, _how_chosen(study), IDEALS, _unbounded(rows), AUC_IS),
         text_columns=1 + bool(study.new),
     )
 
@@ -134,7 +131,7 @@ def alerts_table(study: Study) -> PaperTable:
     return PaperTable(
         "Classification at the alert threshold",
         _by_model(study, OF_ALERTS),
-        _note(_sources(study), _thresholds(study), INTERVALS, PREDICTIVE_VALUES),
+        joined(_sources(study), _thresholds(study), INTERVALS, PREDICTIVE_VALUES),
         text_columns=1 + bool(study.new),
     )
 
@@ -162,7 +159,7 @@ def side_by_side(study: Study) -> PaperTable | None:
     measures = next(iter(columns.values()), {})
     rows = [{"Measure": m} | {name: own[m] for name, own in columns.items()} for m in measures]
     varies = " to " in threshold_used(study, study.developed)
-    note = _note(
+    note = joined(
         _sources(study),
         "Each training set chose its own threshold, so development has a range." * varies,
         *(INTERVALS, IDEALS, _unbounded(rows), AUC_IS, PREDICTIVE_VALUES),
@@ -181,7 +178,7 @@ def _breakdown(title: str, heading: str, parts: list[tuple[str, Row]], note: str
         for name, row in parts
     ]
     few = FEW * any(row.get("exploratory") for _, row in parts)
-    return PaperTable(title, rows, _note(note, INTERVALS, _unbounded(rows), AUC_IS, few))
+    return PaperTable(title, rows, joined(note, INTERVALS, _unbounded(rows), AUC_IS, few))
 
 
 def sites_table(study: Study) -> PaperTable:
@@ -208,97 +205,3 @@ def subgroups_table(study: Study) -> PaperTable:
             parts += [(f"{row['variable']}: {row['level']}", row) for row in rows]
     title = f"Performance of {study.subject} in subgroups"
     return _breakdown(title, "Subgroup", parts, _sources(study))
-
-
-def every_pipeline(study: Study) -> PaperTable | None:
-    if not (study.development and study.has_choice):
-        return None
-    compared, rows = study.standings.against("reference"), []
-    for name in study.standings.finished:
-        if name == ENSEMBLE and not (study.standings.has_blend or name == study.primary):
-            continue
-        row, own = study.standings.rows[name], compared.get(name)
-        cells = {"Pipeline": _named(study, name), "AUC": with_interval(row, "auc")}
-        if compared:
-            cells["Difference from the reference"] = difference(own) if own else ""
-            cells["P value"] = p_value(own["p_adjusted"]).text if own else ""
-        short = {"Slope": "calibration_slope", "Intercept": "calibration_intercept"}
-        cells |= {heading: number(row.get(key)) for heading, key in short.items()}
-        rows.append(cells | {"Brier score": number(row.get("brier"), 3)})
-    note = _note(
-        f"Estimates are from {study.internal_validation}, in order of "
-        f"{study.standings.rank_by['label']}. The highest of many estimates is optimistic.",
-        "P values are corrected as the methods describe, and the intervals are not."
-        * bool(compared),
-        *(INTERVALS, "Slope and intercept are those of calibration.", AUC_IS),
-    )
-    return PaperTable("Performance of every pipeline in development", rows, note)
-
-
-def difference(compared: Row) -> str:
-    if pd.isna(compared["difference"]):
-        return "undefined"
-    ends = {"difference_low": compared["low"], "difference_high": compared["high"]}
-    return with_interval({**compared, **ends}, "difference", "+")
-
-
-def inputs_table(study: Study) -> PaperTable:
-    def named(row: Row, side: str) -> str:
-        return imputation(row[side]) if row["choice"] == "imputer" else row[side]
-
-    rows = [
-        {
-            "Comparison": capitalised(
-                f"{named(row, 'level')} against {named(row, 'baseline_level')}"
-            ),
-            "Pairs of pipelines": f"{row['pairs']:,.0f}",
-            "Difference in AUC": difference(row),
-            "P value": p_value(row["p_adjusted"]).text,
-        }
-        for row in study.in_development("input_comparisons")
-        if pd.notna(row["p_adjusted"])
-    ]
-    note = (
-        "Each difference is a mean over pipelines that were alike in all else. P values are "
-        "corrected by Holm’s method."
-    )
-    title = "Effect of the choice of predictors or of imputation"
-    return PaperTable(title, rows, _note(note, INTERVALS, AUC_IS))
-
-
-def updating_table(study: Study) -> PaperTable:
-    rows = [
-        {
-            "Patients": group.label,
-            "Observed risk": percent(row["prevalence"], 1),
-            "Mean predicted risk": percent(row["mean_risk"], 1),
-            "Brier score, unchanged": number(row["brier"], 3),
-            "With a new intercept": number(row["brier_new_intercept"], 3),
-            "With a new intercept and slope": number(row["brier_new_slope"], 3),
-        }
-        for group in (*study.new, *study.sites)
-        for row in study.own("recalibration", cohort=group.name, pipeline=study.primary)
-    ]
-    note = "Each update was scored on patients that it had not been fitted to. Lower is better."
-    return PaperTable(f"Effect of recalibrating {study.subject} in new patients", rows, note)
-
-
-def refitting_table(study: Study) -> PaperTable:
-    rows = [
-        {
-            "Site left out": site.label,
-            "Records for fitting": f"{row['training_rows']:,}",
-            "AUC, unchanged": with_interval(study.row(site, study.primary), "auc"),
-            "AUC, refitted": with_interval(row, "auc"),
-        }
-        for site in study.sites
-        for row in study.own("leave_one_out", cohort=site.name, pipeline=study.primary)
-    ]
-    note = (
-        "The model kept its hyperparameters, and was refitted on development and the other sites."
-    )
-    return PaperTable(
-        f"{capitalised(study.subject)} refitted without each site",
-        rows,
-        _note(note, INTERVALS, AUC_IS),
-    )

@@ -79,7 +79,7 @@ def _field(paragraph: Any, code: str, shown: str) -> None:
 
 def _restyle(styles: Any) -> None:
     for style in list(styles):
-        if not (style.element.default or style.name == "Strong"):
+        if not style.element.default:
             style.delete()
     for name, (size, bold, before, after) in STYLES.items():
         is_builtin = name not in ("Table Text", "Note", "Figure")
@@ -146,7 +146,8 @@ def _blank_row(grid: Any, layout: Layout, text_columns: int, role: str, keep: bo
     cells = [row.cells[0].merge(row.cells[-1])] if role == "group" else row.cells
     for place, cell in enumerate(cells):
         paragraph = cell.paragraphs[0]
-        paragraph.style, paragraph.paragraph_format.keep_with_next = "Table Text", keep or None
+        # By its id, as finding a style by name takes longer than all the rest.
+        paragraph._p.style, paragraph.paragraph_format.keep_with_next = "TableText", keep or None
         if place >= text_columns:
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         font = paragraph.add_run(" ").font

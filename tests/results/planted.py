@@ -71,16 +71,17 @@ def admissions(who, seed=0):
 
 
 def shared_text(*folders):
-    """Every file outside private/, by path, as text."""
+    """Every file outside private/, by path, as text. A PNG is drawn from the SVG beside it."""
     found = {}
     for file in (f for folder in folders for f in Path(folder).rglob("*")):
-        if not file.is_file() or "private" in file.parts:
+        if not file.is_file() or "private" in file.parts or file.suffix == ".png":
             continue
         if file.suffix == ".parquet":
             found[file] = pd.read_parquet(file).to_csv()
         elif file.suffix == ".docx":
             with zipfile.ZipFile(file) as package:
-                found[file] = "".join(package.read(n).decode() for n in package.namelist())
+                parts = (name for name in package.namelist() if not name.endswith(".png"))
+                found[file] = "".join(package.read(name).decode() for name in parts)
         else:
             found[file] = file.read_text("utf-8")
     return found

@@ -94,6 +94,8 @@ def _how_chosen(study: Study) -> str:
             "The best single pipeline was chosen anew within each training set, so its estimate "
             "allows for that choice."
         )
+        if study.new and (locked := study.standings.locked):
+            notes.append(f"In new patients, it is the same model as {study.said(locked)}.")
     if study.development and set(models) - set(study.shown) and study.has_choice:
         by_test = study.standings.best_by_test_folds
         where = "test folds" if by_test else "inner folds of the final fit"

@@ -14,7 +14,7 @@ demo: $(VENV)/.core
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-lint: install
+lint: $(VENV)/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -29,8 +29,12 @@ $(VENV)/.core: pyproject.toml constraints.txt
 	$(BIN)/python -m compileall -q penux_bench plugins leaderboard
 	touch $@
 
-$(VENV)/.dev: $(VENV)/.core
-	$(PIP) --editable ".[dev,dask,stats-files,radiomics,imaging,foundation,suite]"
+$(VENV)/.tools: $(VENV)/.core
+	$(PIP) --editable ".[dev,dask,stats-files,radiomics,suite]"
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.tools
+	$(PIP) --editable ".[imaging,foundation]"
 	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium \
 		|| { echo "The page tests need Chromium: install it, e.g. apt-get install chromium."; exit 1; }
 	touch $@

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
@@ -34,6 +35,7 @@ from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.wording import Row, figure_cell, number, percent
 
 SHARES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+SHOWN = SHARES | {"alerts_per_100": "Alerts per 100 patients"}
 NO_THRESHOLD = "It has no alert threshold."
 COUNTS = {"tp": "caught", "fn": "missed", "fp": "false alarms", "tn": "rightly cleared"}
 
@@ -94,12 +96,16 @@ def _slider(sweep: pd.DataFrame, locked: Row, kind: str) -> Slider:
     """It opens on the locked figures themselves, which no one threshold need give."""
     cuts = sweep["threshold"].to_numpy()
     start, past = (int(cuts.searchsorted(locked["threshold"], side)) for side in ("left", "right"))
-    own = pd.DataFrame([locked]).reindex(columns=sweep.columns)
+    stops = {
+        name: np.concatenate([values[:start], [locked.get(name, np.nan)], values[past:]])
+        for name in ("threshold", *SHOWN)
+        for values in [sweep[name].to_numpy()]
+    }
     return Slider(
         "Try another threshold (exploratory)",
-        pd.concat([sweep[:start], own, sweep[past:]]),
+        pd.DataFrame(stops),
         "threshold",
-        SHARES | {"alerts_per_100": "Alerts per 100 patients"},
+        SHOWN,
         start=start,
         start_note=f"as {kind}",
         caption="A threshold picked here has seen the test patients, so its figures flatter it. "

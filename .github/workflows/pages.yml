@@ -16,17 +16,17 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - run: python -m pip install --constraint constraints.txt ".[suite]"
-      - name: Fit the reference, and rank every stored method against it
+      - name: Fit the built-in models, and rank every stored method among them
         run: |
-          penux-bench suite clinical --models logistic --no-explain --out site --title "The clinical suite"
-          penux-bench suite clinical --models logistic --no-explain --out site/quick --preset quick \
+          penux-bench suite clinical --no-explain --out site --title "The clinical suite"
+          penux-bench suite clinical --no-explain --out site/quick --preset quick \
             --title "The clinical suite, with the quick preset"
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -57,12 +57,19 @@ def _run_heading(run: Run) -> Heading:
     manifest, outcome = run.manifest, run.manifest["audit"]["outcome"]
     target = f": {run.dictionary.event}" if outcome in run.dictionary.entries else f" {outcome}"
     settings, dataset = manifest["settings"], manifest["dataset"]
-    about = dataset and dataset["about"]
+    about = dataset["about"] if dataset else ""
+    title = settings["title"] or (dataset and dataset.get("title")) or about
     source = settings["data"] + " (simulated)" * bool(dataset and dataset["simulated"])
-    subtitle = [f"Prediction models compared using {design(manifest['plan'])}", source]
+    subtitle = [
+        about * (about != title),
+        f"Prediction models compared using {design(manifest['plan'])}",
+        source,
+    ]
     return Heading(
-        settings["title"] or about or f"Predicting{target}",
-        " · ".join(part for part in (*subtitle, manifest["date"]) if part != UNNAMED_TABLE),
+        title or f"Predicting{target}",
+        " · ".join(
+            part for part in (*subtitle, manifest["date"]) if part not in ("", UNNAMED_TABLE)
+        ),
         _credit("Data", manifest),
     )
 

@@ -31,6 +31,8 @@ class DatasetFacts(TypedDict):
     title: NotRequired[str]
     outcome_name: NotRequired[str]
     reserved: NotRequired[bool]
+    outcome_definition: NotRequired[str]
+    left_out: NotRequired[dict[str, str]]
     """These three are absent from format 1."""
 
 

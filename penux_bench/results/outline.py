@@ -130,6 +130,8 @@ def manifest(plan: Plan, seconds: float | None = None) -> Manifest:
             title=dataset.title,
             outcome_name=dataset.outcome_name,
             reserved=dataset.reserved,
+            outcome_definition=dataset.outcome_definition,
+            left_out=dict(dataset.left_out),
         )
         if dataset
         else None,

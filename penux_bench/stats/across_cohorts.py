@@ -5,10 +5,12 @@ Tables are cohorts by methods, with NaN where a method did not run, and higher i
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy.special import bdtr, stdtr
 
 from penux_bench.stats.intervals import ALPHA, UNDEFINED, Estimate, Spread
 from penux_bench.stats.ranking import DIGITS
+
+SIGN_SHARE = 0.1
 
 
 def _mean_and_spread(differences: np.ndarray) -> tuple[float, Spread | None]:
@@ -31,13 +33,18 @@ def pooled(differences: np.ndarray | pd.Series) -> Estimate:
 
 
 def _p_value(differences: np.ndarray) -> float:
+    """A few huge losses blind the t test, even to a method that lost in every cohort. So the sign
+    test gets a share of the level, by Bonferroni's rule."""
     mean, spread = _mean_and_spread(differences)
     if spread is None or mean == 0:
         return 1.0
+    signs = np.sign(differences[np.isfinite(differences)].round(DIGITS)) * np.sign(mean)
+    by_signs = 2 * bdtr(np.count_nonzero(signs < 0), np.count_nonzero(signs), 0.5)
     if spread.vanishes:
         # A coarse metric can repeat a difference by chance, so only the signs are evidence.
-        return 0.5**spread.df
-    return float(2 * stdtr(spread.df, -abs(mean) / np.sqrt(spread.variance)))
+        return float(by_signs)
+    by_means = 2 * stdtr(spread.df, -abs(mean) / np.sqrt(spread.variance))
+    return float(min(by_means / (1 - SIGN_SHARE), by_signs / SIGN_SHARE, 1))
 
 
 def directions(differences: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.stats.auc import alerts_at
-from penux_bench.stats.bands import risk_bands
+from penux_bench.stats.bands import risk_bands, wide_enough
 from penux_bench.stats.proportions import share_of
 from penux_bench.stats.sample import Predicted, Sample
 from penux_bench.stats.smooth_calibration import smooth_calibration
@@ -91,9 +91,10 @@ def _decision(sample: Sample, risk: np.ndarray) -> Curve:
     }
 
 
-def _distribution(sample: Sample, risk: np.ndarray) -> Curve:
+def _distribution(sample: Sample, risk: np.ndarray, person: np.ndarray) -> Curve:
     top = HISTOGRAM_TOPS[HISTOGRAM_TOPS.searchsorted(risk.max())]
-    edges = np.linspace(0, top, HISTOGRAM_BINS + 1)
+    grid = np.linspace(0, top, HISTOGRAM_BINS + 1)
+    edges = np.array([0, *wide_enough(risk, person, grid[1:-1]), top])
     events, others = (
         ratio(-np.diff(above, append=0), above[0])
         for above in alerts_at(sample.y, risk, edges[:-1])
@@ -129,5 +130,5 @@ def curve_tables(
         "smooth_calibration": _stacked(partial(smooth_calibration, person=person), sample, risks),
         "thresholds": _stacked(_thresholds, sample, risks),
         "decision": _stacked(_decision, sample, risks),
-        "risk_distribution": _stacked(_distribution, sample, risks),
+        "risk_distribution": _stacked(partial(_distribution, person=person), sample, risks),
     }

@@ -23,7 +23,8 @@ def test_two_equal_methods_are_rarely_called_different(cohorts):
     differences = [aucs[:, :1] - aucs[:, 1:] for aucs in suites]
     called = [directions(each).any() for each in differences]
     missed = [not found.low <= 0 <= found.high for found in map(pooled, differences)]
-    assert called == missed
+    assert all(miss for call, miss in zip(called, missed, strict=True) if call)
+    assert np.mean(called) > 0.8 * np.mean(missed)
     assert 0.02 < np.mean(called) <= 0.06
 
 
@@ -39,6 +40,13 @@ def test_a_better_method_is_found():
     found = [verdicts(equal_methods(rng, 27, 6) + np.eye(6)[0] * 0.03) for _ in range(50)]
     assert np.mean([each.loc[0, 1:].mean() for each in found]) > 0.85
     assert all(each.equals(-each.T) for each in found)
+
+
+def test_a_method_that_loses_everywhere_is_behind_however_unevenly():
+    losses = np.r_[np.full(25, 0.002), 0.2, 0.3]
+    assert ttest_1samp(losses, 0).pvalue > 0.05
+    aucs = equal_methods(np.random.default_rng(0), 27, 17)
+    assert verdicts(aucs.assign(poor=aucs[0] - losses)).loc["poor", 0] == -1
 
 
 def test_intervals_and_calls_match_scipy_and_statsmodels():

@@ -107,6 +107,10 @@ addEventListener("beforeprint", () => {
   for (const details of unfolded) details.open = true;
   document.body.classList.add("paper");
   all("figure").forEach(draw);
+  for (const table of all(".scroll > table")) {
+    table.style.removeProperty("--fit");
+    table.style.setProperty("--fit", Math.min(1, table.parentNode.clientWidth / table.offsetWidth) || 1);
+  }
 });
 addEventListener("afterprint", () => {
   for (const details of unfolded) details.open = false;

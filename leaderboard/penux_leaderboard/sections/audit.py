@@ -17,7 +17,7 @@ MOST_COLUMNS = 500
 
 def sections(run: Run) -> Iterator[Section]:
     audit = run.manifest["audit"]
-    blocks: list[Block] = [Text(_outcome(audit)), flow_figure(run)]
+    blocks: list[Block] = [Text(_outcome(audit)), *_of_dataset(run), flow_figure(run)]
     yield Section("From the table to the analysis", blocks, TAB, 600)
     notes: list[Block] = [Bullets(audit["notes"])] if audit["notes"] else []
     if not notes:
@@ -44,6 +44,17 @@ def _outcome(audit: Audit) -> str:
     if audit["group"] is None:
         return f"{text} No column identified patients, so each distinct row counted as one patient."
     return f"{text} The column “{audit['group']}” identified {count(audit['patients'], 'patient')}."
+
+
+def _of_dataset(run: Run) -> Iterator[Block]:
+    """What was done before the table was loaded."""
+    if not (dataset := run.manifest["dataset"]):
+        return
+    if definition := dataset.get("outcome_definition"):
+        yield Text(f"In the source table, the event is that {definition.replace('`', '')}")
+    if left_out := dataset.get("left_out"):
+        reasons = Bullets([f"{column}: {why}." for column, why in left_out.items()])
+        yield Folded(f"{count(len(left_out), 'column')} of the source left out", [reasons])
 
 
 def _named(run: Run, column: str) -> Cell:

@@ -70,11 +70,16 @@ def _sentences(suite: Suite, comparison: Comparison) -> Iterator[str]:
         yield from _reference(suite, comparison, first)
     for row in rows:
         if suite.stored and row["method"] not in {*suite.stored, *BLENDS, comparison.leader}:
-            gap = f", and differs from the reference by {_difference(row)}" * bool(row["paired"])
+            gap = f", and differs from the reference by {_difference(row)}"
+            gap *= bool(row["paired"]) and not is_reference(row)
             rank = number(row["mean_rank"], 1)
             yield Markup("Fitted here, <b>{}</b> has a mean rank of {}{}.").format(
                 row["method"], rank, gap
             )
+
+
+def is_reference(row: Row) -> bool:
+    return bool(row["difference_low"] == row["difference_high"] == 0)
 
 
 def _difference(row: Row) -> str:
@@ -134,7 +139,10 @@ def main_figure(suite: Suite, comparison: Comparison) -> Iterator[Figure]:
         data,
         [upright(0), *traces],
         # On a phone, the foot of the figure is off the screen.
-        axes(axis(f"Difference from {suite.reference}", top=True), names_axis(labels)),
+        axes(
+            axis(f"Difference from {suite.reference}. {better_side(measure)}", top=True),
+            names_axis(labels),
+        ),
         caption=f"{quantity(measure)}: the mean over cohorts of each method’s paired difference, "
         f"with its 95% interval, in order of mean rank. {better_side(measure)} The verdicts "
         "test each method against the leader itself, and allow for having compared every pair. "

@@ -28,10 +28,14 @@ def cautions_of(entry: Entry) -> list[str]:
 
 
 def _recommended(entry: Entry) -> dict[str, Cell | str]:
-    rows, name = records(entry.tables["leaderboard"]), entry.run.recommended
+    """The run's own, as on its page. Stored results have no part in it."""
+    board, name = entry.run.leaderboard, entry.run.recommended
+    models = board["model"][(board["kind"] == "model") & (board["status"] == "ok")].unique()
     return {
-        "AUC": estimate(next((row for row in rows if row["pipeline"] == name), {}), "auc"),
-        "Recommended model": Cell(name, "stored" * (name in entry.stored)),
+        "AUC": estimate(
+            next((row for row in records(board) if row["pipeline"] == name), {}), "auc"
+        ),
+        "Recommended model": Cell(models[0], "the only one fitted") if len(models) == 1 else name,
     }
 
 

@@ -108,12 +108,11 @@ class Suite:
         return Comparison(measure, values)
 
     @cached_property
-    def stored(self) -> set[str]:
-        """The methods with a stored result in any cohort."""
+    def stored(self) -> Counter[str]:
+        """The methods with a stored result, and in how many cohorts."""
         boards = ((entry, self.boards[entry.name]) for entry in self.counted)
-        return {
-            m for entry, board in boards for m in board["model"][board.index.isin(entry.stored)]
-        }
+        own = (set(board["model"][board.index.isin(entry.stored)]) for entry, board in boards)
+        return Counter(method for methods in own for method in methods)
 
     @cached_property
     def reserved(self) -> list[str]:

@@ -46,7 +46,7 @@ def table_files(folder: str, tables: Mapping[str, pd.DataFrame]) -> dict[str, by
 
 
 def site_tables(entries: list[Entry], counting: Counting, suite: Suite) -> dict[str, pd.DataFrame]:
-    results = _stacked({entry.name: entry.run.leaderboard for entry in entries}, "cohort")
+    results = _stacked({entry.name: _every_row(entry) for entry in entries}, "cohort")
     validations = [entry.name for entry in entries if entry.run.is_validation]
     results.insert(1, "validation", results["cohort"].isin(validations))
     aucs = results.pivot(index="pipeline", columns="cohort", values="auc")
@@ -67,6 +67,14 @@ def site_tables(entries: list[Entry], counting: Counting, suite: Suite) -> dict[
         "auc_matrix": aucs[[entry.name for entry in entries]].reset_index(),
     }
     return {name: table for name, table in tables.items() if len(table)}
+
+
+def _every_row(entry: Entry) -> pd.DataFrame:
+    own, joined = entry.run.leaderboard, entry.tables["leaderboard"]
+    if not entry.stored:
+        return own.assign(stored=False)
+    fitted, stored = (table["pipeline"].isin(entry.stored) for table in (own, joined))
+    return pd.concat([own[~fitted].assign(stored=False), joined[stored].assign(stored=True)])
 
 
 def _stacked(tables: Mapping[str, pd.DataFrame], by: str) -> pd.DataFrame:

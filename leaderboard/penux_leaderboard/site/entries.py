@@ -12,6 +12,7 @@ from penux_bench.phrases import first_unused
 from penux_bench.plugin_api.registry import Registry
 from penux_bench.plugin_api.steps import Dataset
 from penux_bench.results.manifest import UNNAMED_TABLE
+from penux_bench.results.predictions import BLENDS
 from penux_bench.results.run import Run
 from penux_leaderboard.site.standing import Standing
 
@@ -36,13 +37,21 @@ DESCRIPTIVE = ("baseline", "validation", "left_out")
 def evidence(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Only what `EVIDENCE` names. A table or column that is absent comes back empty."""
     metrics = list(tables["metrics"]["metric"]) if "metrics" in tables else ["auc"]
-    return {
+    found = {
         name: tables.get(name, pd.DataFrame()).reindex(
             columns=[
                 each for column in columns for each in (metrics if column == METRIC else [column])
             ]
         )
         for name, columns in EVIDENCE.items()
+    }
+    board = found["leaderboard"]
+    if board["model"][(board["kind"] == "model") & (board["status"] == "ok")].nunique() > 1:
+        return found
+    # Over one model, `auto` and `ensemble` are only that model again, whatever joins it later.
+    return {
+        name: table[~table["pipeline"].isin(BLENDS)] if "pipeline" in table else table
+        for name, table in found.items()
     }
 
 

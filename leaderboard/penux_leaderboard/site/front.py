@@ -23,8 +23,11 @@ RULES = (
     "on the same folds, and their plain mean has Student’s interval.",
     "A method’s mean rank is 1 plus, for each rival, the share of their common cohorts that the "
     "rival won. One that ran on fewer than half as many cohorts as another is listed last.",
-    "“Clearly” means a paired t test that passes Holm’s correction over every pair of methods and "
-    "the reference, at 5% for each metric.",
+    "“Clearly” means a paired t test, or a sign test of the cohorts won, that passes Holm’s "
+    "correction over both tests and every pair of methods and the reference, at 5% for each "
+    "metric.",
+    "Where a model’s pipeline differs between folds, its calibration slope and intercept are the "
+    "mean of those pipelines’ own.",
 )
 
 

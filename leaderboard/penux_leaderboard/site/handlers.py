@@ -19,7 +19,7 @@ from penux_leaderboard.site.comparison import Suite
 from penux_leaderboard.site.counting import Tables
 from penux_leaderboard.site.scores import finished
 from penux_leaderboard.standings import records
-from penux_leaderboard.wording import estimate, figure_cell, listed_in_full, number
+from penux_leaderboard.wording import Row, estimate, figure_cell, listed, listed_in_full, number
 
 CHANGES = {
     "auc": "Change in AUC",
@@ -32,13 +32,14 @@ VERBS = {1: "raised AUC", -1: "lowered AUC", 0: "made no clear difference to AUC
 
 
 def _changes(tables: Tables) -> pd.DataFrame:
-    """Handlers by `CHANGES`, each the mean over the cohort's models. Risk is on the log scale."""
+    """Handlers by `CHANGES`, each the mean over its `models`. Risk is on the log scale."""
     rows = finished(tables).join(tables["handlers"].set_index("pipeline"), how="inner")
     values = rows.reindex(columns=list(CHANGES)).astype(float)
     values["raw_mean_risk"] = np.log(values["raw_mean_risk"].where(values["raw_mean_risk"] > 0))
     paired = rows[rows["baseline"].isin(rows.index) & (rows["baseline"] != rows.index)]
     changes = values.loc[paired.index] - values.loc[paired["baseline"]].to_numpy()
-    return changes.groupby(paired["imbalance"]).mean()
+    means = changes.groupby(paired["imbalance"]).mean()
+    return means.assign(models=paired.groupby("imbalance")["model"].agg(frozenset))
 
 
 def handler_effects(suite: Suite) -> pd.DataFrame:
@@ -49,6 +50,9 @@ def handler_effects(suite: Suite) -> pd.DataFrame:
     every = pd.concat(changes)
     aucs = every["auc"].unstack()
     table = pd.DataFrame({"handler": aucs.columns, "cohorts": aucs.count().to_numpy()})
+    models = every["models"].groupby(level=1).agg(lambda own: sorted(frozenset().union(*own)))
+    table["models"] = models[aucs.columns].map(len).to_numpy()
+    table["model_names"] = models[aucs.columns].map(", ".join).to_numpy()
     for name in CHANGES:
         found = np.array([pooled(every[name].xs(handler, level=1)) for handler in aucs.columns])
         columns = [name, f"{name}_low", f"{name}_high"]
@@ -56,12 +60,17 @@ def handler_effects(suite: Suite) -> pd.DataFrame:
     return table.assign(auc_direction=directions(aucs.to_numpy()))
 
 
+def _named(row: Row, most_models: int) -> str:
+    """Models respond differently, so one that was tried on few is no rival to the others."""
+    is_narrow = 2 * row["models"] <= most_models
+    only = f", tried only with {listed(row['model_names'].split(', '), 3)}" * is_narrow
+    return f"{step_in_words(row['handler'])} ({number(row['auc'], 3, '+')}{only})"
+
+
 def summary(effects: pd.DataFrame) -> str:
     if effects.empty:
         return NOT_COMPARED
-    named = effects["handler"].map(step_in_words) + effects["auc"].map(
-        lambda change: f" ({number(change, 3, '+')})"
-    )
+    named = pd.Series([_named(row, effects["models"].max()) for row in records(effects)])
     parts = [
         f"{listed_in_full(alike)} {verb}"
         for sign, verb in VERBS.items()
@@ -92,7 +101,7 @@ def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
             heading: estimate(row, name, *(("", 2) if name == "raw_mean_risk" else ("+", 4)))
             for name, heading in CHANGES.items()
         }
-        | {"Cohorts": figure_cell(row["cohorts"])}
+        | {"Models": figure_cell(row["models"]), "Cohorts": figure_cell(row["cohorts"])}
         for row in records(effects)
     ]
     yield Table(
@@ -103,7 +112,7 @@ def blocks(suite: Suite, effects: pd.DataFrame) -> Iterator[Block]:
         "over a cohort’s models, then over cohorts, with 95% intervals. Mean risk and the first "
         "Brier score are of the model’s own probabilities, before recalibration: a factor of 2 "
         "doubles the risks. The final one follows the run’s calibration. A lower "
-        "Brier score is better.",
+        "Brier score is better. Handlers that ran with different models cannot be compared.",
     )
     names = list(effects["handler"])
     yield Figure(

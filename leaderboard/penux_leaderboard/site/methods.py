@@ -16,7 +16,7 @@ from penux_leaderboard.plots import (
     points,
     texts,
 )
-from penux_leaderboard.site.answer import better_side, groups, quantity, verdict
+from penux_leaderboard.site.answer import better_side, groups, is_reference, quantity, verdict
 from penux_leaderboard.site.comparison import REFERENCE, Comparison, Suite
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import Row, count, estimate, figure_cell, link, percent
@@ -27,17 +27,15 @@ Rows = list[dict[str, Cell | str]]
 
 
 def _name(suite: Suite, row: Row, cohorts: int) -> Cell:
-    notes = ["stored"] * (row["method"] in suite.stored)
+    stored = suite.stored[row["method"]]
+    is_mixed = stored < sum(row["method"] in scores.index for scores in suite.scores.values())
+    notes = [f"stored for {count(stored, 'cohort')}" if is_mixed else "stored"] * bool(stored)
     notes += [f"only {row['cohorts']} of {cohorts} cohorts"] * (row["cohorts"] < cohorts)
     return Cell(row["method"], "; ".join(notes))
 
 
-def _is_reference(row: Row) -> bool:
-    return bool(row["difference_low"] == row["difference_high"] == 0)
-
-
 def _wins(row: Row) -> Cell:
-    if _is_reference(row):
+    if is_reference(row):
         return Cell("equal to it", value=0)
     return Cell(f"{row['wins']} of {row['paired']}", value=row["wins"])
 
@@ -50,7 +48,7 @@ def ranking(suite: Suite, comparison: Comparison, title: str = "Methods") -> Ite
             "Method": _name(suite, row, comparison.cohorts),
             "Mean rank": figure_cell(row["mean_rank"], 1),
             "Difference from the reference": Cell("0", value=0)
-            if _is_reference(row)
+            if is_reference(row)
             else estimate(row, "difference", "+"),
             "Win rate": Cell(percent(row["win_rate"]), value=np.nan_to_num(row["win_rate"])),
             "Beat the reference in": _wins(row),

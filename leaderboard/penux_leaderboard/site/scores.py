@@ -111,7 +111,6 @@ def method_scores(tables: Tables, wanted: list[Measure]) -> pd.DataFrame:
     moves = np.nan_to_num(numbers(chosen) - usual) * [not m.is_two_sided for m in present]
     scores = mean(numbers(board.loc[chosen["pipeline"]]) + moves, chosen, "model")
     scores["seconds"] = contenders(tables).groupby("model")["seconds"].sum(min_count=1)
-    # Over one model, they are only that model again.
-    blends = board[board["kind"].isin(BLENDS) & (len(scores) > 1)]
+    blends = board[board["kind"].isin(BLENDS)]
     blended = pd.DataFrame(numbers(blends), blends.index, names)
     return pd.concat([scores, blended.assign(seconds=scores["seconds"].sum())])

@@ -40,9 +40,10 @@ class Recipe:
 
     def load(self) -> pd.DataFrame:
         table = self.prepare(self.source.read())
-        outcome = self.outcome.of(table).dropna().astype(int)
+        # Rows with no outcome stay, so that the run counts them and says so.
+        outcome = self.outcome.of(table).astype("Int64")
         predictors = table.drop(columns=[*self.left_out, *self.outcome.columns])
-        return predictors.loc[outcome.index].assign(**{OUTCOME: outcome}).reset_index(drop=True)
+        return predictors.assign(**{OUTCOME: outcome}).reset_index(drop=True)
 
     def dataset(self, reserved: bool) -> Dataset:
         roles = {"outcome": OUTCOME, "positive": "1", "group": self.key, "categorical": self.codes}

@@ -211,6 +211,8 @@ def _held_up(study: Study, group: Group) -> str:
     def outcome(*states: State) -> str:
         if State.FAILED in states:
             return "did not hold up"
+        if State.SLIPPED in states:
+            return "fell short"
         return "held up" if set(states) == {State.HELD} else "remained uncertain"
 
     found = judgement(study.run, group.name)

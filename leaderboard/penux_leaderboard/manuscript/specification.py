@@ -8,7 +8,6 @@ import pandas as pd
 from penux_bench.data.dictionary.entries import Dictionary
 from penux_bench.results.equation import Equation, Term
 from penux_leaderboard.equations.notation import (
-    WHOLE,
     by_codes,
     figure,
     named_values,
@@ -21,7 +20,7 @@ from penux_leaderboard.manuscript.performance import INTERVALS, with_interval
 from penux_leaderboard.manuscript.study import Study, capitalised
 from penux_leaderboard.names import PLAIN, step_in_words
 from penux_leaderboard.standings import AUTO
-from penux_leaderboard.wording import Row, number, p_value, percent
+from penux_leaderboard.wording import number, p_value, percent
 
 MOST_SELECTED = 40
 
@@ -112,24 +111,13 @@ def selection_table(study: Study) -> PaperTable:
     return PaperTable("Stability of predictor selection", rows, note)
 
 
-def _contrast(row: Row, words: Dictionary) -> str:
-    """A number with two named codes, such as 1 and 2 for sex, reads as two levels."""
-    named = (
-        e.levels for column, e in words.entries.items() if words.title(column) == row["feature"]
-    )
-    codes = {float(code): name for code, name in next(named, {}).items() if WHOLE.fullmatch(code)}
-    if len(codes) == 2 and max(codes) - min(codes) == row["step"]:
-        return f"{codes[max(codes)]} against {codes[min(codes)]}"
-    return row["contrast"]
-
-
 def odds_table(study: Study) -> PaperTable | None:
     if not (odds := study.in_development("odds_ratios")):
         return None
     pipeline, rows = odds[0]["pipeline"], []
     is_refitted = any(row["ratio"] > 0 for row in odds)
     for row in odds:
-        cells = {"Predictor": row["feature"], "Contrast": _contrast(row, study.run.dictionary)}
+        cells = {"Predictor": row["feature"], "Contrast": row["contrast"]}
         cells["As fitted"] = number(row["model_ratio"])
         if is_refitted:
             cells["Unpenalised refit"] = with_interval(row, "ratio")

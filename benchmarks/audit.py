@@ -10,6 +10,7 @@ import pandas as pd
 from imblearn.over_sampling import SMOTE, BorderlineSMOTE
 
 import penux_bench
+from cohorts import rows_of
 from measure import heading, show
 from penux_bench.plugin_api.registry import discover
 from penux_plugins.datasets.clinical.sources import SurvSet
@@ -44,7 +45,7 @@ def report(what: str, cases: Iterator[Case], naming: str = "") -> None:
 def suite() -> Iterator[Case]:
     for dataset in discover().all(penux_bench.Dataset):
         if dataset.suite == "clinical":
-            yield dataset.load(), dict(dataset.settings)
+            yield rows_of(dataset), dict(dataset.settings)
 
 
 def draws() -> Iterator[Case]:

@@ -38,12 +38,13 @@ def extremes(rows: int, seed: int) -> pd.DataFrame:
 
 
 def rows_of(dataset: Dataset) -> pd.DataFrame:
-    return _loaded(dataset.load)
+    """Those with an outcome."""
+    return _loaded(dataset.load, dataset.settings["outcome"])
 
 
 @cache
-def _loaded(load: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-    return load()
+def _loaded(load: Callable[[], pd.DataFrame], outcome: str) -> pd.DataFrame:
+    return load().dropna(subset=outcome, ignore_index=True)
 
 
 def outcome_of(dataset: Dataset, table: pd.DataFrame) -> np.ndarray:

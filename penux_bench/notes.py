@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 
 class Note(NamedTuple):
-    code: Literal["remark", "inverted outcome", "exported"]
+    code: Literal["remark", "inverted outcome", "exported", "unlinked"]
     text: str
 
 

@@ -170,7 +170,7 @@ class Overlay(Block):
 
 @dataclass(frozen=True)
 class Slider(Block):
-    """Steps through the rows of `data`, starting at row `start`."""
+    """Steps through the rows of `data`, which are in order of `along`."""
 
     label: str
     data: pd.DataFrame
@@ -178,7 +178,8 @@ class Slider(Block):
     shown: Mapping[str, str]
     """Label by column. Columns are shares, shown as percentages, unless named `*_per_100`."""
     _: KW_ONLY
-    start: int = 0
+    start: Mapping[str, float]
+    """One more row, at which it opens."""
     start_note: str = ""
     """Stands beside the starting value."""
     caption: str = ""

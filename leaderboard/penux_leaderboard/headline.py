@@ -4,7 +4,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from penux_leaderboard.blocks import Cell
-from penux_leaderboard.standings import ENSEMBLE, Standings, as_title, in_prose
+from penux_leaderboard.standings import ENSEMBLE, Standings, as_title
 from penux_leaderboard.wording import count, estimate, in_words, interval, listed, number
 
 VERDICTS = {"better": "beat", "worse": "did worse than", "tied": "was not shown to beat"}
@@ -33,15 +33,10 @@ def recommended_figure(standings: Standings, stored: str = "") -> Markup:
         return Markup("AUC is undefined, so nothing is ranked: no test set holds both outcomes.")
     row, models = standings.rows[standings.recommended], standings.of_kind("model")
     chance = ", which is not clearly better than chance" if row["auc_low"] <= 0.5 else ""
-    has_holdouts = "validation" in standings.tables and not standings.is_validation
-    where = " within the training cohort" * has_holdouts
+    where = " within the training cohort" * ("validation" in standings.tables)
     reached = Markup("reached an <b>AUC of {}</b>{}{}.").format(
         in_words(estimate(row, "auc")), where, chance
     )
-    if standings.is_validation:
-        which = "exported" if standings.is_of_export else "recommended"
-        name = standings.recommended if stored else in_prose(standings.recommended)
-        return Markup("The {} model, {}, {}").format(which, name, reached)
     if len(models) == 1:
         return Markup("One pipeline was scored. <b>{}</b> {}").format(models[0], reached)
     if standings.recommended == ENSEMBLE:

@@ -1,5 +1,6 @@
 """What a page's scripts read, as JSON. A part is stored once, however many blocks use it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,9 @@ from penux_leaderboard.figures.spec import specification
 from penux_leaderboard.rendering import DIGITS, plain, script_json
 
 # A code is one character, from this one on. All of them come before Unicode's surrogates.
-FIRST_CODE, MOST_LEVELS = ord("]"), 2000
+FIRST_CODE, MOST_LEVELS = ord("="), 2000
+# Figures hold most of a page's numbers, and no eye can place a point more finely.
+CURVE_DIGITS = 4
 
 
 @dataclass
@@ -26,9 +29,15 @@ class Payload:
     def _stored(self, part: Any) -> int:
         return self.parts.setdefault(script_json(part), len(self.parts))
 
-    def table(self, table: pd.DataFrame) -> int:
+    def row(self, row: Mapping[str, Any]) -> int:
+        return self._stored(plain(dict(row)))
+
+    def curves(self, table: pd.DataFrame) -> int:
+        return self.table(table, CURVE_DIGITS)
+
+    def table(self, table: pd.DataFrame, digits: int = DIGITS) -> int:
         names = self._stored([str(name) for name in table.columns])
-        columns = [list(map(self._stored, _packed(column))) for _, column in table.items()]
+        columns = [list(map(self._stored, _packed(column, digits))) for _, column in table.items()]
         return self._stored([names, *columns])
 
     def figure(self, figure: Figure) -> int:
@@ -45,20 +54,20 @@ class Payload:
         return Markup(f'{facts[:-1]},"parts":[{",".join(self.parts)}]}}')
 
 
-def _values(values: np.ndarray) -> list[Any]:
+def _values(values: np.ndarray, digits: int) -> list[Any]:
     if values.dtype.kind != "f":
         return plain(values)
     values = values.astype(float)
     with np.errstate(all="ignore"):
-        scale = 10 ** (DIGITS - np.ceil(np.log10(np.abs(values))))
+        scale = 10 ** (digits - np.ceil(np.log10(np.abs(values))))
         rounded = np.where(values == 0, 0, np.round(values * scale) / scale)
     return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
 
 
-def _packed(column: pd.Series) -> tuple[Any, ...]:
+def _packed(column: pd.Series, digits: int) -> tuple[Any, ...]:
     """Its values or, where a few are repeated, those and a code for each row."""
     values = column.to_numpy()
     codes, levels = pd.factorize(values, use_na_sentinel=False)
     if len(levels) > min(0.8 * len(values), MOST_LEVELS):
-        return (_values(values),)
-    return _values(np.asarray(levels)), "".join(map(chr, (codes + FIRST_CODE).tolist()))
+        return (_values(values, digits),)
+    return _values(np.asarray(levels), digits), "".join(map(chr, (codes + FIRST_CODE).tolist()))

@@ -4,13 +4,14 @@ import base64
 import hashlib
 import json
 import math
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
 from penux_leaderboard.blocks import Block, Cell
 
@@ -57,10 +58,16 @@ def _kind(block: object) -> str:
     return type(block).__name__
 
 
+def _unindented(name: str) -> str:
+    """A block's template is written out hundreds of times in a page."""
+    source = (files(__package__) / "templates" / name).read_text("utf-8")
+    return re.sub(r"(?m)^ +(?=<)", "", source)
+
+
 @cache
 def template_named(name: str) -> Template:
     templates = Environment(
-        loader=PackageLoader("penux_leaderboard"),
+        loader=FunctionLoader(_unindented),
         autoescape=True,
         # Each run compiles the templates afresh, and optimising costs more than it saves.
         optimized=False,

@@ -68,7 +68,6 @@ class Standings:
         self.reference = self.plan["reference"] if self.plan["reference"] in self.ranked else None
         self.recommended, self.dictionary = run.recommended, run.dictionary
         self.is_validation = run.is_validation
-        self.is_of_export = run.is_of_export
         self.locked = next(iter(self.members(AUTO)), None)
         """The final single pipeline."""
 

@@ -48,6 +48,14 @@ def interval(low: Any, high: Any, digits: int = 2, sign: str = "") -> str:
     return f"{number(low, digits, sign)}{between}{number(high, digits, sign)}"
 
 
+def in_final_model(choice: Row) -> str:
+    """Of a row of `choices`. Older runs did not store the final weight."""
+    if not choice["locked"]:
+        return "No"
+    weight = choice.get("locked_weight", 1)
+    return "Yes" if weight == 1 else percent(weight, 1)
+
+
 def figure_cell(value: Any, digits: int = 0) -> Cell:
     return Cell(number(value, digits), value=None if pd.isna(value) else value)
 

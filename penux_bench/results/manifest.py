@@ -33,7 +33,7 @@ class DatasetFacts(TypedDict):
     reserved: NotRequired[bool]
     outcome_definition: NotRequired[str]
     left_out: NotRequired[dict[str, str]]
-    """These three are absent from format 1."""
+    """These five are absent from format 1."""
 
 
 class FoldSizes(TypedDict):

@@ -127,13 +127,15 @@ def _choices(plan: Plan, combined: Combined) -> pd.DataFrame:
             member,
             np.mean([member in d[blend].members for d in combined.decisions]),
             np.mean([_share(d[blend], member) for d in combined.decisions]),
-            member in final,
+            bool(final and member in final.members),
+            _share(final, member) if final else 0.0,
         )
         for blend in BLENDS
-        for final in [combined.locked[blend].members if combined.locked else {}]
+        for final in [combined.locked[blend] if combined.locked else None]
         for member in plan.pipelines
     ]
-    table = pd.DataFrame(rows, columns=["pipeline", "member", "share_of_folds", "weight", "locked"])
+    columns = ["pipeline", "member", "share_of_folds", "weight", "locked", "locked_weight"]
+    table = pd.DataFrame(rows, columns=columns)
     return table[(table.share_of_folds > 0) | table.locked].reset_index(drop=True)
 
 

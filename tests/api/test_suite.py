@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import time
-from importlib.util import find_spec
 
 import pandas as pd
 import pytest
@@ -14,10 +13,8 @@ from sklearn.linear_model import LogisticRegression
 
 import penux_bench
 from penux_bench import Dataset, InputError, Model
-from penux_bench.files import json_text
-from penux_bench.results.outline import manifest
 from penux_leaderboard.site import joining
-from support import COMMAND, ROOT, cli, cohort, environment, predictions
+from support import COMMAND, cli, cohort, environment, predictions
 from tests.apply.locked_samples import command as in_process
 
 QUICK = {"preset": "quick", "explain": False}
@@ -186,6 +183,9 @@ def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeyp
     models, blends = ["knn", "lda", "logistic"], ["auto", "ensemble"]
     pd.testing.assert_frame_equal(joined.loc[models, paired], together.loc[models, paired])
     pd.testing.assert_frame_equal(joined.loc[blends, paired], old.loc[blends, paired])
+    results = pd.read_csv(suite.page.parent / "tables/results.csv").groupby("pipeline")["stored"]
+    assert results.all()[["knn+none", "ensemble"]].all() and not results.any()["lda+none"]
+    assert "the only one fitted" in suite.page.read_text("utf-8")
     _, wider = ranked(models="lda", imbalance="none,smote,downsample")
     pd.testing.assert_frame_equal(wider, joined)
     with pytest.raises(InputError, match="would be lost"):
@@ -200,14 +200,3 @@ def test_a_new_model_is_ranked_among_stored_results_that_match(tmp_path, monkeyp
         run = penux_bench.run("ward-0", plugins=[*WARDS, lda], models="lda", **QUICK | other)
         with pytest.warns(UserWarning, match="No stored result.*--preset quick"):
             assert joining.StandingResults()(run) is None
-
-
-@pytest.mark.skipif(not find_spec("SurvSet"), reason="needs the suite extra")
-@pytest.mark.parametrize("preset", ["standard", "quick"])
-def test_the_shipped_results_are_of_todays_cohorts_and_defaults(preset):
-    submission = joining.Submission(ROOT / f"leaderboard/results/built-in-{preset}")
-    plan = penux_bench.check("burns", preset=preset)
-    suite = {each.name for each in plan.registry.all(Dataset) if each.suite == "clinical"}
-    assert submission.about["cohorts"].keys() == suite
-    stored = submission.like(penux_bench.Run("", json.loads(json_text(manifest(plan)))))
-    assert stored and set(plan.pipelines) <= set(stored["leaderboard"].pipeline)

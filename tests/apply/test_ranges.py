@@ -86,7 +86,7 @@ def test_the_page_says_what_was_resampled_for_the_recommended_model(locked_run):
     table, page = locked_run.tables["stability"], locked_run.page.read_text("utf-8")
     assert set(table["pipeline"]) == {locked_run.recommended}
     assert table["share"].sum() == pytest.approx(1)
-    assert f"Had {locked_run.recommended} been developed on other patients" in page
+    assert "Had the model been developed on other patients" in page
     assert "6 random halves of the development patients" in page
 
 

@@ -4,16 +4,22 @@ import re
 import shutil
 import subprocess
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import docx
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from docx.table import Table
 
 import penux_bench
 from penux_bench.cli.group import main
+from penux_leaderboard.blocks import Figure
 from penux_leaderboard.figures.files import rendered
 from penux_leaderboard.manuscript.files import write_files
+from penux_leaderboard.manuscript.paper import tables_of
+from penux_leaderboard.manuscript.study import Study
+from penux_leaderboard.plots import axes, axis, line
 from penux_leaderboard.standings import Standings
 from penux_plugins.datasets.pancreatitis import COMPLICATIONS, simulate
 from tests.conftest import ODD_NAME
@@ -171,6 +177,24 @@ def test_the_performance_table_has_the_best_of_each_model_and_the_supplement_the
     assert sorted(row[1] for row in rows) == sorted(auc(board.loc[n]) for n in standings.best_rows)
     assert len(table(run, "supplement", "every pipeline")) - 1 == len(board) >= len(rows)
     assert auc(primary).replace("–", "--") in (run.path / "manuscript/paper.tex").read_text("utf-8")
+
+
+def test_odds_ratios_are_the_references_alone_and_the_blend_has_its_final_weights(study):
+    run = study("necrosis")
+    own = run.tables["odds_ratios"].query("pipeline == @run.manifest['plan']['reference']")
+    both = variant(run, odds_ratios=pd.concat([own.assign(pipeline="other", model_ratio=99), own]))
+    rows = tables_of(Study(both))["odds"].rows
+    assert [float(row["As fitted"]) for row in rows] == pytest.approx(own.model_ratio, abs=0.01)
+    weights = [row[-1] for row in table(run, "supplement", "made up the primary model")[1:]]
+    assert sum(float(w[:-1]) for w in weights if w != "No") == pytest.approx(100, abs=0.5)
+
+
+def test_a_raised_digit_needs_no_rare_font():
+    data = pd.DataFrame({"x": [0, 1], "y": [0, 1]})
+    figure = Figure("Cells", data, [line("x", "y")], axes(axis("10⁹/L"), axis("CO₂")))
+    shown = ElementTree.fromstring(rendered({"cells": figure})[0].svg)
+    shifts = {each.text: each.get("baseline-shift") for each in shown.iterfind(".//{*}tspan")}
+    assert (shifts["9"], shifts["2"]) == ("super", "sub")
 
 
 @pytest.mark.parametrize(

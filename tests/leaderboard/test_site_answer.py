@@ -15,6 +15,7 @@ from penux_bench.plugin_api.registry import discover
 from penux_leaderboard.site import cohort_pages
 from penux_leaderboard.site.build import build_site
 from penux_leaderboard.site.entries import evidence
+from penux_leaderboard.site.handlers import summary
 from penux_leaderboard.site.standing import Standing
 from tests.apply.locked_samples import patients
 from tests.leaderboard.chromium import drawn_figures, opened, show_everything
@@ -100,6 +101,23 @@ def test_the_effect_of_a_handler_recomputes(runs, site):
     effect = pd.read_csv(site / "tables/handlers.csv").iloc[0]
     assert effect["auc"] == pytest.approx(np.mean([each["difference"].mean() for each in own]))
     assert effect["raw_mean_risk"] > 1.5 and effect["raw_brier"] > 0
+    assert effect["model_names"] == "lda, logistic, naive_bayes"
+
+
+def test_a_handler_that_ran_with_few_models_says_so(site):
+    effect = pd.read_csv(site / "tables/handlers.csv")
+    narrow = effect.assign(handler="smote", models=1, model_names="lda")
+    assert summary(pd.concat([effect, narrow], ignore_index=True)).count("tried only with lda") == 1
+
+
+def test_a_validation_that_cannot_find_known_patients_says_so_on_the_site(runs, tmp_path):
+    with pytest.warns(UserWarning, match="No patient key links it"):
+        new = patients(100, 5).drop(columns="Patient")
+        validation = penux_bench.validate(
+            runs[2], new, pipeline="logistic+none", out=tmp_path / "v"
+        )
+    site = penux_bench.publish(runs[2], validation, out=tmp_path / "site").parent
+    assert "No patient key links it" in pd.read_csv(site / "tables/cohorts.csv")["cautions"].iloc[1]
 
 
 def test_a_reader_finds_the_answer_changes_the_metric_and_opens_a_cohort(site):
@@ -166,6 +184,9 @@ def test_a_rerun_on_the_same_folds_adds_its_model(runs, tmp_path):
     extra = fitted(patients(100, 2), tmp_path / "extra", models="naive_bayes")
     site = penux_bench.publish(runs, extra, out=tmp_path / "site").parent
     assert set(pd.read_csv(site / "methods.csv")["cohorts"]) == {3}
+    alone = fitted(patients(100, 2), tmp_path / "alone", models="lda")
+    joined = penux_bench.publish(alone, extra, out=tmp_path / "two").with_name("methods.csv")
+    assert set(pd.read_csv(joined)["method"]) == {"lda", "naive_bayes"}
     scores = pd.read_csv(site / "tables/method_scores.csv", index_col=["cohort", "method"])
     own = extra.leaderboard.set_index("pipeline").loc["naive_bayes+none"]
     for metric in ("auc", "ppv", "calibration_slope", "tjur"):

@@ -1,5 +1,6 @@
 """The cohorts of the suite `clinical` load, pass the audit, and are as the manual says."""
 
+import json
 import subprocess
 import sys
 from functools import cache
@@ -10,6 +11,9 @@ import pandas as pd
 import pytest
 
 import penux_bench
+from penux_bench.files import json_text
+from penux_bench.results.outline import manifest
+from penux_leaderboard.site.submission import Submission
 from penux_plugins.datasets import register_datasets
 from penux_plugins.datasets.clinical.outcomes import Within
 from support import ROOT, environment
@@ -23,8 +27,12 @@ needs_data = pytest.mark.skipif(
 
 
 @cache
+def plan_of(name, preset):
+    return penux_bench.check(name, preset=preset)
+
+
 def audit_of(name):
-    return penux_bench.check(name, preset="quick").cohort.audit
+    return plan_of(name, "quick").cohort.audit
 
 
 def test_the_manual_lists_the_suite_and_a_third_is_reserved():
@@ -57,6 +65,22 @@ def test_a_cohort_passes_the_audit_with_the_counts_in_the_manual(name):
     if draw:
         assert 70 <= round(draw * events / rows) <= 200
         assert rows - draw >= 1000
+
+
+@needs_data
+@pytest.mark.parametrize(("preset", "names"), [("quick", SUITE), ("standard", ["burns", "pbc"])])
+def test_the_shipped_results_are_of_todays_cohorts_and_defaults(preset, names):
+    submission = Submission(ROOT / f"leaderboard/results/built-in-{preset}")
+    assert submission.about["cohorts"].keys() == SUITE.keys()
+    for plan in (plan_of(name, preset) for name in names):
+        stored = submission.like(penux_bench.Run("", json.loads(json_text(manifest(plan)))))
+        assert stored and set(plan.pipelines) <= set(stored["leaderboard"].pipeline)
+
+
+@needs_data
+def test_patients_lost_to_follow_up_are_counted():
+    given, with_outcome, *_ = (step["rows"] for step in audit_of("pbc")["flow"])
+    assert (given, with_outcome) == (418, 415)
 
 
 @needs_data

@@ -102,7 +102,9 @@ def test_every_table_can_be_stored_and_holds_no_patients_risk(tables_of, scores,
         assert not table.isin([*scores["p_good"], *groups["key"]]).any(axis=None)
     assert tables["calibration"]["n"].min() >= 10
     assert tables["calibration"]["n"].sum() == 400
-    assert list(tables["risk_distribution"][["events", "non_events"]].sum()) == approx([1, 1])
+    shares = tables["risk_distribution"][["events", "non_events"]]
+    assert list(shares.sum()) == approx([1, 1])
+    assert (shares @ [scores["y"].sum(), 400 - scores["y"].sum()]).round().min() >= 10
 
 
 def test_a_fold_without_events_is_left_out_of_auc_only(tables_of, scores):

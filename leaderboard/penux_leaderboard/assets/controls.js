@@ -37,7 +37,11 @@ if (bar) {
 
 for (const slider of all(".slider")) {
   const input = slider.querySelector("input");
-  const { rows } = tableOf(slider);
+  const { along } = slider.dataset;
+  const start = part(slider.dataset.start);
+  const others = tableOf(slider).rows.filter((row) => row[along] !== start[along]);
+  const rows = [start, ...others].sort((a, b) => a[along] - b[along]);
+  Object.assign(input, { max: rows.length - 1, defaultValue: rows.indexOf(start) });
   input.oninput = () => {
     for (const output of all("[data-column]", slider)) {
       const { column } = output.dataset;

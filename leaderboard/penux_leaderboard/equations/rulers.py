@@ -12,7 +12,7 @@ INK, GRID = "#1c2733", "#e6ebf0"
 LETTER, BOLD, LINE, MARGIN = 6.8, 1.05, 14, 22
 NAME_WIDTH, ROOM_FOR_NAMES = 210, 600
 MOST_LANES = 5
-STROKE = '<path d="M{:.1f} {}{}" stroke="{}"/>'
+STROKE, PATH = "M{:.1f} {}{}", '<path d="{}" stroke="{}"/>'
 LABEL = '<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>'
 NAME = '<text x="0" y="{}" font-weight="600" font-size="13">{}</text>'
 SVG = (
@@ -83,13 +83,14 @@ def drawn(rulers: Sequence[Ruler], width: int) -> Markup:
         labels.append(
             NAME.format(top + 14 if over else y + 4, escape(_shortened(ruler.name, width / BOLD)))
         )
-        parts.append(STROKE.format(left, y, f"h{span * ruler.length:.1f}", BLUE))
+        parts.append(STROKE.format(left, y, f"h{span * ruler.length:.1f}"))
         for lane, x, middle, text in placed:
-            parts.append(STROKE.format(x, y, f"v{-5 if lane < 0 else 5 + LINE * lane}", BLUE))
+            parts.append(STROKE.format(x, y, f"v{-5 if lane < 0 else 5 + LINE * lane}"))
             labels.append(
                 LABEL.format(middle, y - 8 if lane < 0 else y + 17 + LINE * lane, escape(text))
             )
         top = y + 24 + LINE * max([0, *lanes])
         grid += [y] * ruler.gridded
-    lines = [STROKE.format(left + span * k / 10, grid[0], f"V{grid[-1]}", GRID) for k in range(11)]
-    return Markup(SVG.format(width, top, "".join([*lines, *parts]), INK, "".join(labels)))
+    lines = [STROKE.format(left + span * k / 10, grid[0], f"V{grid[-1]}") for k in range(11)]
+    strokes = PATH.format("".join(lines), GRID) + PATH.format("".join(parts), BLUE)
+    return Markup(SVG.format(width, top, strokes, INK, "".join(labels)))

@@ -119,10 +119,14 @@ def _strip(spread: pd.DataFrame, top: float, height: float) -> list[pd.DataFrame
     places = shown.drop(columns=[EVENT, NO_EVENT]).assign(
         risk=shown["risk_low"], risk_high=shown["risk_high"].clip(upper=top), low=base
     )
+    # Sparse bins were merged, so the height is a density.
+    width = shown["risk_high"] - shown["risk_low"]
     return [
-        places.assign(part=part, share=own, high=base + sign * tall * own / (own.max() or 1))
+        places.assign(
+            part=part, share=shown[part], high=base + sign * tall * own / (own.max() or 1)
+        )
         for part, sign in ((EVENT, 1), (NO_EVENT, -1))
-        for own in [shown[part]]
+        for own in [shown[part] / width]
     ]
 
 
@@ -145,7 +149,15 @@ def decision_figure(
     everyone = everyone.loc[everyone["treat_all"].shift(fill_value=0) > -rate]
     treat_all = everyone[["threshold", "treat_all"]]
     traces = [
-        line("threshold", "treat_all", GREY, name="Treat everyone", size=1.1, rows=treat_all),
+        line(
+            "threshold",
+            "treat_all",
+            GREY,
+            name="Treat everyone",
+            dash="longdash",
+            size=1.1,
+            rows=treat_all,
+        ),
         guide([0, 1], [0, 0], "Treat no one"),
         line("threshold", "net_benefit", split=by),
     ]
@@ -164,7 +176,8 @@ def learning_figure(curves: pd.DataFrame, note: str = "") -> Figure:
     ]
     caption = (
         "The AUC in held-out patients, after training on part of the records. The band is the 95% "
-        f"confidence interval of the first curve. {note}"
+        "confidence interval of the first curve. Settings and a blend’s shares are those chosen on "
+        f"all the training records, which slightly flatters the smallest sizes. {note}"
     )
     layout = axes(axis("Training records", zero=True), axis("AUC"))
     return Figure("Learning curves", curves, traces, layout, caption=caption.strip(), height=320)

@@ -1,6 +1,7 @@
 """A paper's figures as SVG and PNG, with no browser."""
 
 import re
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ MM_PER_PIXEL = COLUMN_MM / COLUMN_SPAN
 _SIZE = re.compile(r' width="([\d.]+)" height="([\d.]+)"([^>]*>)')
 # XML has no way to hold these.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Few fonts have these, and for want of one letter the whole label would change its font.
+_SCRIPTS = re.compile("(?:(?P<super>[⁰¹²³⁴-⁾]+)|(?P<sub>[₀-₎]+))(?=[^<>]*<)")
 
 
 class Rendered(NamedTuple):
@@ -31,6 +34,11 @@ def rendered(figures: dict[str, Figure]) -> list[Rendered]:
         return list(threads.map(_rendered, figures, figures.values()))
 
 
+def _shifted(scripts: re.Match[str]) -> str:
+    letters = unicodedata.normalize("NFKC", scripts[0])
+    return f'<tspan baseline-shift="{scripts.lastgroup}" font-size="70%">{letters}</tspan>'
+
+
 def _rendered(name: str, figure: Figure) -> Rendered:
     from vl_convert import svg_to_png, vega_to_svg
 
@@ -38,6 +46,7 @@ def _rendered(name: str, figure: Figure) -> Rendered:
     spec["data"].insert(0, {"name": "rows", "values": plain(figure.data.to_dict("records"))})
     spec["marks"] = [mark for mark in spec["marks"] if mark.get("role") != "hover"]
     drawing = _CONTROLS.sub(" ", vega_to_svg(spec, allowed_base_urls=[]))
+    drawing = _SCRIPTS.sub(_shifted, drawing)
     png = svg_to_png(drawing, POINTS_PER_INCH * MM_PER_PIXEL / MM_PER_INCH, DOTS_PER_INCH)
     size = next(_SIZE.finditer(drawing))
     width, height = (float(pixels) * MM_PER_PIXEL for pixels in size.groups()[:2])

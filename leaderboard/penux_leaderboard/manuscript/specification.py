@@ -20,7 +20,7 @@ from penux_leaderboard.manuscript.performance import INTERVALS, with_interval
 from penux_leaderboard.manuscript.study import Study, capitalised
 from penux_leaderboard.names import PLAIN, step_in_words
 from penux_leaderboard.standings import AUTO
-from penux_leaderboard.wording import number, p_value, percent
+from penux_leaderboard.wording import in_final_model, number, p_value, percent
 
 MOST_SELECTED = 40
 
@@ -77,11 +77,11 @@ def members_table(study: Study) -> PaperTable | None:
     rows = [
         {"Pipeline": study.name(row["member"]), "Training sets": percent(row["share_of_folds"])}
         | ({"Mean weight": percent(row["weight"], 1)} if is_blend else {})
-        | {"In the final model": "Yes" if row["locked"] else "No"}
+        | {"In the final model": in_final_model(row)}
         for row in study.in_development("choices", pipeline=study.primary)
     ]
     note = "The table gives the share of training sets that used each pipeline"
-    note += ", and its mean weight over all of them." if is_blend else "."
+    note += ", its mean weight over all of them, and its final weight." if is_blend else "."
     return PaperTable("Pipelines that made up the primary model", rows, note)
 
 
@@ -112,9 +112,15 @@ def selection_table(study: Study) -> PaperTable:
 
 
 def odds_table(study: Study) -> PaperTable | None:
-    if not (odds := study.in_development("odds_ratios")):
+    """Of one model: the primary one if it has them, or else the reference."""
+    known = [row["pipeline"] for row in study.in_development("odds_ratios")]
+    if not known:
         return None
-    pipeline, rows = odds[0]["pipeline"], []
+    members = study.standings.members(study.primary)
+    pipeline = next(
+        n for n in (*members * (len(members) == 1), study.reference, *known) if n in known
+    )
+    odds, rows = study.in_development("odds_ratios", pipeline=pipeline), []
     is_refitted = any(row["ratio"] > 0 for row in odds)
     for row in odds:
         cells = {"Predictor": row["feature"], "Contrast": row["contrast"]}
@@ -166,7 +172,7 @@ def _equation_table(study: Study, equation: Equation) -> PaperTable:
     note += f" The software compresses z beyond ±{line.tail:g}." if line and line.tail else ""
     note += " Rare categories, and missing values that are not listed, need the software."
     what = "Scorecard" if equation.point else "Equation"
-    return PaperTable(f"{what} for {study.said(equation.pipeline)}", rows, note, text_columns=2)
+    return PaperTable(f"{what}: {study.said(equation.pipeline)}", rows, note, text_columns=2)
 
 
 def equation_tables(study: Study) -> dict[str, PaperTable]:

@@ -94,19 +94,12 @@ def _in_words(locked: Row, kind: str) -> str:
 
 def _slider(sweep: pd.DataFrame, locked: Row, kind: str) -> Slider:
     """It opens on the locked figures themselves, which no one threshold need give."""
-    cuts = sweep["threshold"].to_numpy()
-    start, past = (int(cuts.searchsorted(locked["threshold"], side)) for side in ("left", "right"))
-    stops = {
-        name: np.concatenate([values[:start], [locked.get(name, np.nan)], values[past:]])
-        for name in ("threshold", *SHOWN)
-        for values in [sweep[name].to_numpy()]
-    }
     return Slider(
         "Try another threshold (exploratory)",
-        pd.DataFrame(stops),
+        sweep,
         "threshold",
         SHOWN,
-        start=start,
+        start={name: locked.get(name, np.nan) for name in ("threshold", *SHOWN)},
         start_note=f"as {kind}",
         caption="A threshold picked here has seen the test patients, so its figures flatter it. "
         f"Report the {kind} one.",

@@ -10,7 +10,7 @@ import pandas as pd
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Block, Folded, Picker, Section, Table, Text
 from penux_leaderboard.standings import Standings, as_title, records
-from penux_leaderboard.wording import listed, share
+from penux_leaderboard.wording import in_final_model, listed, share
 
 FINAL_FOLD = -1
 # With more fits than this, the download holds the summary instead of each fit.
@@ -70,7 +70,7 @@ def _choices(choices: pd.DataFrame, holdout: bool) -> Table:
         {"Row": as_title(row["pipeline"]), "Chose": row["member"]}
         | ({} if holdout else {"Share of folds": share(row, "share_of_folds")})
         | ({"Mean weight": share(row, "weight")} if "weight" in row else {})
-        | {"In the final model": "yes" if row["locked"] else "no"}
+        | {"In the final model": in_final_model(row)}
         for row in records(choices)
     ]
     return Table(rows, title="Choices", data=choices)

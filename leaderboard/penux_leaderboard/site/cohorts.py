@@ -21,7 +21,7 @@ def page_link(entry: Entry) -> Markup:
 
 def cautions_of(entry: Entry) -> list[str]:
     notes = entry.run.manifest["validation"]["notes"] if entry.run.is_validation else []
-    found = [note["text"] for note in notes if note["code"] == "inverted outcome"]
+    found = [note["text"] for note in notes if note["code"] != "remark"]
     if entry.tables["overview"]["exploratory"].iloc[0]:
         found.append("These results are exploratory: few patients had the rarer outcome.")
     return [*found, *cautions(entry.run)]

@@ -7,26 +7,20 @@ from markupsafe import escape
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Text
+from penux_leaderboard.figures.flow import validation_losses
 from penux_leaderboard.headline import against_reference
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.validation.judging import State
 from penux_leaderboard.validation.verdict import judged_cohorts, judgement, verdict
 from penux_leaderboard.wording import count, listed
 
-LEFT_OUT = {
-    "known_by_key": "of patients who were in development",
-    "known_by_values": "that repeat a development patient’s row or image",
-    "without_outcome": "with no outcome",
-    "without_predictors": "with too few known predictors",
-}
 MOSTLY = 0.5
 
 
 def rows_left_out(run: Run) -> str:
     """Of a validation's tables, taken together."""
-    totals = run.tables["left_out"].drop(columns="cohort").sum()
-    reasons = {why: int(totals[key]) for key, why in LEFT_OUT.items() if totals.get(key)}
-    rows = count(int(totals["rows_in_table"]), "row")
+    given, losses = validation_losses(run)
+    rows, reasons = count(given, "row"), {why: amount for why, amount in losses.items() if amount}
     if not reasons:
         return f"None of the {rows} was left out."
     parts = listed(f"{amount:,} {why}" for why, amount in reasons.items())

@@ -37,6 +37,10 @@ from penux_bench.stats.breakdowns import MISSING
 from penux_bench.stats.small_groups import SMALLEST_GROUP
 
 KEYS_HINT = " If another hospital issued these keys and they only coincide, use --unrelated-keys."
+UNLINKED = (
+    "No patient key links it to development, so only copied rows could be found. "
+    "Another admission of a development patient would make its figures too good."
+)
 
 
 class Choices(BaseModel):
@@ -65,6 +69,8 @@ class Admitted:
     counts: dict[str, int]
     unseen: dict[str, int]
     notes: list[str]
+    lacks_key: bool
+    """Development had a patient key, and this file has none."""
 
 
 def read_cohort(
@@ -136,18 +142,16 @@ def read_cohort(
             f"In {counted(int(known.sum()), 'row')}, {group!r} is also a development patient's, "
             "but the rows differ where one patient's admissions agree, so they are other patients."
         )
-    if locked.has_patients and not (keys_match and group and recipe.group):
-        notes.append(
-            "No patient key links it to development, so only copied rows could be found. "
-            "Another admission of a development patient would make its figures too good."
-        )
+    lacks_key = locked.has_patients and bool(recipe.group) and not group
+    if locked.has_patients and not lacks_key and not (keys_match and group and recipe.group):
+        notes.append(UNLINKED)
     site = table.find(choices.site, "--site") if choices.site else table.lookup(recipe.site or "")
     roles = {"site": read_labels(table.columns[site]).texts(MISSING)} if site else {}
     outcome = choices.outcome or recipe.outcome
     scores, subgroups, more = read_companions(table, recipe, mapping, outcome)
     notes += [*new.notes, *Completion(locked, locked.recipe.recommended).notes(rows), *more]
     rows = replace(every_row, roles=roles, scores=scores, subgroups=subgroups).take(kept)
-    return Admitted(name, rows, counts, new.unseen, notes)
+    return Admitted(name, rows, counts, new.unseen, notes, lacks_key)
 
 
 def _people(table: Table, key: str | None, patient: np.ndarray, development: Cohort) -> np.ndarray:

@@ -10,7 +10,7 @@ from penux_bench.apply.intake.shift import stop_at_unit_change
 from penux_bench.apply.locked.models import Locked
 from penux_bench.apply.risk.completion import every_risk
 from penux_bench.apply.validation.across import leave_one_out, pooled_aucs
-from penux_bench.apply.validation.cohorts import Admitted, Choices
+from penux_bench.apply.validation.cohorts import UNLINKED, Admitted, Choices
 from penux_bench.apply.validation.evaluation import Evaluation, Risks, Tables
 from penux_bench.apply.validation.lookalike import NO_OVERLAP_CHECK
 from penux_bench.data.audit.patients import join_alike, join_copies
@@ -54,6 +54,7 @@ def validated(
     parts = _parts(cohorts, rows, file, notes)
     risks = every_risk(locked, rows)
     warned = [Note("exported", NO_OVERLAP_CHECK)] if locked.is_export else []
+    warned += [Note("unlinked", f"{c.name}: {UNLINKED}") for c in cohorts if c.lacks_key]
     whole = {cohort.name: file == place for place, cohort in enumerate(cohorts)}
     for name, inside in (whole | parts).items():
         used = locked.used(locked.names)

@@ -16,7 +16,7 @@ from penux_leaderboard.rendering import DIGITS, plain, script_json
 # A code is one character, from this one on. All of them come before Unicode's surrogates.
 FIRST_CODE, MOST_LEVELS = ord("="), 2000
 # Figures hold most of a page's numbers, and no eye can place a point more finely.
-CURVE_DIGITS = 4
+CURVE_DIGITS = 3
 
 
 @dataclass
@@ -58,8 +58,14 @@ def _values(values: np.ndarray, digits: int) -> list[Any]:
     if values.dtype.kind != "f":
         return plain(values)
     values = values.astype(float)
+    known = values[np.isfinite(values)]
+    if len(known) < 2 or not np.ptp(known):
+        digits = DIGITS
+    else:
+        # An axis that is far from zero magnifies the later digits.
+        digits += int(max(np.log10(np.abs(known).max() / np.ptp(known)), 0))
     with np.errstate(all="ignore"):
-        scale = 10 ** (digits - np.ceil(np.log10(np.abs(values))))
+        scale = np.maximum(10 ** (digits - np.ceil(np.log10(np.abs(values)))), 1)
         rounded = np.where(values == 0, 0, np.round(values * scale) / scale)
     return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
 

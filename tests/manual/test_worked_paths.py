@@ -79,8 +79,9 @@ def test_the_examples_other_plugins_work_together(installed):
 
 def test_a_notebook_shows_the_run_its_missed_events_and_new_risks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    checked, run, missed, risks = cells("notebook.md")
+    checked, run, figure, missed, risks = cells("notebook.md")
     assert "600 rows with 75 events" in repr(checked)
     assert "quadratic" in run._repr_html_().lower() and set(run.leaderboard.status) == {"ok"}
+    assert "Observed event rate" in figure._repr_svg_()
     assert len(missed) == run.tables["confusion"].set_index("pipeline").fn[run.recommended] > 0
     assert risks.shape == (5,) and ((risks > 0) & (risks < 1)).all()

@@ -6,7 +6,7 @@ from functools import cache
 from rich.cells import cell_len
 
 FONT_SIZE, LINE_HEIGHT = 12, 13
-MOST_LINES = 4
+MOST_LINES, OVERRUN = 4, 1.2
 _THIN, _BROAD = frozenset(" .,:;'’()[]/-ijlftrI"), frozenset("mwMW%@")
 
 
@@ -27,14 +27,14 @@ def width_of(broken: list[str]) -> int:
 
 
 def lines(text: object, pixels: int) -> list[str]:
-    """It breaks inside a word only if that is wider than a whole line."""
+    """It breaks inside a word only if that is well over a line wide."""
     said = " ".join(str(text).split())
     if _width(said) <= pixels:
         return [said]
     broken = [""]
     for word in re.split(r"(?<=[ _+@])", said):
-        for piece in [word] if _width(word) <= pixels else word:
-            if _width(broken[-1] + piece) > pixels:
+        for piece in [word] if _width(word) <= OVERRUN * pixels else word:
+            if broken[-1] and _width(broken[-1] + piece) > pixels:
                 broken.append("")
             broken[-1] += piece
     broken = [line.strip() for line in broken]

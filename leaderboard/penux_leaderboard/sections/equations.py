@@ -21,7 +21,7 @@ def sections(run: Run) -> Iterator[Section]:
     for title, is_scorecard, order, form in FORMS:
         chosen = [each for each in equations if bool(each.point) == is_scorecard]
         if options := {each.pipeline: _blocks(run, each) for each in chosen}:
-            why_not = f"It is no locked model that can be written as {form}."
+            why_not = f"Only some locked models can be written as {form}."
             yield Section(title, [Picker(options, why_not=why_not)], TAB, order)
 
 

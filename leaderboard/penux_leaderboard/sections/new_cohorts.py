@@ -15,7 +15,7 @@ from penux_leaderboard.validation import differences, sites, updating
 from penux_leaderboard.validation.side_by_side import Cohorts, auc_forest, auc_table, details
 from penux_leaderboard.validation.summary import failing_sites, rows_left_out, verdict_blocks
 from penux_leaderboard.validation.verdict import RULE
-from penux_leaderboard.wording import estimate, figure_cell, listed, percent
+from penux_leaderboard.wording import figure_cell, listed, percent, share
 
 LEFT_OUT = {
     "rows_in_table": "Rows in the table",
@@ -79,8 +79,8 @@ def _model(run: Run, cohorts: Cohorts) -> Iterator[Block]:
     )
     facts = {
         labels[metric]: Cell(
-            estimate(now, metric).text,
-            f"{estimate(now, metric).detail}; was {estimate(then, metric).text}".lstrip("; "),
+            share(now, metric).text,
+            f"{share(now, metric).detail}; was {share(then, metric).text}".lstrip("; "),
         )
         for metric in ("sensitivity", "specificity", "ppv", "npv")
         if metric in labels

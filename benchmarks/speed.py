@@ -23,6 +23,16 @@ penux_bench.run(table, outcome="y", positive=1, folds_from="fold", models={MODEL
                 group="Patient" if "Patient" in table else None,
                 imbalance="none", trials=20, explain=False, out=sys.argv[2])
 """
+# Alone, with its imports. In a run it overlaps the drawing of the page.
+BUNDLE = """
+import sys, time, penux_bench, penux_leaderboard.page
+run = penux_bench.Run(sys.argv[1])
+run.tables
+start = time.perf_counter()
+from penux_leaderboard.manuscript.files import write_files
+write_files(run)
+print(time.perf_counter() - start)
+"""
 
 
 def against_the_plain_script(names: list[str], scratch: Path) -> None:
@@ -70,7 +80,9 @@ def default_run(earlier: Path | None, scratch: Path) -> None:
     }
     for label, words in commands.items():
         show(label, f"{timed(PENUX_BENCH, *words).seconds:.2f}", "")
-    print(f"\nAUC: auto {aucs['auto']:.3f}, ensemble {aucs['ensemble']:.3f}, top {aucs.max():.3f}")
+    show("The submission bundle", f"{timed(sys.executable, '-c', BUNDLE, run).json:.2f}", "")
+    print(f"\nThe page has {(run / 'leaderboard.html').stat().st_size / 1e6:.2f} MB.")
+    print(f"AUC: auto {aucs['auto']:.3f}, ensemble {aucs['ensemble']:.3f}, top {aucs.max():.3f}")
 
 
 if __name__ == "__main__":

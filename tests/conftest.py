@@ -26,14 +26,17 @@ def pytest_configure(config):
     # A page is written without a broken section, which must not hide a fault in one of ours.
     config.addinivalue_line("filterwarnings", "error::penux_bench.notes.BrokenSection")
     config.addinivalue_line("markers", "real_workers: its Python calls start worker processes")
+    config.addinivalue_line("markers", "figure_files: its Python calls draw the paper's figures")
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
-    """Commands in a subprocess always have real workers."""
+    """Commands in a subprocess always have real workers, and always draw the figure files."""
     with pytest.MonkeyPatch.context() as patch:
         if not item.get_closest_marker("real_workers"):
             patch.setattr("penux_bench.execute.pool.Pool", InProcess)
+        if not item.get_closest_marker("figure_files"):
+            patch.setattr("penux_leaderboard.manuscript.files.rendered", lambda figures: [])
         return (yield)
 
 

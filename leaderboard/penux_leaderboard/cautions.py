@@ -11,7 +11,16 @@ NEAR_PERFECT = 0.98
 MANY_WITHOUT_OUTCOME = 0.1
 
 
+def overruled(run: Run) -> list[str]:
+    """The audit's findings that --keep set aside in development."""
+    own = run.manifest["validation"].get("development") if run.is_validation else run.manifest
+    return (
+        [f"The audit was overruled. {n}" for n in own["audit"].get("overruled", [])] if own else []
+    )
+
+
 def cautions(run: Run) -> Iterator[str]:
+    yield from overruled(run)
     scored = [*records(run.leaderboard), *records(run.tables.get("validation"))]
     if any(round(row["auc"], 3) >= NEAR_PERFECT for row in scored):
         yield (

@@ -39,7 +39,7 @@ def _how(plugin: PluginFacts, known: dict[str, str], values: Sequence[float] = (
 
 
 def threshold_kind(run: Run) -> str:
-    """A threshold is `fixed` in advance, or `locked` on training rows."""
+    """A threshold is `fixed` by the user, or `locked` on training rows."""
     return "fixed" if run.decisions["threshold"]["fixed"] else "locked"
 
 
@@ -50,9 +50,8 @@ def threshold_rule(run: Run) -> str:
         # A rule's number need not be the threshold itself, so this is read from the results.
         used = run.tables.get("confusion")
         at = "" if used is None else f" at a risk of {percent(used['threshold'].iloc[0], 1)}"
-        return (
-            f"The alert threshold was fixed in advance{at}{f', {how}' * (rule['name'] != FIXED)}."
-        )
+        # Only they know whether they chose it before they saw any result.
+        return f"The authors fixed the alert threshold{at}{f', {how}' * (rule['name'] != FIXED)}."
     target = rule["target_sensitivity"]
     aim = f"to reach a sensitivity ≥ {target:g}" if target else ""
     if assurance := rule.get("assurance"):
@@ -60,6 +59,12 @@ def threshold_rule(run: Run) -> str:
         if needed := events_for_assurance(run):
             aim += f" (a nominal figure, since it takes {needed:,} events to support it)"
     return f"The alert threshold was set before testing, on {INNER}, {how}{f', {aim}' * bool(aim)}."
+
+
+def threshold_source(run: Run) -> str:
+    if threshold_kind(run) == "fixed":
+        return "The threshold was fixed by the authors."
+    return "Thresholds were chosen on training data, never on the patients who were scored."
 
 
 def recalibration(run: Run) -> str:
@@ -112,9 +117,16 @@ def multiplicity(run: Run, model: str = "the recommended model") -> str:
         if (table["correction"] == name).any()
     ]
     said = said or ["There was one test, which needed no correction."]
-    if "recorded_rows" in table:
-        said.append("A clinical score was compared only where it was recorded.")
-    return " ".join(said)
+    return " ".join(filter(None, [*said, score_gaps(run)]))
+
+
+def score_gaps(*runs: Run | None) -> str:
+    if not any(run and "recorded_rows" in run.tables.get("comparisons", ()) for run in runs):
+        return ""
+    return (
+        "A clinical score was compared only where it was recorded. Its own figures cover all "
+        "records, with its gaps filled by the training median, which can make it look worse."
+    )
 
 
 def direction(metric: MetricFacts) -> str:

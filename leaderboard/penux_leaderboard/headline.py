@@ -55,7 +55,7 @@ def best_of_all(standings: Standings, stored: str = "") -> str:
     return f"The best of {pipelines}, chosen{by} without seeing the test patients{stored},"
 
 
-def against_reference(standings: Standings) -> str:
+def against_reference(standings: Standings, subject: str = "It") -> str:
     compared, name = standings.against("reference"), standings.reference_in_words
     if standings.ranked and not standings.reference:
         if standings.plan["reference"] is None:
@@ -73,7 +73,7 @@ def against_reference(standings: Standings) -> str:
         rows = count(int(own["recorded_rows"]), "row")
         theirs = f" in the {rows} that have the score, with an AUC of {aucs}"
     text = Markup("<b>{}</b>{} (difference {}, 95% CI {}{}).").format(
-        f"It {verdict}" if standings.by_auc else f"In AUC, it {verdict}",
+        f"{subject} {verdict}" if standings.by_auc else f"In AUC, {subject.lower()} {verdict}",
         theirs,
         number(own["difference"], 3, "+"),
         interval(own["low"], own["high"], 3, "+"),

@@ -15,7 +15,7 @@ from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Columns, Figure, Folded, Overlay, Picker, Section
 from penux_leaderboard.plots import Axes, Axis, Trace
 from penux_leaderboard.standings import as_title, imputers, records, score_column
-from penux_leaderboard.wording import Row, first_words, listed_in_full, phrase
+from penux_leaderboard.wording import Row, capitalised, first_words, listed_in_full, phrase
 
 PLAIN = "none"
 LONGEST_TITLE = 40
@@ -39,20 +39,15 @@ def step_in_words(name: str) -> str:
     return SPELLED_OUT.get(name, name.replace("_", " "))
 
 
-def _capitalised(text: str) -> str:
-    """`k-nearest` keeps its k."""
-    return text[0].upper() + text[1:] if text[:2].isalpha() and text[:2].islower() else text
-
-
 def _model_titles(run: Run) -> dict[str, str]:
     """The start of each model's own description or, where that will not do, its name."""
     titles: dict[str, str] = {}
     for name, about in run.manifest["plan"]["models"].items():
-        title = re.sub(r"^An? ", "", first_words(about))
-        is_fit = 0 < len(title) <= LONGEST_TITLE and _capitalised(title) not in titles.values()
+        title = re.sub(r"^An? ", "", first_words(about)).replace("_", " ")
+        is_fit = 0 < len(title) <= LONGEST_TITLE and capitalised(title) not in titles.values()
         own = title if is_fit else name.replace("_", " ")
         # With no description, the author's own spelling is all there is: `lda` is not "Lda".
-        titles[name] = _capitalised(own) if about else own
+        titles[name] = capitalised(own) if about else own
     return titles
 
 
@@ -137,7 +132,7 @@ class Names:
         words: dict[str, Callable[[str], str]] = {
             "pipeline": self.title,
             "model": lambda name: self.models.get(name, name),
-            "imbalance": lambda name: _capitalised(step_in_words(name)),
+            "imbalance": lambda name: capitalised(step_in_words(name)),
         }
         return words.get(column)
 

@@ -15,7 +15,7 @@ _NAMING_COLUMNS = {
     ),
     "feature": (
         *("shap_importance", "shap_beeswarm", "shap_dependence", "shap_ranks"),
-        *("gain", "odds_ratios", "selection", "shift", "unseen"),
+        *("gain", "odds_ratios", "selection", "shift", "unseen", "impossible"),
     ),
     "outcome": ("risk_ratios",),
 }
@@ -33,7 +33,22 @@ def in_readers_words(run: Run) -> Run:
         column = subtype_column(run)
         named = [_level(words, column, cell, _JOINTS["level"]) for cell in errors["subtype"]]
         worded.tables["subtypes"] = errors.assign(subtype=named)
+    if sites := _site_names(run):
+        for name, table in worded.tables.items():
+            if "cohort" in table:
+                worded.tables[name] = table.assign(cohort=table["cohort"].replace(sites))
     return worded
+
+
+def _site_names(run: Run) -> dict[str, str]:
+    """Empty unless they stay distinct. With several files, each starts with its file's name."""
+    if not (column := run.is_validation and run.manifest["validation"].get("site")):
+        return {}
+    cohorts, named = run.tables["cohorts"], {}
+    for site in cohorts["cohort"][cohorts["role"] == "site"]:
+        file, joint, code = site.rpartition(": ")
+        named[site] = file + joint + run.dictionary.level(column, code)
+    return named if cohorts["cohort"].replace(named).is_unique else {}
 
 
 def subtype_column(run: Run) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from penux_bench.plugin_api.metric import AUC
+from penux_bench.results.best_of_models import best_of_models
 from penux_bench.results.predictions import BLENDS, score_name
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Cell
@@ -67,6 +68,7 @@ class Standings:
         self.leader = next(iter(self.ranked), None)
         self.reference = self.plan["reference"] if self.plan["reference"] in self.ranked else None
         self.recommended, self.dictionary = run.recommended, run.dictionary
+        self.limits_predictors = bool(run.manifest["settings"].get("max_predictors"))
         self.is_validation = run.is_validation
         self.locked = next(iter(self.members(AUTO)), None)
         """The final single pipeline."""
@@ -75,6 +77,14 @@ class Standings:
         """The pipelines in the final model of `auto` or `ensemble`."""
         choices = (each for each in self.records("choices") if each["pipeline"] == row)
         return [each["member"] for each in choices if each["locked"]]
+
+    def selects(self, pipeline: str) -> bool:
+        return self.rows[pipeline]["selector"] != "none" or self.limits_predictors
+
+    def final(self, pipeline: str) -> Row:
+        """The locked model's `threshold` and `predictors`, as far as the run stored them."""
+        rows = (*self.records("locked"), *self.records("stability"))
+        return next((row for row in rows if row["pipeline"] == pipeline), {})
 
     @property
     def recommends_blend(self) -> bool:
@@ -128,7 +138,8 @@ class Standings:
     def reference_in_words(self) -> str:
         name = str(self.plan["reference"])
         if name == score_name(column := score_column(name)):
-            return f"the clinical score {self.dictionary.label(column)}"
+            label = self.dictionary.label(column)
+            return f"the {'clinical score ' * ('score' not in label.casefold())}{label}"
         return name
 
     @property
@@ -144,13 +155,8 @@ class Standings:
     @cached_property
     def best_of_models(self) -> list[str]:
         """One pipeline of each model, in order of rank."""
-        names = self.of_kind("model")
-        if not self.best_by_test_folds:
-            tuned = self.tables["hyperparameters"]
-            chosen = set(tuned["pipeline"][tuned["best_of_model"]])
-            return [name for name in names if name in chosen]
-        best = {self.rows[name]["model"]: name for name in reversed(names)}
-        return [name for name in names if name in best.values()]
+        chosen = best_of_models(self.tables)
+        return [name for name in self.of_kind("model") if name in chosen]
 
     @cached_property
     def best_rows(self) -> list[str]:

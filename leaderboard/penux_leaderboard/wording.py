@@ -115,6 +115,11 @@ def design(plan: Outline) -> str:
     return f"nested {kind} cross-validation{repeated}"
 
 
+def capitalised(text: str) -> str:
+    """`k-nearest` keeps its k."""
+    return text[:1].upper() + text[1:] if text[:2].isalpha() and text[:2].islower() else text
+
+
 def phrase(name: str, about: str) -> str:
     """A plugin's own description, fit for the middle of a sentence."""
     if re.match(r"(?!Gaussian)[A-Z][a-z]+\b|A ", about):

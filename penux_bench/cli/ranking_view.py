@@ -27,8 +27,11 @@ def _show_side_by_side(console: Console, run: Run) -> None:
     # A model that has two rows would show two figures for development.
     aucs = aucs[aucs.index.isin(stands_for(Standings(run)).values())]
     room = (console.width - max(map(len, aucs.index))) // WIDTH_OF_AUC
-    aucs = aucs.iloc[:, : max(room, 2)]
-    table = Table(title="AUC (95% CI) of the locked models", box=box.SIMPLE_HEAD, pad_edge=False)
+    aucs, hidden = aucs.iloc[:, : max(room, 2)], aucs.shape[1] - max(room, 2)
+    rest = f"The page has {hidden} more." if hidden > 0 else None
+    table = Table(
+        title="AUC (95% CI) of the locked models", caption=rest, box=box.SIMPLE_HEAD, pad_edge=False
+    )
     for heading in ("Pipeline", *aucs.columns):
         table.add_column(plain(heading), overflow="fold")
     for row in aucs.itertuples():

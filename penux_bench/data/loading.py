@@ -118,6 +118,7 @@ def load_cohort(
         flow=flow,
         columns=reports,
         notes=[*table.notes, *row_notes, *group_notes, *column_notes(choice), *leak_notes],
+        overruled=[*choice.overruled, *leak_notes],
         dictionaries=dictionaries(labels, settings, declared, reports, rows, census.patient[rows]),
     )
     index = pd.RangeIndex(len(rows))

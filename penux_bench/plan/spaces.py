@@ -77,10 +77,13 @@ def with_space(model: Model, changes: dict[str, Any]) -> Model:
     return replace(model, space=space, defaults=defaults, path=path, refit=None, glimpse={})
 
 
-def space_rows(model: Model) -> list[dict[str, Any]]:
-    """Each parameter that is set or searched, with its values in words."""
+def space_rows(model: Model, is_searched: bool) -> list[dict[str, Any]]:
+    """Each parameter that is set or searched, with its values in words. Unless the space
+    `is_searched`, the defaults stand."""
     found = {name: (str(value), False) for name, value in model.defaults.items()}
-    found |= {name: (_words(span), not span.single()) for name, span in model.space.items()}
+    for name, span in model.space.items():
+        if is_searched or name not in found:
+            found[name] = _words(span), not span.single()
     if path := model.path:
         found[path.name] = ", ".join(map(str, path.values)), len(path.values) > 1
     return [

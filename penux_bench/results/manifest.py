@@ -76,6 +76,8 @@ class Outline(TypedDict):
     inner_folds: int
     folds: list[FoldSizes]
     trials: int | None
+    gaps: NotRequired[dict[str, int]]
+    """By predictor, among the development rows. Absent from format 1."""
     imputer_about: str
     imputers: NotRequired[dict[str, str]]
     complete_training: NotRequired[bool]
@@ -107,6 +109,11 @@ class ValidationFacts(TypedDict):
     """The pipelines behind `auto` and `ensemble`."""
     notes: list[dict[str, str]]
     """Each is a `Note`'s `code` and `text`."""
+    site: NotRequired[str | None]
+    """The column that names the sites."""
+    converted: NotRequired[list[str]]
+    recoded: NotRequired[list[str]]
+    """The columns whose units, or whose labels and codes, a mapping changed."""
     dictionary: NotRequired[dict[str, Any]]
     """The run's, as it was stored."""
     development: NotRequired[Manifest]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from penux_bench.results.best_of_models import best_of_models
 from penux_bench.results.figure_files import Figures
 from penux_bench.results.manifest import Manifest
 from penux_bench.results.metric_text import metric_text
@@ -36,17 +37,31 @@ def run_html(run: Shown, event: str, figures: Figures, page: Path) -> str:
 def _best_of_each(run: Shown) -> str:
     rows, recommended = run.tables["leaderboard"].to_dict("records"), run.manifest["recommended"]
     roles = {run.manifest["plan"]["reference"]: "Reference", recommended: "Recommended"}
-    best = {row["model"]: row["pipeline"] for row in reversed(rows)}
+    # A validation has only locked pipelines, and its patients must pick none.
+    best = (
+        {row["pipeline"] for row in rows}
+        if "validation" in run.manifest
+        else best_of_models(run.tables)
+    )
+    ranked = {row["model"] for row in rows if row["status"] == "ok"}
     shown = [
         {"Model": _title(run, row), "Pipeline": row["pipeline"]}
         | _metrics(run, row, run.headline)
         | {"Note": roles.get(row["pipeline"], "") if row["status"] == "ok" else _problem(row)}
         for row in rows
-        if row["kind"] != "model" or row["pipeline"] in (*best.values(), *roles)
+        if row["kind"] != "model"
+        or row["pipeline"] in (*best, *roles)
+        or row["model"] not in ranked
     ]
-    where = " on the new patients" * ("validation" in run.manifest)
-    caption = f"The top pipeline of each model{where}. Quote the recommended row"
-    caption += ": the top one may be lucky." if len(best) > 1 else "."
+    what = (
+        "The locked models in the new patients"
+        if "validation" in run.manifest
+        else "The best pipeline of each model"
+    )
+    caption = f"{what}. Quote the recommended row"
+    caption += (
+        ": the top one may be lucky." if sum(row["kind"] == "model" for row in rows) > 1 else "."
+    )
     if len(shown) < len(rows):
         caption += f" run.leaderboard has all {len(rows)} rows."
     return _table(caption, shown, [row["Pipeline"] == recommended for row in shown])

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from penux_bench.digests import digest
 from penux_bench.plan import costs
 from penux_bench.plan.plan import Plan
@@ -84,6 +86,11 @@ def outline(plan: Plan) -> Outline:
             for split in splits.outer
         ],
         "trials": plan.search.trials,
+        "gaps": {
+            column.name: int(gaps)
+            for column, gaps in zip(cohort.columns, np.isnan(cohort.X).sum(axis=0), strict=True)
+            if gaps and column.derived_by is None
+        },
         "imputer_about": plan.imputer.about,
         "imputers": {imputer.name: imputer.about for imputer in plan.imputers},
         "complete_training": len({imputer.complete_cases for imputer in plan.imputers}) > 1,

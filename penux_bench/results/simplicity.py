@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from penux_bench.execute.stages import Fitted, candidates
+from penux_bench.model.decisions import Decision
 from penux_bench.plan.plan import Plan
 from penux_bench.results.predictions import Combined
 from penux_bench.stats.discrimination import area, difference
@@ -26,6 +27,10 @@ def _simple_predictions(
     return own.merge(pd.DataFrame(picks)).assign(pipeline=SIMPLE)
 
 
+def predictors_needed(fitted: Fitted, decision: Decision) -> int:
+    return len({at for name in decision.members for at in fitted.locked[name].predictors})
+
+
 def simplicity_table(plan: Plan, fitted: Fitted, combined: Combined) -> pd.DataFrame:
     """Empty unless a simple model and another were both locked."""
     simple = [name for name in best_first(fitted.standings) if plan.pipelines[name].model.simple]
@@ -45,9 +50,11 @@ def simplicity_table(plan: Plan, fitted: Fitted, combined: Combined) -> pd.DataF
     table = []
     for role, name in (rows | {"simple": simple[0]}).items():
         members = list(combined.locked[name].members)
-        needed = np.unique(np.concatenate([fitted.locked[each].predictors for each in members]))
         row = {"role": role, "pipeline": name if len(members) > 1 else members[0]}
-        final = {"members": len(members), "predictors": len(needed)}
+        final = {
+            "members": len(members),
+            "predictors": predictors_needed(fitted, combined.locked[name]),
+        }
         figures = areas[role].estimate().columns("auc")
         if role != "recommended":
             gap = difference(areas[role], areas["recommended"]).columns()

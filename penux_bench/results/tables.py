@@ -18,7 +18,7 @@ from penux_bench.results.description.subtypes import subtype_errors
 from penux_bench.results.explanations import explanation_tables
 from penux_bench.results.predictions import BLENDS, Combined
 from penux_bench.results.predictor_tables import locked_model_tables, selection_tables
-from penux_bench.results.simplicity import simplicity_table
+from penux_bench.results.simplicity import predictors_needed, simplicity_table
 from penux_bench.results.stability import stability_table
 from penux_bench.stats.summary import summarise
 
@@ -64,9 +64,12 @@ def all_tables(plan: Plan, fitted: Fitted, combined: Combined) -> dict[str, pd.D
     tables["stability"] = stability_table(plan, fitted, combined.locked)
     tables["hyperparameters"] = _hyperparameters(plan, fitted)
     models = {pipeline.model.name: pipeline.model for pipeline in plan.runnable}.values()
-    tables["spaces"] = pd.DataFrame([row for model in models for row in space_rows(model)])
+    tables["spaces"] = pd.DataFrame(
+        [row for model in models for row in space_rows(model, bool(plan.search.proposer(model)))]
+    )
     tables["epochs"] = _epochs(fitted)
     tables["choices"] = _choices(plan, combined)
+    tables["locked"] = _locked(fitted, combined)
     tables["simplicity"] = simplicity_table(plan, fitted, combined)
     tables["problems"] = _problems(plan, fitted)
     return {name: table for name, table in tables.items() if len(table)}
@@ -137,6 +140,14 @@ def _choices(plan: Plan, combined: Combined) -> pd.DataFrame:
     columns = ["pipeline", "member", "share_of_folds", "weight", "locked", "locked_weight"]
     table = pd.DataFrame(rows, columns=columns)
     return table[(table.share_of_folds > 0) | table.locked].reset_index(drop=True)
+
+
+def _locked(fitted: Fitted, combined: Combined) -> pd.DataFrame:
+    rows = [
+        (name, decision.threshold, predictors_needed(fitted, decision))
+        for name, decision in combined.locked.items()
+    ]
+    return pd.DataFrame(rows, columns=["pipeline", "threshold", "predictors"])
 
 
 def _problems(plan: Plan, fitted: Fitted) -> pd.DataFrame:

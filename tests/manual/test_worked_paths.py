@@ -77,6 +77,7 @@ def test_the_examples_other_plugins_work_together(installed):
     assert "Separation of risks" in (installed / "ward/leaderboard.html").read_text("utf-8")
 
 
+@pytest.mark.figure_files
 def test_a_notebook_shows_the_run_its_missed_events_and_new_risks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     checked, run, figure, missed, risks = cells("notebook.md")

@@ -62,6 +62,8 @@ function setUpTable(block) {
     }
     // In the order in which it opens, such a table's ranks show its gaps.
     if (first || sorted) markGaps(rows);
+    const download = block.querySelector("[data-format=csv]");
+    if (download) download.textContent = words.length ? "CSV of all rows" : "CSV";
     more.hidden = matches > 0 && !waiting;
     more.disabled = !matches;
     const offer = whole ? "Show fewer rows" : `Show all ${matches} rows`;

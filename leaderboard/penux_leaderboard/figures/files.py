@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import escape
 
+from penux_bench.notes import notify
 from penux_leaderboard.blocks import Figure
 from penux_leaderboard.figures.spec import COLUMN_SPAN, specification
 from penux_leaderboard.rendering import plain, writable
@@ -18,6 +19,11 @@ _SIZE = re.compile(r' width="([\d.]+)" height="([\d.]+)"([^>]*>)')
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Few fonts have these, and for want of one letter the whole label would change its font.
 _SCRIPTS = re.compile("(?:(?P<super>[⁰¹²³⁴-⁾]+)|(?P<sub>[₀-₎]+))(?=[^<>]*<)")
+_LETTER = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">'
+    '<text y="15" font-family="sans-serif">{}</text></svg>'
+)
+_NO_LETTER = "\u0378"
 
 
 class Rendered(NamedTuple):
@@ -31,7 +37,23 @@ class Rendered(NamedTuple):
 
 def rendered(figures: dict[str, Figure]) -> list[Rendered]:
     with ThreadPoolExecutor(2) as threads:
-        return list(threads.map(_rendered, figures, figures.values()))
+        drawn = list(threads.map(_rendered, figures, figures.values()))
+    shown = "".join(each.svg.decode().partition("</desc>")[2] for each in drawn)
+    if lacking := _without_a_font(shown):
+        problem = f"No font on this computer has letters such as {lacking}"
+        fix = "Install one, such as a Noto font, and run `penux-bench report`."
+        notify([f"{problem}, so the paper's PNG figures show boxes. {fix}"])
+    return drawn
+
+
+def _without_a_font(text: str) -> str:
+    """One letter of each script is tried: it looks like a code that is no letter."""
+    from vl_convert import svg_to_png
+
+    scripts = {unicodedata.name(c, "?").split()[0]: c for c in sorted(set(text)) if c.isalpha()}
+    tried = [letter for script, letter in scripts.items() if script not in ("LATIN", "GREEK")]
+    box = tried and svg_to_png(_LETTER.format(_NO_LETTER))
+    return "".join(letter for letter in tried if svg_to_png(_LETTER.format(letter)) == box)
 
 
 def _shifted(scripts: re.Match[str]) -> str:

@@ -1,6 +1,5 @@
 """The flow of participants: boxes down the left, and those who left to the right."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,17 +7,12 @@ import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Figure
+from penux_leaderboard.exclusions import development_losses, set_name, validation_losses
 from penux_leaderboard.figures.labels import LINE_HEIGHT, lines
 from penux_leaderboard.plots import INK, axes, axis, boxes, line, points, texts
 from penux_leaderboard.standings import records
 from penux_leaderboard.wording import Row, count, design, percent
 
-NO_OUTCOME = "with no recorded outcome"
-EXCLUSIONS = {
-    "of patients in development": ["known_by_key", "known_by_values"],
-    NO_OUTCOME: ["without_outcome"],
-    "with too few known predictors": ["without_predictors"],
-}
 GAP, PADDING, ROW = 20, 12, LINE_HEIGHT + 2
 STEM, WIDEST = 0.2, 420
 # Each kind of box: its left and right edges, and the width of a line in pixels.
@@ -46,29 +40,6 @@ def _excluded(counts: dict[str, int]) -> list[Box]:
     total = [f"Excluded: {sum(counts.values()):,}"]
     said = [f"Excluded: {said[0]}"] if len(said) == 1 else total + said
     return [Box(said, aside=True)] if any(counts.values()) else []
-
-
-def set_name(holdout: str) -> str:
-    return re.sub("( set)?$", " set", holdout.replace("_", " "), count=1)
-
-
-def development_losses(run: Run) -> tuple[int, dict[str, int]]:
-    """The records in the table, and how many were excluded for each reason."""
-    audit, held = run.manifest["audit"], records(run.tables.get("cohorts"))[1:]
-    first, *later = (step["rows"] for step in audit["flow"])
-    eligible = later[-2 if held else -1]
-    shared = eligible - audit["rows"] - sum(row["n"] for row in held)
-    return first, {
-        NO_OUTCOME: first - later[0],
-        "with a missing predictor": later[0] - eligible,
-        "of patients in a held-out set": shared,
-    }
-
-
-def validation_losses(run: Run) -> tuple[int, dict[str, int]]:
-    sums = run.tables["left_out"].drop(columns="cohort").sum()
-    lost = {why: int(sums.reindex(keys).sum()) for why, keys in EXCLUSIONS.items()}
-    return int(sums["rows_in_table"]), lost
 
 
 def _development(run: Run, title: str) -> Iterator[Box]:

@@ -104,7 +104,7 @@ def marks(name: str, trace: Trace, axes: Axes) -> list[Spec]:
                 mark("symbol", x=x, y=y, **unseen, **tip) | {"role": "hover", "clip": True},
             ]
         case "band":
-            pale = {"fill": colour, "fillOpacity": {"value": 0.16}}
+            pale: Spec = {"fill": colour, "fillOpacity": {"value": 0.16}}
             return [_by_series(mark("area", x=x, **ends("y", trace.y_span), **pale), trace)]
         case "bars":
             reach = (trace.size or BAR_ROWS) / 2

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from penux_leaderboard.cautions import cautions
+from penux_leaderboard.decisions import threshold_kind
 from penux_leaderboard.manuscript.evaluation import subgroup_variables
 from penux_leaderboard.manuscript.parts import Heading, Manuscript, PaperTable, Paragraph, Part
 from penux_leaderboard.manuscript.study import Study
@@ -34,6 +35,11 @@ def _conditions(study: Study, places: dict[str, str]) -> set[str]:
 def _to_check(study: Study) -> Iterator[str]:
     if study.run.is_validation:
         yield from (note["text"] for note in study.run.manifest["validation"]["notes"])
+    if threshold_kind(study.run) == "fixed":
+        yield (
+            "You fixed the threshold yourself. If you had seen any result on these patients, say "
+            "so, because its sensitivity, specificity and predictive values are then too good."
+        )
     runs = [study.run, *[study.development] * study.run.is_validation]
     yield from dict.fromkeys(caution for run in runs if run for caution in cautions(run))
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from penux_leaderboard.decisions import score_gaps
 from penux_leaderboard.manuscript.methods import imputation
 from penux_leaderboard.manuscript.parts import PaperTable
 from penux_leaderboard.manuscript.performance import (
@@ -11,9 +12,9 @@ from penux_leaderboard.manuscript.performance import (
     with_interval,
     with_role,
 )
-from penux_leaderboard.manuscript.study import Study, capitalised
+from penux_leaderboard.manuscript.study import Study
 from penux_leaderboard.standings import ENSEMBLE
-from penux_leaderboard.wording import Row, number, p_value, percent
+from penux_leaderboard.wording import Row, capitalised, number, p_value, percent
 
 
 def every_pipeline(study: Study) -> PaperTable | None:
@@ -36,6 +37,7 @@ def every_pipeline(study: Study) -> PaperTable | None:
         f"{study.standings.rank_by['label']}. The highest of many estimates is optimistic.",
         "P values are corrected as the methods describe, and the intervals are not."
         * bool(compared),
+        score_gaps(study.development),
         *(INTERVALS, "Slope and intercept are those of calibration.", AUC_IS),
     )
     return PaperTable("Performance of every pipeline in development", rows, note)

@@ -51,6 +51,20 @@ def unknown_values(study: Study) -> str:
     )
 
 
+def _mapped(study: Study) -> Iterator[str]:
+    facts = study.run.manifest["validation"]
+    changes = {
+        "We converted {} to the units used in development.": facts.get("converted"),
+        "We recoded labels or missing-value codes of {} to match development.": facts.get(
+            "recoded"
+        ),
+    }
+    for sentence, columns in changes.items():
+        if columns:
+            names = (study.predictor(study.run.dictionary.title(name)) for name in columns)
+            yield sentence.format(listed_in_full(names))
+
+
 def new_patients(study: Study) -> Iterator[str]:
     if not study.new:
         return
@@ -61,6 +75,7 @@ def new_patients(study: Study) -> Iterator[str]:
         "calibration or threshold."
     )
     if study.run.is_validation:
+        yield from _mapped(study)
         yield overlap(study)
         yield "Records with no outcome, or too few known predictors to give a risk, were excluded."
     yield unknown_values(study)

@@ -1,9 +1,7 @@
 """Write the files that an author submits, and `model-weights.json`, from a folder's tables."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from penux_bench.files import json_text
 from penux_bench.results.ledger import Ledger
@@ -19,6 +17,7 @@ from penux_leaderboard.manuscript.patients import described
 from penux_leaderboard.manuscript.probast import probast
 from penux_leaderboard.manuscript.study import Study
 from penux_leaderboard.manuscript.word import word
+from penux_leaderboard.model_weights import model_weights
 from penux_leaderboard.readers_words import in_readers_words, worded_table
 
 FOLDER, PRIVATE, WEIGHTS = "manuscript", "private/manuscript", "model-weights.json"
@@ -90,14 +89,3 @@ def _single_tables(study: Study, tables: dict[str, PaperTable]) -> Iterator[tupl
         if found := [table for table in own if table and table.rows]:
             yield f"{name}.docx", word(Manuscript("", [*found]))
             yield f"{name}.tex", latex_tables(found)
-
-
-def model_weights(run: Run) -> dict[str, Any]:
-    """The best boosted model on development rows, with any others under `other_models`."""
-    gain = run.tables["gain"]
-    models = json.loads(run.tables["gain_models"].to_json(orient="records", double_precision=15))
-    for model in models:
-        own = gain[gain["pipeline"] == model["pipeline"]]
-        model["features"] = own.drop(columns="pipeline").to_dict("records")
-    about = {"use": "Research use only", "simulated": run.is_simulated}
-    return about | models[0] | {"other_models": models[1:]}

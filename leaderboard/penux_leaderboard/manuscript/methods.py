@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from penux_bench.data.audit.report import Audit, ColumnReport
+from penux_bench.data.audit.report import Audit
 from penux_bench.results.manifest import Outline
 from penux_bench.results.run import Run
 from penux_leaderboard.decisions import blending, direction
@@ -129,23 +129,23 @@ def resampling(run: Run) -> Iterator[str]:
     yield grouping(run.manifest["audit"])
 
 
-def _incomplete(run: Run) -> list[ColumnReport]:
-    return [
-        c for c in run.manifest["audit"]["columns"] if c["role"] == "predictor" and c["missing"]
-    ]
-
-
-def has_gaps(run: Run) -> bool:
-    return bool(_incomplete(run))
+def _gaps(run: Run) -> tuple[list[int], int, str]:
+    """Each incomplete predictor's gaps, the records that they were counted in, and their name.
+    Complete cases have none, so those of the source are given."""
+    audit, own = run.manifest["audit"], run.manifest["plan"].get("gaps")
+    if own is not None and (own or next(iter(imputers(run))) != COMPLETE_CASES):
+        return list(own.values()), audit["rows"], "development"
+    gaps = [c["missing"] for c in audit["columns"] if c["role"] == "predictor" and c["missing"]]
+    return gaps, audit["flow"][0]["rows"], "source"
 
 
 def missingness(run: Run) -> str:
-    if not (columns := _incomplete(run)):
+    gaps, rows, where = _gaps(run)
+    if not gaps:
         return "No predictor had missing values in the development data."
-    most = max(column["missing"] for column in columns) / run.manifest["audit"]["flow"][0]["rows"]
     return (
-        f"Values were missing for {count(len(columns), 'predictor')}, in "
-        f"{'up to ' * (len(columns) > 1)}{percent(most, 1)} of records."
+        f"In the {where} data, values were missing for {count(len(gaps), 'predictor')}, in "
+        f"{'up to ' * (len(gaps) > 1)}{percent(max(gaps) / rows, 1)} of records."
     )
 
 
@@ -154,7 +154,7 @@ def imputation(name: str) -> str:
 
 
 def gaps(run: Run) -> Iterator[str]:
-    if not has_gaps(run):
+    if not _gaps(run)[0]:
         return
     main, *others = (
         _glossed(imputation(name), about * (name != COMPLETE_CASES))

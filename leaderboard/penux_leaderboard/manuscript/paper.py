@@ -25,8 +25,9 @@ from penux_leaderboard.manuscript.parts import (
     section,
 )
 from penux_leaderboard.manuscript.patients import characteristics, excluded
-from penux_leaderboard.manuscript.study import Study, capitalised
+from penux_leaderboard.manuscript.study import Study
 from penux_leaderboard.validation.verdict import RULE
+from penux_leaderboard.wording import capitalised
 
 MAIN = ("patients", "side_by_side", "performance", "sites")
 SUPPLEMENTARY_FIGURES = ("learning-curve",)

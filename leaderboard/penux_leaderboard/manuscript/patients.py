@@ -9,7 +9,7 @@ import pandas as pd
 from penux_bench.results.description.baseline import OTHER, WITHHELD
 from penux_bench.results.run import Run
 from penux_leaderboard.manuscript.parts import PaperTable
-from penux_leaderboard.manuscript.study import Group, Study, capitalised
+from penux_leaderboard.manuscript.study import Group, Study
 from penux_leaderboard.manuscript.tables import (
     BY_OUTCOME,
     SUPPRESSION,
@@ -22,19 +22,19 @@ from penux_leaderboard.manuscript.tables import (
     shown_levels,
     summary,
 )
-from penux_leaderboard.wording import Row, number, percent
+from penux_leaderboard.wording import Row, capitalised, number, percent
 
 MOST_ROWS, LEADING_PREDICTORS = 36, 18
 # Every journal expects these in the first table, however little they predict.
 _DEMOGRAPHIC = re.compile(r"\b(age|sex|gender)\b", re.IGNORECASE)
-_NO_VALUE = "–"
+_NO_VALUE, MISSING = "–", "Missing, n"
 Key = tuple[str, str, str]
 Cells = dict[str, str]
 
 
 def _for_print(rows: list[dict[str, str]]) -> list[dict[str, str]]:
     """The note names the tests, and a group's size goes under its name."""
-    renamed = {"Variable": "Characteristic", "P": "P value", "Missing": "Missing, n"}
+    renamed = {"Variable": "Characteristic", "P": "P value", "Missing": MISSING}
     return [
         {
             renamed.get(key) or re.sub(r" (?=\(n = [\d,]+\)$)", "\n", key): cell
@@ -80,22 +80,16 @@ def excluded(study: Study) -> PaperTable | None:
 def _beside(study: Study, table: pd.DataFrame, group: Group) -> Iterator[tuple[Key, Cells]]:
     """One new cohort's rows, each under its variable, its name and development's value."""
     smd = {row["feature"]: row["smd"] for row in study.own("shift", cohort=group.name)}
-    own = table[table["cohort"] == group.name]
-    has_gaps = own[["first_missing", "second_missing"]].any(axis=None)
-    for variable, levels in by_variable(own).items():
+    gaps = _gaps(study, table)
+    for variable, levels in by_variable(table[table["cohort"] == group.name]).items():
         for place, row in enumerate(shown_levels(levels)):
-            before, now = (summary(row, side, levels) for side in ("first", "second"))
-            cells = {_sized(group.label, row["second_rows"]): now}
-            if study.is_of_export:
-                yield (
-                    (variable, level_name(row), ""),
-                    cells | _missing(row, place, has_gaps, "second"),
-                )
-                continue
-            cells = {_sized("Development", row["first_rows"]): before} | cells
-            if len(study.new) == 1:
+            before = "" if study.is_of_export else summary(row, "first", levels)
+            cells = {_sized("Development", row["first_rows"]): before} if before else {}
+            cells[_sized(group.label, row["second_rows"])] = summary(row, "second", levels)
+            if gaps:
+                cells[MISSING] = "" if place else gaps[variable]
+            if len(study.new) == 1 and before:
                 is_one = len(levels) <= 2 and not place and pd.notna(smd.get(variable))
-                cells |= _missing(row, place, has_gaps, "first", "second")
                 cells["SMD"] = number(abs(smd[variable])) if is_one else ""
                 cells["P value"] = "" if place else p_text(row)
             yield (variable, level_name(row), before), cells
@@ -105,9 +99,16 @@ def _sized(label: str, rows: int) -> str:
     return f"{label}\n(n = {rows:,})"
 
 
-def _missing(row: Row, place: int, has_gaps: bool, *sides: str) -> Cells:
-    counts = " / ".join(f"{row[f'{side}_missing']:,}" for side in sides)
-    return {"Missing, n": "" if place else counts} if has_gaps else {}
+def _gaps(study: Study, table: pd.DataFrame) -> Cells:
+    """By variable, the count in each cohort. Empty if there is no gap at all."""
+    if not table[["first_missing", "second_missing"]].any(axis=None):
+        return {}
+    found = {}
+    for variable, rows in by_variable(table).items():
+        new = {row["cohort"]: f"{row['second_missing']:,}" for row in rows}
+        before = [f"{rows[0]['first_missing']:,}"] * (not study.is_of_export)
+        found[variable] = " / ".join([*before, *(new.get(g.name, _NO_VALUE) for g in study.new)])
+    return found
 
 
 def _by_cohort(study: Study, table: pd.DataFrame) -> PaperTable:
@@ -119,6 +120,8 @@ def _by_cohort(study: Study, table: pd.DataFrame) -> PaperTable:
         for key, cells in _beside(study, table, group):
             merged.setdefault(key, {}).update(cells)
             headings |= dict.fromkeys(cells, _NO_VALUE)
+    if len(study.new) > 1 and MISSING in headings:
+        headings[MISSING] = headings.pop(MISSING)
     order = {variable: place for place, variable in enumerate(table["variable"].unique())}
     keys = sorted(merged, key=lambda key: order[key[0]])
     rows = [{"Characteristic": key[1]} | headings | merged[key] for key in keys]
@@ -127,8 +130,10 @@ def _by_cohort(study: Study, table: pd.DataFrame) -> PaperTable:
     note += " SMD, absolute standardised mean difference." * ("SMD" in headings)
     if study.development and study.developed.counts["frozen"]:
         note += " Development is represented by its training set."
-    if "Missing, n" in headings and not study.is_of_export:
+    if MISSING in headings and not study.is_of_export:
         note += " Missing values are given for each cohort in turn."
+    if study.development and study.development.manifest["settings"].get("max_predictors"):
+        note += " Predictors that no final model uses were not read in the new patients."
     if any(_NO_VALUE in row.values() for row in rows):
         note += " A dash means that the cohort is summarised in another row, or not at all."
     who = "validation" if study.is_of_export else "development and validation"

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from penux_bench.stats.variance import FEWEST_EVENTS
-from penux_leaderboard.decisions import threshold_kind
+from penux_leaderboard.decisions import score_gaps, threshold_source
 from penux_leaderboard.manuscript.parts import PaperTable
 from penux_leaderboard.manuscript.study import Group, Study
 from penux_leaderboard.standings import AUTO
-from penux_leaderboard.wording import Row, estimate, percent, share
+from penux_leaderboard.wording import Row, count, estimate, percent, share
 
 OF_RISKS = {
     "auc": "AUC",
@@ -78,6 +78,10 @@ def _sources(study: Study) -> str:
     )
 
 
+def _sources_of_rivals(study: Study) -> str:
+    return joined(_sources(study), score_gaps(study.run, study.development))
+
+
 def _unbounded(rows: Iterable[dict[str, str]]) -> str:
     is_open = any("∞" in cell for row in rows for cell in row.values())
     return "A slope whose interval reaches 0 has no upper limit (∞)." * is_open
@@ -118,22 +122,25 @@ def performance_table(study: Study) -> PaperTable:
     return PaperTable(
         f"Discrimination and calibration of the model{'s' * (len(study.shown) > 1)}",
         rows,
-        joined(_sources(study), INTERVALS, _how_chosen(study), IDEALS, _unbounded(rows), AUC_IS),
+        joined(
+            _sources_of_rivals(study),
+            INTERVALS,
+            _how_chosen(study),
+            IDEALS,
+            _unbounded(rows),
+            AUC_IS,
+        ),
         text_columns=1 + bool(study.new),
     )
-
-
-def _thresholds(study: Study) -> str:
-    if threshold_kind(study.run) == "fixed":
-        return "The threshold was fixed in advance."
-    return "Thresholds were chosen on training data, never on the patients who were scored."
 
 
 def alerts_table(study: Study) -> PaperTable:
     return PaperTable(
         "Classification at the alert threshold",
         _by_model(study, OF_ALERTS),
-        joined(_sources(study), _thresholds(study), INTERVALS, PREDICTIVE_VALUES),
+        joined(
+            _sources_of_rivals(study), threshold_source(study.run), INTERVALS, PREDICTIVE_VALUES
+        ),
         text_columns=1 + bool(study.new),
     )
 
@@ -190,7 +197,9 @@ def sites_table(study: Study) -> PaperTable:
         if (row := study.row(site, study.primary))
     ]
     title = f"Performance of {study.subject} at each validation site"
-    return _breakdown(title, "Site", parts, "The final model was applied unchanged.")
+    hidden = sum(g.counts["n"] for g in study.new) - sum(s.counts["n"] for s in study.sites)
+    small = f"Small sites, with {count(hidden, 'record')} in all, are not shown." * (hidden > 0)
+    return _breakdown(title, "Site", parts, joined("The final model was applied unchanged.", small))
 
 
 def subgroup_rows(study: Study, group: Group) -> list[Row]:

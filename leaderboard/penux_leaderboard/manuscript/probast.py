@@ -3,14 +3,21 @@
 from collections.abc import Iterable, Iterator
 
 from penux_bench.results.run import Run
-from penux_leaderboard.decisions import recalibration
+from penux_leaderboard.cautions import overruled
+from penux_leaderboard.decisions import recalibration, threshold_source
 from penux_leaderboard.manuscript import evaluation, methods, results
 from penux_leaderboard.manuscript.checklist import pointers
 from penux_leaderboard.manuscript.fitting import finished, tuned_models
 from penux_leaderboard.manuscript.parts import Manuscript, PaperTable, Part
-from penux_leaderboard.manuscript.study import Study, capitalised
+from penux_leaderboard.manuscript.study import Study
 from penux_leaderboard.names import PLAIN
-from penux_leaderboard.wording import count, estimate, in_words, listed_in_full, percent
+from penux_leaderboard.wording import (
+    capitalised,
+    count,
+    estimate,
+    in_words,
+    listed_in_full,
+)
 
 SOURCE = (
     "The numbers follow the analysis domain of PROBAST+AI (Moons KGM et al., BMJ "
@@ -85,15 +92,7 @@ def _missing(study: Study) -> Iterator[str]:
         yield from (results.development_exclusions(run), methods.missingness(run))
     if study.run.is_validation:
         yield results.validation_exclusions(study)
-    for group in study.new:
-        shares = [row["new_missing"] for row in study.own("shift", cohort=group.name)]
-        if gappy := [share for share in shares if share]:
-            yield (
-                f"In {group.phrase}, values were missing for {count(len(gappy), 'predictor')}, in "
-                f"up to {percent(max(gappy), 1)} of records."
-            )
-        elif shares:
-            yield f"No predictor had missing values in {group.phrase}."
+    yield from results.gaps_in_new_patients(study)
     yield from results.shifts(study)
     if study.new:
         yield evaluation.unknown_values(study)
@@ -102,9 +101,11 @@ def _missing(study: Study) -> Iterator[str]:
 def _leakage(study: Study) -> Iterator[str]:
     if run := study.development:
         yield methods.grouping(run.manifest["audit"])
-        yield "Preprocessing, tuning, recalibration and thresholds used training data alone."
+        yield "Preprocessing, tuning and recalibration used training data alone."
+        yield threshold_source(run)
     if study.run.is_validation:
         yield evaluation.overlap(study)
+    yield from overruled(study.run)
     yield "The software cannot tell whether a predictor was recorded after the outcome."
 
 
@@ -125,6 +126,8 @@ def _evaluation(study: Study) -> list[Question]:
     unseen = (
         f"Every estimate is from records that the model had not seen: {listed_in_full(sources)}."
     )
+    if study.is_of_export:
+        unseen = f"The estimates are from {listed_in_full(sources)}. {evaluation.overlap(study)}"
     natural = "No scored record was resampled, weighted or synthetic."
     return [
         ("More than apparent performance", [unseen], "resampling earlier new"),

@@ -1,20 +1,22 @@
 """The results, in sentences. Each cites its tables and figures, which numbers them."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
 
 from penux_bench.results.run import Run
 from penux_bench.stats.variance import FEWEST_EVENTS
-from penux_leaderboard.figures.flow import development_losses, set_name, validation_losses
+from penux_leaderboard.exclusions import development_losses, set_name, validation_losses
 from penux_leaderboard.manuscript.parts import Exhibits
 from penux_leaderboard.manuscript.performance import subgroup_rows, threshold_used
-from penux_leaderboard.manuscript.study import Group, Study, capitalised, size
+from penux_leaderboard.manuscript.study import Group, Study, size
 from penux_leaderboard.standings import AUTO, Standings
 from penux_leaderboard.validation.judging import State
 from penux_leaderboard.validation.verdict import judgement
 from penux_leaderboard.wording import (
     Row,
+    capitalised,
     count,
     estimate,
     in_words,
@@ -55,6 +57,26 @@ def _included(group: Group, counts: Row, outcome: str) -> str:
     )
 
 
+def gaps_in_new_patients(study: Study) -> Iterator[str]:
+    for group in study.new:
+        shares = [row["new_missing"] for row in study.own("shift", cohort=group.name)]
+        if gappy := [share for share in shares if share]:
+            yield (
+                f"In {group.phrase}, values were missing for {count(len(gappy), 'predictor')}, in "
+                f"{'up to ' * (len(gappy) > 1)}{percent(max(gappy), 1)} of records."
+            )
+        elif shares:
+            yield f"No predictor had missing values in {group.phrase}."
+    causes = {"impossible": "Impossible values", "unseen": "Labels not seen in development"}
+    for table, what in causes.items():
+        cells: Counter[str] = Counter()
+        for row in study.own(table):
+            cells[study.predictor(row["feature"])] += row["cells"]
+        if cells:
+            where = listed(f"{amount:,} of {name}" for name, amount in cells.items())
+            yield f"{what} were treated as unknown: {where}."
+
+
 def shifts(study: Study) -> Iterator[str]:
     for group in study.new:
         rows = study.own("shift", cohort=group.name)
@@ -82,6 +104,7 @@ def participants(study: Study, cite: Exhibits) -> Iterator[str]:
     yield from cite.shown_in("the patients’ characteristics", "patients", "all_patients")
     yield from cite.shown_in("those of the development patients by outcome", "by_outcome")
     yield from cite.shown_in("how excluded records differed from those analysed", "excluded")
+    yield from gaps_in_new_patients(study)
     yield from shifts(study)
 
 
@@ -92,10 +115,11 @@ def final_model(study: Study, cite: Exhibits, equations: list[str]) -> Iterator[
         yield f"The final model was a blend of {len(members)} models{named}{cite('members')}."
     elif members:
         yield f"The final model was {members[0]}{cite('members')}."
-    for row in study.in_development("simplicity", role="recommended"):
-        yield f"It used {count(int(row['predictors']), 'predictor')}."
-    for row in study.in_development("stability", pipeline=study.primary)[:1]:
-        yield f"Its alert threshold was a predicted risk of {percent(row['threshold'], 1)}."
+    final = study.standings.final(study.primary)
+    if "predictors" in final:
+        yield f"It used {count(final['predictors'], 'predictor')}."
+    if final:
+        yield f"Its alert threshold was a predicted risk of {percent(final['threshold'], 1)}."
     yield from cite.shown_in("how often each predictor was selected", "selection")
     yield from cite.shown_in("the final hyperparameters", "settings")
     yield from cite.shown_in("the equation of the final model", "primary_equation")

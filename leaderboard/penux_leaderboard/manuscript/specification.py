@@ -17,10 +17,10 @@ from penux_leaderboard.equations.notation import (
 )
 from penux_leaderboard.manuscript.parts import PaperTable
 from penux_leaderboard.manuscript.performance import INTERVALS, with_interval
-from penux_leaderboard.manuscript.study import Study, capitalised
-from penux_leaderboard.names import PLAIN, step_in_words
+from penux_leaderboard.manuscript.study import Study
+from penux_leaderboard.names import step_in_words
 from penux_leaderboard.standings import AUTO
-from penux_leaderboard.wording import in_final_model, number, p_value, percent
+from penux_leaderboard.wording import capitalised, in_final_model, number, p_value, percent
 
 MOST_SELECTED = 40
 
@@ -117,9 +117,8 @@ def odds_table(study: Study) -> PaperTable | None:
     if not known:
         return None
     members = study.standings.members(study.primary)
-    pipeline = next(
-        n for n in (*members * (len(members) == 1), study.reference, *known) if n in known
-    )
+    wanted = members if len(members) == 1 else []
+    pipeline = next(n for n in (*wanted, study.reference or "", *known) if n in known)
     odds, rows = study.in_development("odds_ratios", pipeline=pipeline), []
     is_refitted = any(row["ratio"] > 0 for row in odds)
     for row in odds:
@@ -138,7 +137,7 @@ def odds_table(study: Study) -> PaperTable | None:
         note += f" The refit had no penalty, weights or resampling. {INTERVALS}"
         if any(pd.isna(row["ratio"]) for row in odds):
             note += " A term is undefined if others determine it, or if it separates the outcomes."
-        if study.standings.rows[pipeline]["selector"] != PLAIN:
+        if study.standings.selects(pipeline):
             note += " They are too narrow, because the same patients served to select predictors."
     return PaperTable(f"Odds ratios from {study.said(pipeline)}", rows, note, text_columns=2)
 

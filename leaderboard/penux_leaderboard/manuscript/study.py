@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from penux_bench.results.run import Run
-from penux_leaderboard.figures.flow import set_name
+from penux_leaderboard.exclusions import set_name
 from penux_leaderboard.names import PLAIN, Names, step_in_words
 from penux_leaderboard.readers_words import in_readers_words
 from penux_leaderboard.standings import AUTO, BLENDED, ENSEMBLE, Standings, records
-from penux_leaderboard.wording import Row, count, phrase
+from penux_leaderboard.wording import Row, capitalised, count, phrase
 
 EXPORTED = "Exported model"
 # "Crohn's disease" and "Ranson score" keep their capitals.
@@ -20,10 +20,6 @@ _EPONYM = re.compile(
 
 def in_sentence(label: str) -> str:
     return label if _EPONYM.match(label) or re.search("[=:]", label) else phrase(label, label)
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:] if text[:2].isalpha() and text[:2].islower() else text
 
 
 def size(rows: int, patients: int) -> str:

@@ -50,8 +50,10 @@ def by_variable(table: pd.DataFrame) -> dict[str, list[Row]]:
 
 
 def shown_levels(levels: list[Row]) -> list[Row]:
-    """Of two plain levels, the second says it all."""
-    return levels[len(levels) == 2 and levels[1]["level"] != OTHER :]
+    """Of two plain levels, one says it all: the second, unless that is a no."""
+    if len(levels) != 2 or levels[1]["level"] == OTHER:
+        return levels
+    return [levels[str(levels[1]["level"]).casefold() not in ("no", "absent", "negative", "none")]]
 
 
 def level_name(row: Row) -> str:

@@ -43,10 +43,14 @@ COUNTS = {"tp": "caught", "fn": "missed", "fp": "false alarms", "tn": "rightly c
 def sections(run: Run) -> Iterator[Section]:
     standings = Standings(run)
     sweeps, classes = map(standings.by_pipeline, ("thresholds", "classes"))
-    options, kind = {}, threshold_kind(run)
+    options = {}
     for name, counts in standings.by_pipeline("confusion").items():
-        [locked] = records(counts)
-        figures = [_confusion(locked, kind, standings.plan["repeats"])]
+        [tested] = records(counts)
+        own, typical = standings.final(name).get("threshold"), tested["threshold"]
+        is_one = tested["threshold_min"] == tested["threshold_max"]
+        kind = "typical" if own is None and not is_one else threshold_kind(run)
+        locked = tested | {"threshold": typical if own is None else own}
+        figures = [_confusion(locked, standings.plan["repeats"])]
         blocks: list[Block] = [Text(_in_words(locked, kind))]
         if name in sweeps:
             blocks.append(_slider(sweeps[name], standings.rows[name] | locked, kind))
@@ -58,13 +62,10 @@ def sections(run: Run) -> Iterator[Section]:
             )
         options[name] = blocks
     if options:
-        about = Text(
-            "A patient raises an alert when the predicted risk reaches the threshold. "
-            + threshold_rule(run)
-        )
+        about = Text("A patient raises an alert when the predicted risk reaches the threshold.")
         yield Section(
             "What would the alerts look like?",
-            [about, Picker(options, why_not=NO_THRESHOLD)],
+            [about, Picker(options, why_not=NO_THRESHOLD), Text(threshold_rule(run), "note")],
             "Clinical use",
             300,
         )
@@ -74,21 +75,22 @@ def _in_words(locked: Row, kind: str) -> str:
     per_100 = 100 / sum(locked[key] for key in COUNTS)
     events = (locked["tp"] + locked["fn"], locked["tp"], locked["fn"])
     said = Markup(
-        "At the <b>{} threshold of {}</b>, every 100 patients would raise <b>{} alerts</b>. "
-        "Of their {} events, {} would be caught and {} missed."
+        "The <b>{} threshold is {}</b>. In the test patients, every 100 raised <b>{} alerts</b>. "
+        "Of their {} events, {} were caught and {} missed."
     ).format(
         kind,
         percent(locked["threshold"], 1),
         number(locked["alerts_per_100"], 1),
         *(number(per_100 * amount, 1) for amount in events),
     )
-    if locked["threshold_min"] == locked["threshold_max"]:
+    if locked["threshold_min"] == locked["threshold_max"] == locked["threshold"]:
         return said
     low, high = (percent(locked[key], 1) for key in ("threshold_min", "threshold_max"))
     spread = f"from {low} to {high}" if low != high else f"each close to {low}"
     return said + (
-        f" Each group of test patients had its own threshold ({spread}), set without them. Moving "
-        "the slider gives everyone one threshold, so its figures can jump."
+        " A threshold cannot be tested on the patients who set it, so each group of test patients "
+        f"had its own threshold ({spread}), set in the same way without them. Moving the slider "
+        "gives everyone one threshold, so its figures can jump."
     )
 
 
@@ -102,11 +104,11 @@ def _slider(sweep: pd.DataFrame, locked: Row, kind: str) -> Slider:
         start={name: locked.get(name, np.nan) for name in ("threshold", *SHOWN)},
         start_note=f"as {kind}",
         caption="A threshold picked here has seen the test patients, so its figures flatter it. "
-        f"Report the {kind} one.",
+        "Report those at which the slider opens.",
     )
 
 
-def _confusion(locked: Row, kind: str, repeats: int) -> Figure:
+def _confusion(locked: Row, repeats: int) -> Figure:
     outcomes, alerts = ["Event", "No event"], ["Alert", "No alert"]
     data = pd.DataFrame(
         {
@@ -125,7 +127,7 @@ def _confusion(locked: Row, kind: str, repeats: int) -> Figure:
     ]
     layout = axes(names_axis(alerts, top=True), names_axis(outcomes, step=120))
     caption = f"Counts are means over {repeats} repeats." if repeats > 1 else ""
-    return Figure(f"Counts at the {kind} threshold", data, traces, layout, caption=caption)
+    return Figure("Alerts and outcomes", data, traces, layout, caption=caption)
 
 
 def _sweep(sweep: pd.DataFrame, locked: Row, kind: str) -> Figure:

@@ -11,6 +11,7 @@ from penux_bench.stats.small_groups import SMALLEST_CELL
 from penux_leaderboard.blocks import Block, Cell, Code, Facts, Folded, Picker, Section, Table, Text
 from penux_leaderboard.equations.notation import risk_steps, score_steps
 from penux_leaderboard.sections.equations import TAB
+from penux_leaderboard.standings import Standings
 from penux_leaderboard.wording import Row, estimate, figure_cell, number, p_value, percent
 
 FIRST_ROWS = 12
@@ -106,8 +107,7 @@ def _odds(run: Run, odds: pd.DataFrame) -> Iterator[Block]:
         if refitted
         else "These rows cannot support an unpenalised refit, so there are no intervals."
     )
-    board = run.leaderboard.set_index("pipeline")
-    if refitted and board.loc[odds["pipeline"].iloc[0], "selector"] != "none":
+    if refitted and Standings(run).selects(odds["pipeline"].iloc[0]):
         yield Text(
             "These rows also chose the predictors, so the intervals are too narrow.", "warning"
         )

@@ -70,7 +70,7 @@ def _named(row: Row, most_models: int) -> str:
 def summary(effects: pd.DataFrame) -> str:
     if effects.empty:
         return NOT_COMPARED
-    named = pd.Series([_named(row, effects["models"].max()) for row in records(effects)])
+    named = pd.Series([_named(row, int(effects["models"].max())) for row in records(effects)])
     parts = [
         f"{listed_in_full(alike)} {verb}"
         for sign, verb in VERBS.items()

@@ -7,14 +7,15 @@ from markupsafe import escape
 
 from penux_bench.results.run import Run
 from penux_leaderboard.blocks import Text
-from penux_leaderboard.figures.flow import validation_losses
+from penux_leaderboard.exclusions import validation_losses
 from penux_leaderboard.headline import against_reference
 from penux_leaderboard.standings import Standings, records
 from penux_leaderboard.validation.judging import State
 from penux_leaderboard.validation.verdict import judged_cohorts, judgement, verdict
 from penux_leaderboard.wording import count, listed
 
-MOSTLY = 0.5
+UNKNOWN = {"unseen": "a label that development never saw", "impossible": "an impossible value"}
+MOSTLY, CHANCE_AMONG = 0.5, 5
 
 
 def rows_left_out(run: Run) -> str:
@@ -41,9 +42,10 @@ def doubted_predictors(run: Run, cohort: str) -> Iterator[str]:
                 yield f"{where}{amount} {problem.format(verb)}: {listed(found)}."
             if name == cohort:
                 named |= {(problem, each) for each in chosen}
-    if (unseen := run.tables.get("unseen")) is not None:
-        cells, where = count(int(unseen["cells"].sum()), "cell"), listed(unseen["feature"].unique())
-        yield f"Read as unknown, for a label that development never saw: {cells} of {where}."
+    for kind, why in UNKNOWN.items():
+        if (table := run.tables.get(kind)) is not None:
+            cells, where = count(int(table["cells"].sum()), "cell"), table["feature"].unique()
+            yield f"Read as unknown, for {why}: {cells} of {listed(where)}."
 
 
 def _problems(shift: pd.DataFrame) -> dict[str, pd.Series]:
@@ -62,8 +64,8 @@ def failing_sites(run: Run) -> str:
         return ""
     return (
         f"Taken singly, the model did not hold up in {len(failed)} of {len(sites)} cohorts or "
-        f"sites: {listed(failed)}. Among many, one can do so by chance."
-    )
+        f"sites: {listed(failed)}."
+    ) + " Among many, one can do so by chance." * (CHANCE_AMONG * len(failed) <= len(sites))
 
 
 def verdict_blocks(run: Run) -> Iterator[Text]:
@@ -79,6 +81,10 @@ def terminal_lines(run: Run) -> list[str]:
     for cohort in judged_cohorts(run):
         lines += [verdict(run, cohort).striptags(), *doubted_predictors(run, cohort)]
     if run.is_validation:
-        compared = against_reference(Standings(run)) if not run.is_of_export else ""
-        lines += [failing_sites(run), rows_left_out(run), escape(compared).striptags()]
+        compared = against_reference(Standings(run), "The model") if not run.is_of_export else ""
+        lines += [
+            escape(compared).striptags(),
+            failing_sites(run),
+            rows_left_out(run),
+        ]
     return list(filter(None, lines))

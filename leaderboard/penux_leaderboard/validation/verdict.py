@@ -1,4 +1,4 @@
-"""Whether the model held up, in one sentence for the page, the terminal and the paper."""
+"""Whether the model held up, in one sentence for the page and the terminal."""
 
 import math
 
@@ -124,9 +124,13 @@ def _spread(state: State, now: Row) -> str:
     if math.isnan(slope := now.get("calibration_slope", math.nan)):
         return "whether they were too extreme could not be measured"
     way = "too extreme" if slope < 1 else "too close together"
+    if slope <= 0:
+        way = "no guide to who had the event"
+    elif slope < 1 / 2 and state is not State.DOUBTFUL:
+        way = f"far {way}"
     said = {
         State.HELD: "they were spread about right",
         State.UNSURE: "whether they were too extreme is uncertain",
         State.DOUBTFUL: f"they seemed {way}",
-    }.get(state, f"they were {'far ' * (slope < 1 / 2)}{way}")
+    }.get(state, f"they were {way}")
     return f"{said} (calibration slope {_figure(now, 'calibration_slope')}, ideally 1)"

@@ -27,9 +27,11 @@ def in_codes(table: Table, locked: Locked) -> Table:
     return Mapping(labels=labels).translated(table) if labels else table
 
 
-def drop_impossible(locked: Locked, X: np.ndarray, read: list[int], mapping: Mapping) -> list[str]:
-    """Empties those cells of `X`, and gives a note for each column."""
-    limits, notes = locked.dictionary.limits | mapping.limits, []
+def drop_impossible(
+    locked: Locked, X: np.ndarray, read: list[int], mapping: Mapping
+) -> tuple[dict[str, int], list[str]]:
+    """Empties those cells of `X`, and gives a count and a note for each column."""
+    limits, counts, notes = locked.dictionary.limits | mapping.limits, {}, []
     for at in read:
         column, values = locked.recipe.columns[at], X[:, at]
         if column.name not in mapping.limits and takes_only_codes(locked, at):
@@ -49,6 +51,6 @@ def drop_impossible(locked: Locked, X: np.ndarray, read: list[int], mapping: Map
                 "those cells or, in --mapping, change the unit under [convert] or the range under "
                 "[limits]."
             )
-        values[impossible] = np.nan
+        values[impossible], counts[column.name] = np.nan, int(impossible.sum())
         notes.append(f"In {column.name!r}: {said}, read as missing.")
-    return notes
+    return counts, notes

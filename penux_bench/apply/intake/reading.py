@@ -36,6 +36,8 @@ class Intake:
     """The predictors that came from the table itself."""
     unseen: dict[str, int]
     """By column, the cells with a label that the models were not trained on."""
+    impossible: dict[str, int]
+    """By column, the cells that were emptied."""
     labels: dict[str, pd.Series]
     """The labels that their column does not list, as the table spells them."""
     notes: list[str]
@@ -74,11 +76,11 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
     encoded = _encoded(table, [columns[at] for at in own], mapping)
     X = np.full((table.rows, len(columns)), np.nan)
     X[:, own] = encoded.X
-    impossible = drop_impossible(locked, X, own, mapping)
+    impossible, on_impossible = drop_impossible(locked, X, own, mapping)
     untick_blanks(locked, X, own, sorted(used))
     counts = zip(own, untrained(locked, X, own).sum(axis=0).tolist(), strict=True)
     unseen = {columns[at].name: count for at, count in counts if count}
-    notes = [*encoded.notes, *impossible]
+    notes = [*encoded.notes, *on_impossible]
     notes += [
         f"In {name!r}: {counted(count, 'unseen label')} read as unknown."
         for name, count in unseen.items()
@@ -94,7 +96,7 @@ def encode(table: Table, locked: Locked, names: list[str], mapping: Mapping) -> 
         cohort = locked.images.read(table, cohort, sizes, locked.members(names), locked.development)
     if empty := [columns[at].name for at in sorted(used) if np.isnan(cohort.X[:, at]).all()]:
         notes.append(f"Empty in every row: {listing(empty)}.")
-    return Intake(cohort, own, unseen, encoded.labels, notes)
+    return Intake(cohort, own, unseen, impossible, encoded.labels, notes)
 
 
 def _encoded(table: Table, columns: list[Column], mapping: Mapping) -> Encoded:

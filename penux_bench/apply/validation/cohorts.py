@@ -67,7 +67,9 @@ class Admitted:
     name: str
     rows: Cohort
     counts: dict[str, int]
-    unseen: dict[str, int]
+    unknown: dict[str, dict[str, int]]
+    """The `unseen` and the `impossible` cells, by column."""
+    mapping: Mapping
     notes: list[str]
     lacks_key: bool
     """Development had a patient key, and this file has none."""
@@ -151,7 +153,8 @@ def read_cohort(
     scores, subgroups, more = read_companions(table, recipe, mapping, outcome)
     notes += [*new.notes, *Completion(locked, locked.recipe.recommended).notes(rows), *more]
     rows = replace(every_row, roles=roles, scores=scores, subgroups=subgroups).take(kept)
-    return Admitted(name, rows, counts, new.unseen, notes, lacks_key)
+    unknown = {"unseen": new.unseen, "impossible": new.impossible}
+    return Admitted(name, rows, counts, unknown, mapping, notes, lacks_key)
 
 
 def _people(table: Table, key: str | None, patient: np.ndarray, development: Cohort) -> np.ndarray:

@@ -74,10 +74,11 @@ def validated(
     name = cohorts[0].name if len(cohorts) == 1 else EVERYONE
     evaluation, tables = _evaluated(run, locked, name, rows, risks, parts)
     counts = [{"cohort": cohort.name, **cohort.counts} for cohort in cohorts]
-    unseen = [(c.name, column, count) for c in cohorts for column, count in c.unseen.items()]
     tables["choices"] = run.tables["choices"]
     tables["left_out"] = pd.DataFrame(counts)
-    tables["unseen"] = pd.DataFrame(unseen, columns=["cohort", "feature", "cells"])
+    for kind in cohorts[0].unknown:
+        cells = [(c.name, *own) for c in cohorts for own in c.unknown[kind].items()]
+        tables[kind] = pd.DataFrame(cells, columns=["cohort", "feature", "cells"])
 
     data_hash = digest(np.nan_to_num(rows.X, nan=np.inf), rows.y, *(i.key for i in rows.images))
     fixed = {"validated run": run.manifest["identity"]["fixed"], "cohort": data_hash}
@@ -94,6 +95,12 @@ def validated(
         run.recommended,
     )
     manifest["validation"] = _facts(run, locked, [*warned, *remarks])
+    mappings = [cohort.mapping for cohort in cohorts]
+    manifest["validation"] |= {
+        "site": choices.site or locked.recipe.site,
+        "converted": sorted({name for each in mappings for name in each.convert}),
+        "recoded": sorted({name for each in mappings for name in (*each.labels, *each.missing)}),
+    }
     # Rows were numbered through all the files; users look them up in each one.
     predictions = evaluation.predictions(rows, risks)
     at = predictions["row"].to_numpy()

@@ -19,8 +19,8 @@ _LATE = "may be known only after the outcome"
 
 def stop_at_leaks(
     variables: list[Variable], y: np.ndarray, outcome: str, kept: set[str]
-) -> list[str]:
-    """Notes on the suspect columns that may stay."""
+) -> tuple[list[str], list[str]]:
+    """Notes on the leaks that were kept, and on the other suspect columns."""
     found, luck = suspicions(variables, y), luck_among(variables)
     # Among strong measurements, or thousands of them, some are bound to have a follow-up's shape.
     by_shape = not many_are_strong(found) and len(variables) <= _MOST_SHAPES
@@ -33,13 +33,13 @@ def stop_at_leaks(
     whole = {name for name, why in found.items() if why.stops and not why.partial}
     if marks := marks_of_events([each for each in variables if each.name not in whole], y):
         leaks = [marks, *(leak for leak in leaks if leak.names[0] not in marks.names)]
-    notes = _settled(leaks, kept)
+    overruled, notes = _settled(leaks, kept), []
     if strong := [name for name, why in found.items() if not why.stops]:
         notes.append(
             f"Very strong alone, with an AUC of 0.9 or more: {listing(strong)}. "
             "Check that each is known before the outcome."
         )
-    return notes
+    return overruled, notes
 
 
 def stop_at_joint_leaks(

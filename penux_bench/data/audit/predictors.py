@@ -29,6 +29,7 @@ class Choice:
     """With a value for every row of the table."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The reason, by column."""
+    overruled: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -86,11 +87,11 @@ def choose_predictors(
         else:
             _check_usable(variable)
             choice.predictors.append(variable)
-    choice.notes = stop_at_leaks(
+    choice.overruled, choice.notes = stop_at_leaks(
         audited, y[known].astype(np.int64), declared.outcome, declared.kept
     )
     choice.notes += _unread_images(declared, choice)
-    choice.notes += [
+    choice.overruled += [
         f"{variable.name!r} was kept on request, though it looks like a key or free text. "
         "If it tells patients apart, the results are too good."
         for variable in choice.predictors

@@ -51,6 +51,8 @@ class Audit(TypedDict):
     flow: list[Step]
     columns: list[ColumnReport]
     notes: list[str]
+    overruled: NotRequired[list[str]]
+    """Those of the notes that would have stopped the run, but for --keep."""
     dictionaries: NotRequired[Dictionaries]
 
 
@@ -88,5 +90,6 @@ def column_notes(choice: Choice) -> list[str]:
         *(f"Left out ({reason}): {listing(names)}." for reason, names in by_reason.items()),
         *remarks,
         *suspected_code_notes(choice.predictors),
+        *choice.overruled,
         *choice.notes,
     ]

@@ -24,8 +24,7 @@ from penux_bench.notes import Notice
 from penux_bench.plugin_api.registry import discover
 from penux_bench.testing.common import BrokenContract
 from penux_bench.testing.models import check_model
-from penux_leaderboard.headline import answer_text
-from penux_leaderboard.standings import Standings
+from penux_leaderboard.validation.summary import terminal_lines
 from tests.apply.in_chromium import at_cut_points, typed_risks
 from tests.apply.locked_samples import command, patients, saved
 from tests.leaderboard.chromium import opened
@@ -212,7 +211,7 @@ def test_a_second_hospital_validates_it(run, export, tmp_path):
     assert [note["code"] for note in result.manifest["validation"]["notes"]] == ["exported"]
     page = result.page.read_text("utf-8")
     assert "nobody could be recognised" in page and "could not be drawn" not in page
-    assert answer_text(Standings(result)).startswith("The exported model, ensemble")
+    assert f"(AUC {now:.3f}, 95% CI" in terminal_lines(result)[0]
     assert result.decisions["threshold"]["assurance"] == 0.8
     with pytest.raises(InputError, match="seems to be that cohort"):
         penux_bench.validate(export, development(), out=tmp_path / "again")

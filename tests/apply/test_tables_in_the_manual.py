@@ -32,7 +32,7 @@ def entry(table):
         like = re.match(r"As `(\w+)`", ROWS[table])
         return ROWS[table] + (entry(like[1]) if like else "")
     words = ROWS.get(f"{family}_NAME", "")
-    return words + ROWS.get(own, "") if own in quoted(words) else None
+    return words + (entry(own) or "") if own in quoted(words) else None
 
 
 def undocumented(run):

@@ -64,7 +64,7 @@ def test_units_empty_predictors_and_left_out_rows_are_counted_beside_it(seen):
     assert seen["opening"][1:3] == [
         "1 predictor may be in another unit or coding, and is used unconverted: Age. "
         "1 predictor is empty in every row: BMI.",
-        "Left out 19 of 412 rows: 12 of patients who were in development and 7 with no outcome.",
+        "Left out 19 of 412 rows: 12 from patients in development and 7 with no recorded outcome.",
     ]
 
 

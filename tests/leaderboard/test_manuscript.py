@@ -181,8 +181,9 @@ def test_the_performance_table_has_the_best_of_each_model_and_the_supplement_the
 
 def test_odds_ratios_are_the_references_alone_and_the_blend_has_its_final_weights(study):
     run = study("necrosis")
-    own = run.tables["odds_ratios"].query("pipeline == @run.manifest['plan']['reference']")
+    own = run.tables["odds_ratios"]
     both = variant(run, odds_ratios=pd.concat([own.assign(pipeline="other", model_ratio=99), own]))
+    both.manifest = run.manifest | {"plan": run.manifest["plan"] | {"reference": "logistic+smote"}}
     rows = tables_of(Study(both))["odds"].rows
     assert [float(row["As fitted"]) for row in rows] == pytest.approx(own.model_ratio, abs=0.01)
     weights = [row[-1] for row in table(run, "supplement", "made up the primary model")[1:]]

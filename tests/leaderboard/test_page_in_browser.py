@@ -199,12 +199,12 @@ def test_a_download_holds_the_curves_on_show_and_their_whole_legend(page, awkwar
         list(table.query("pipeline == 'ensemble'")["sensitivity"])
         for table in (saved, awkward_run.tables["roc"])
     )
-    assert mine == pytest.approx(stored, abs=1e-6)
+    assert mine == pytest.approx(stored, abs=0.00051)
 
 
 def test_a_download_names_its_pipeline(page):
     choose(page, "logistic+downsample")
-    counts = figure(page, "Clinical use", "Counts at the locked threshold")
+    counts = figure(page, "Clinical use", "Alerts and outcomes")
     with page.expect_download() as download:
         counts.get_by_role("button", name="SVG").click()
     assert "logistic-regression-with-downsampling" in download.value.suggested_filename

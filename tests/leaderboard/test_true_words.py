@@ -51,7 +51,7 @@ def test_transforms_variants_refits_and_a_fixed_threshold_are_named(tmp_path):
             assert unsaid not in text
     assert "Skipped before any fit, and so not evaluated: small." in methods
     assert "Failed in fitting, and so not evaluated: broken." in methods
-    assert "fixed threshold of 20.0%" in page and "was fixed before testing" in page
+    assert "fixed threshold is 20.0%" in page and "fixed before testing" not in page
     assert NEAR_PERFECT not in page and NO_OUTCOME not in page
 
 

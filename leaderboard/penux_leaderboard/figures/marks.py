@@ -98,13 +98,13 @@ def marks(name: str, trace: Trace, axes: Axes) -> list[Spec]:
             drawn = _by_series(mark("line", x=x, y=y, interpolate=bend, **stroke), trace)
             if trace.rows is not None:
                 return [drawn]
-            unseen = {"fill": {"value": "transparent"}, "size": {"value": 150}}
+            unseen: Spec = {"fill": {"value": "transparent"}, "size": {"value": 150}}
             return [
                 drawn,
                 mark("symbol", x=x, y=y, **unseen, **tip) | {"role": "hover", "clip": True},
             ]
         case "band":
-            pale: Spec = {"fill": colour, "fillOpacity": {"value": 0.16}}
+            pale = {"fill": colour, "fillOpacity": {"value": 0.16}}
             return [_by_series(mark("area", x=x, **ends("y", trace.y_span), **pale), trace)]
         case "bars":
             reach = (trace.size or BAR_ROWS) / 2

@@ -165,12 +165,12 @@ def _headline(run: Run, standings: Standings) -> list[Block]:
         facts[label] = Cell(cell.text, cell.detail and f"95% CI {cell.detail}")
     row = Markup("for <b>{}</b>, the row to quote, ").format(in_prose(standings.recommended))
     note = Markup(
-        "These {}figures are {}at an alert threshold that was {} before testing. AUC is the "
+        "These {}figures are {}at an alert threshold that was {}. AUC is the "
         "chance that a patient with the event gets a higher risk than one without: 0.5 is a coin "
         "toss, 1 is perfect."
     ).format(
         "training cohort " * ("validation" in standings.tables),
         row * (not standings.echoes),
-        threshold_kind(run),
+        "fixed by the authors" if threshold_kind(run) == "fixed" else "locked before testing",
     )
     return [Facts(facts), Text(note, "note")]

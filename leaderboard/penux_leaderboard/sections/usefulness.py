@@ -32,16 +32,7 @@ def sections(run: Run) -> Iterator[Section]:
 def _target(targets: pd.DataFrame, standings: Standings) -> list[Block]:
     rows, holdout = records(targets), standings.plan["holdout"]
     place = next((at for at, row in enumerate(rows) if row["pipeline"] == standings.recommended), 0)
-    cells: list[dict[str, Cell | str]] = [
-        {
-            "Pipeline": as_title(row["pipeline"]),
-            "Achieved": share(row, "achieved", 1),
-            "Events missed": figure_cell(row["missed"], int(round(row["missed"], 6) % 1 > 0)),
-            "Certified at least": share(row, "certified", 1),
-        }
-        | ({} if holdout else _by_fold(row))
-        for row in rows
-    ]
+    cells = [_achieved(row) | ({} if holdout else _by_fold(row)) for row in rows]
     table = Table(
         cells,
         title="Sensitivity on test patients",
@@ -55,7 +46,16 @@ def _target(targets: pd.DataFrame, standings: Standings) -> list[Block]:
     return [Text(_verdict(rows[place])), table]
 
 
-def _by_fold(row: Row) -> dict[str, Cell]:
+def _achieved(row: Row) -> dict[str, Cell | str]:
+    return {
+        "Pipeline": as_title(row["pipeline"]),
+        "Achieved": share(row, "achieved", 1),
+        "Events missed": figure_cell(row["missed"], int(round(row["missed"], 6) % 1 > 0)),
+        "Certified at least": share(row, "certified", 1),
+    }
+
+
+def _by_fold(row: Row) -> dict[str, Cell | str]:
     met = Cell(f"{row['folds_met']} of {row['folds']}", value=row["folds_met"])
     return {"Worst fold": share(row, "worst_fold", 1), "Folds on target": met}
 

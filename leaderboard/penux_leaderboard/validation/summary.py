@@ -82,9 +82,5 @@ def terminal_lines(run: Run) -> list[str]:
         lines += [verdict(run, cohort).striptags(), *doubted_predictors(run, cohort)]
     if run.is_validation:
         compared = against_reference(Standings(run), "The model") if not run.is_of_export else ""
-        lines += [
-            escape(compared).striptags(),
-            failing_sites(run),
-            rows_left_out(run),
-        ]
+        lines += [failing_sites(run), rows_left_out(run), escape(compared).striptags()]
     return list(filter(None, lines))

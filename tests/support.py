@@ -11,6 +11,7 @@ import pandas as pd
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 COMMAND = [str(Path(sys.executable).with_name("penux-bench"))]
+WITHOUT_PAPER = [sys.executable, str(ROOT / "tests/without_paper.py")]
 
 
 def cohort(rows=200, seed=0):
@@ -36,7 +37,7 @@ def environment(*paths):
 
 def cli(*words, path=(), **options):
     return subprocess.run(
-        [*COMMAND, *map(str, words)],
+        [*WITHOUT_PAPER, *map(str, words)],
         capture_output=True,
         text=True,
         env=environment(*path),

@@ -15,6 +15,7 @@ import pytest
 from penux_bench.model.search import RANDOM_TRIALS
 from support import (
     COMMAND,
+    WITHOUT_PAPER,
     ROOT,
     cli,
     cohort,
@@ -67,7 +68,7 @@ def wait_until(condition):
 
 def start(*words, **options):
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*COMMAND, *map(str, words)], **pipes, **options)
+    return subprocess.Popen([*WITHOUT_PAPER, *map(str, words)], **pipes, **options)
 
 
 def assert_same_results(a, b):

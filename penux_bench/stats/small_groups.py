@@ -73,13 +73,17 @@ def common_range(
     values: np.ndarray, patient: np.ndarray, fewest: int = SMALLEST_CELL
 ) -> tuple[float, float]:
     """The lowest and the highest value that `fewest` patients reach. NaN if there is none."""
-    known = ~np.isnan(values)
-    order = np.argsort(values[known], kind="stable")
-    ends = []
-    for rows in (order, order[::-1]):
-        firsts = np.sort(np.unique(patient[known][rows], return_index=True)[1])
-        ends.append(values[known][rows[firsts[fewest - 1]]] if len(firsts) >= fewest else np.nan)
-    return float(ends[0]), float(ends[1])
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+
+    def reached(rows: np.ndarray) -> float:
+        seen = set()
+        for row in rows:
+            seen.add(patient[row])
+            if len(seen) == fewest:
+                return float(values[row])
+        return np.nan
+
+    return reached(order), reached(order[::-1])
 
 
 def capped(values: np.ndarray, patient: np.ndarray) -> np.ndarray:

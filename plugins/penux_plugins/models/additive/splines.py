@@ -11,6 +11,8 @@ EVEN_SHARE = 0.15
 # In SDs. A rounded knot is no patient's own value.
 KNOT_STEP = 0.01
 NARROWEST = 0.5
+# The cubes of all columns at once would take gigabytes in a large cohort.
+CELLS_AT_ONCE = 50_000
 
 
 def knots_of(standard: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -23,6 +25,11 @@ def knots_of(standard: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     knots = knots[columns]
     knots += EVEN_SHARE * (np.linspace(knots[:, 0], knots[:, -1], count, axis=1) - knots)
     return columns, (knots / KNOT_STEP).round() * KNOT_STEP
+
+
+def _blocks(columns: int, rows: int) -> list[slice]:
+    width = max(CELLS_AT_ONCE // max(rows, 1), 1)
+    return [slice(start, start + width) for start in range(0, columns, width)]
 
 
 def _cubes(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
@@ -57,19 +64,27 @@ class Splines:
     @classmethod
     def learn(cls, standard: np.ndarray, columns: np.ndarray, knots: np.ndarray) -> Self:
         """`standard` has a mean of 0 and an SD of 1. A column's bends have a variance of 1."""
-        terms, sums = _cubes(standard.T[columns], knots), _natural(knots)
-        curved = sums @ terms[:, 2:]
-        line = curved @ terms[:, :2].mT / len(standard)
-        left = (curved**2).mean(axis=2).sum(axis=1) - (line**2).sum(axis=(1, 2))
+        sums = _natural(knots)
+        line, spread = np.empty((*sums.shape[:2], 2)), np.empty(len(columns))
+        for at in _blocks(len(columns), len(standard)):
+            terms = _cubes(standard.T[columns[at]], knots[at])
+            curved = sums[at] @ terms[:, 2:]
+            line[at] = curved @ terms[:, :2].mT / len(standard)
+            spread[at] = (curved**2).mean(axis=2).sum(axis=1)
+        left = spread - (line**2).sum(axis=(1, 2))
         return cls(columns, knots, np.dstack([-line, sums]) / np.sqrt(left + 1e-12)[:, None, None])
 
     def values(self, standard: np.ndarray) -> np.ndarray:
         """Columns by bends by rows."""
-        given = standard.T[self.columns]
-        inside = np.minimum(given, self.knots[:, -1:])
+        values = np.empty((*self.bends.shape[:2], len(standard)))
         # Far past the last knot the cubes would cancel only roughly.
         last = self.polynomials(self.bends)[:, :, -1, 1:2]
-        return self.bends @ _cubes(inside, self.knots) + last * (given - inside)[:, None]
+        for at in _blocks(len(self.columns), len(standard)):
+            given, knots = standard.T[self.columns[at]], self.knots[at]
+            inside = np.minimum(given, knots[:, -1:])
+            beyond = last[at] * (given - inside)[:, None]
+            values[at] = self.bends[at] @ _cubes(inside, knots) + beyond
+        return values
 
     def polynomials(self, sums: np.ndarray) -> np.ndarray:
         """For sums of the terms: columns by sums by stretches by rising powers."""

@@ -23,7 +23,7 @@ penux_bench.run(table, outcome="y", positive=1, folds_from="fold", models={MODEL
                 group="Patient" if "Patient" in table else None,
                 imbalance="none", trials=20, explain=False, out=sys.argv[2])
 """
-# Alone, with its imports. In a run it overlaps the drawing of the page.
+# In a new process, so that its imports count.
 BUNDLE = """
 import sys, time, penux_bench, penux_leaderboard.page
 run = penux_bench.Run(sys.argv[1])

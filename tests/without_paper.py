@@ -5,5 +5,5 @@ from unittest.mock import patch
 from penux_bench.cli import main
 
 if __name__ == "__main__":
-    with patch("penux_bench.api.pages._start_paper", return_value=None):
+    with patch("penux_leaderboard.manuscript.files.write_files"):
         main()

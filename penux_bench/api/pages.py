@@ -1,7 +1,6 @@
 """Everything that is drawn from a folder's stored tables."""
 
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -22,19 +21,11 @@ SITE, TITLE = "penux-site", "Methods compared across cohorts"
 def _draw(run: Run, registry: Registry, with_paper: bool = True) -> None:
     from penux_leaderboard.page import page_html
 
-    # The paper's figures are drawn outside Python, so the page need not wait for them.
-    with ThreadPoolExecutor(1) as thread:
-        paper = _start_paper(run, thread) if with_paper else None
-        page = page_html(run, registry)
-    Ledger(run.path).replace({run.page.name: page.encode()})
-    if paper:
-        paper.result()
+    Ledger(run.path).replace({run.page.name: page_html(run, registry).encode()})
+    if with_paper:
+        from penux_leaderboard.manuscript.files import write_files
 
-
-def _start_paper(run: Run, thread: ThreadPoolExecutor) -> Future[None]:
-    from penux_leaderboard.manuscript.files import write_files
-
-    return thread.submit(write_files, run.copy())
+        write_files(run)
 
 
 def finish(

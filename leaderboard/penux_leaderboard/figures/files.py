@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from markupsafe import escape
@@ -36,8 +35,7 @@ class Rendered(NamedTuple):
 
 
 def rendered(figures: dict[str, Figure]) -> list[Rendered]:
-    with ThreadPoolExecutor(2) as threads:
-        drawn = list(threads.map(_rendered, figures, figures.values()))
+    drawn = [_rendered(name, figure) for name, figure in figures.items()]
     shown = "".join(each.svg.decode().partition("</desc>")[2] for each in drawn)
     if lacking := _without_a_font(shown):
         problem = f"No font on this computer has letters such as {lacking}"

@@ -15,8 +15,8 @@ import pytest
 from penux_bench.model.search import RANDOM_TRIALS
 from support import (
     COMMAND,
-    WITHOUT_PAPER,
     ROOT,
+    WITHOUT_PAPER,
     cli,
     cohort,
     contents,

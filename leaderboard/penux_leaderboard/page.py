@@ -61,7 +61,7 @@ def _run_heading(run: Run) -> Heading:
     title = settings["title"] or (dataset and dataset.get("title")) or about
     source = settings["data"] + " (simulated)" * bool(dataset and dataset["simulated"])
     subtitle = [
-        about.removeprefix(title).strip(" ,").removeprefix("in "),
+        about.removeprefix(f"{title} in ") * (about != title),
         f"Prediction models compared using {design(manifest['plan'])}",
         source,
     ]

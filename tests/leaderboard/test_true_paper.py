@@ -136,5 +136,5 @@ def test_letters_that_no_font_has_are_reported():
         data = pd.DataFrame({"x": [0, 1], "y": [0, 1]})
         rendered({"a": Figure("A", data, [line("x", "y")], axes(axis(title), axis("y")))})
 
-    with pytest.warns(Notice, match="letters such as \U00013000, so"):
-        draw("Кальций \U00013000")
+    with pytest.warns(Notice, match="letters such as \U00012f90, so"):
+        draw("Кальций \U00012f90")

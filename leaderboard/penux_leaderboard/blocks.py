@@ -170,7 +170,7 @@ class Overlay(Block):
 
 @dataclass(frozen=True)
 class Slider(Block):
-    """Steps through the rows of `data`, which are in order of `along`."""
+    """Steps through the rows of `data`, in order of `along`."""
 
     label: str
     data: pd.DataFrame

@@ -81,10 +81,10 @@ class Standings:
     def selects(self, pipeline: str) -> bool:
         return self.rows[pipeline]["selector"] != "none" or self.limits_predictors
 
-    def final(self, pipeline: str) -> Row:
-        """The locked model's `threshold` and `predictors`, as far as the run stored them."""
-        rows = (*self.records("locked"), *self.records("stability"))
-        return next((row for row in rows if row["pipeline"] == pipeline), {})
+    @cached_property
+    def final(self) -> dict[str, Row]:
+        """Each locked model's `threshold` and `predictors`, as far as the run stored them."""
+        return {row["pipeline"]: row for row in self.records("locked") or self.records("stability")}
 
     @property
     def recommends_blend(self) -> bool:

@@ -37,12 +37,11 @@ def run_html(run: Shown, event: str, figures: Figures, page: Path) -> str:
 def _best_of_each(run: Shown) -> str:
     rows, recommended = run.tables["leaderboard"].to_dict("records"), run.manifest["recommended"]
     roles = {run.manifest["plan"]["reference"]: "Reference", recommended: "Recommended"}
-    # A validation has only locked pipelines, and its patients must pick none.
-    best = (
-        {row["pipeline"] for row in rows}
-        if "validation" in run.manifest
-        else best_of_models(run.tables)
-    )
+    if "validation" in run.manifest:
+        # It has only locked pipelines, and its patients must pick none.
+        what, best = "The locked models in the new patients", {row["pipeline"] for row in rows}
+    else:
+        what, best = "The best pipeline of each model", best_of_models(run.tables)
     ranked = {row["model"] for row in rows if row["status"] == "ok"}
     shown = [
         {"Model": _title(run, row), "Pipeline": row["pipeline"]}
@@ -53,15 +52,8 @@ def _best_of_each(run: Shown) -> str:
         or row["pipeline"] in (*best, *roles)
         or row["model"] not in ranked
     ]
-    what = (
-        "The locked models in the new patients"
-        if "validation" in run.manifest
-        else "The best pipeline of each model"
-    )
-    caption = f"{what}. Quote the recommended row"
-    caption += (
-        ": the top one may be lucky." if sum(row["kind"] == "model" for row in rows) > 1 else "."
-    )
+    has_rivals = sum(row["kind"] == "model" for row in rows) > 1
+    caption = f"{what}. Quote the recommended row{': the top one may be lucky' * has_rivals}."
     if len(shown) < len(rows):
         caption += f" run.leaderboard has all {len(rows)} rows."
     return _table(caption, shown, [row["Pipeline"] == recommended for row in shown])

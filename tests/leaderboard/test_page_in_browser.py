@@ -70,6 +70,11 @@ def test_the_table_filters_by_every_word(page):
     expect(board(page)).to_contain_text("No row matches")
 
 
+def test_a_filtered_table_says_that_its_download_is_whole(page):
+    page.get_by_label("Filter rows").first.fill("logistic")
+    expect(page.get_by_role("button", name="CSV of all rows")).to_have_count(1)
+
+
 def test_the_slider_shows_the_chosen_pipelines_stored_figures(page, awkward_run):
     page.get_by_role("tab", name="Clinical use").click()
     choose(page, "logistic+none")

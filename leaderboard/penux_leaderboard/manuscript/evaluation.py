@@ -52,17 +52,14 @@ def unknown_values(study: Study) -> str:
 
 
 def _mapped(study: Study) -> Iterator[str]:
+    def named(columns: list[str]) -> str:
+        return listed_in_full(study.predictor(study.run.dictionary.title(c)) for c in columns)
+
     facts = study.run.manifest["validation"]
-    changes = {
-        "We converted {} to the units used in development.": facts.get("converted"),
-        "We recoded labels or missing-value codes of {} to match development.": facts.get(
-            "recoded"
-        ),
-    }
-    for sentence, columns in changes.items():
-        if columns:
-            names = (study.predictor(study.run.dictionary.title(name)) for name in columns)
-            yield sentence.format(listed_in_full(names))
+    if converted := facts.get("converted"):
+        yield f"We converted {named(converted)} to the units used in development."
+    if recoded := facts.get("recoded"):
+        yield f"We recoded labels or missing-value codes of {named(recoded)} to match development."
 
 
 def new_patients(study: Study) -> Iterator[str]:

@@ -77,10 +77,11 @@ def excluded(study: Study) -> PaperTable | None:
     )
 
 
-def _beside(study: Study, table: pd.DataFrame, group: Group) -> Iterator[tuple[Key, Cells]]:
+def _beside(
+    study: Study, table: pd.DataFrame, group: Group, gaps: Cells
+) -> Iterator[tuple[Key, Cells]]:
     """One new cohort's rows, each under its variable, its name and development's value."""
     smd = {row["feature"]: row["smd"] for row in study.own("shift", cohort=group.name)}
-    gaps = _gaps(study, table)
     for variable, levels in by_variable(table[table["cohort"] == group.name]).items():
         for place, row in enumerate(shown_levels(levels)):
             before = "" if study.is_of_export else summary(row, "first", levels)
@@ -116,11 +117,12 @@ def _by_cohort(study: Study, table: pd.DataFrame) -> PaperTable:
     two forms. It then gets a row for each."""
     merged: dict[Key, Cells] = {}
     headings: Cells = {}
+    gaps = _gaps(study, table)
     for group in study.new:
-        for key, cells in _beside(study, table, group):
+        for key, cells in _beside(study, table, group, gaps):
             merged.setdefault(key, {}).update(cells)
             headings |= dict.fromkeys(cells, _NO_VALUE)
-    if len(study.new) > 1 and MISSING in headings:
+    if gaps and len(study.new) > 1:
         headings[MISSING] = headings.pop(MISSING)
     order = {variable: place for place, variable in enumerate(table["variable"].unique())}
     keys = sorted(merged, key=lambda key: order[key[0]])
@@ -130,7 +132,7 @@ def _by_cohort(study: Study, table: pd.DataFrame) -> PaperTable:
     note += " SMD, absolute standardised mean difference." * ("SMD" in headings)
     if study.development and study.developed.counts["frozen"]:
         note += " Development is represented by its training set."
-    if MISSING in headings and not study.is_of_export:
+    if gaps and not study.is_of_export:
         note += " Missing values are given for each cohort in turn."
     if study.development and study.development.manifest["settings"].get("max_predictors"):
         note += " Predictors that no final model uses were not read in the new patients."

@@ -115,7 +115,7 @@ def final_model(study: Study, cite: Exhibits, equations: list[str]) -> Iterator[
         yield f"The final model was a blend of {len(members)} models{named}{cite('members')}."
     elif members:
         yield f"The final model was {members[0]}{cite('members')}."
-    final = study.standings.final(study.primary)
+    final = study.standings.final.get(study.primary, {})
     if "predictors" in final:
         yield f"It used {count(final['predictors'], 'predictor')}."
     if final:

@@ -46,10 +46,9 @@ def sections(run: Run) -> Iterator[Section]:
     options = {}
     for name, counts in standings.by_pipeline("confusion").items():
         [tested] = records(counts)
-        own, typical = standings.final(name).get("threshold"), tested["threshold"]
         is_one = tested["threshold_min"] == tested["threshold_max"]
-        kind = "typical" if own is None and not is_one else threshold_kind(run)
-        locked = tested | {"threshold": typical if own is None else own}
+        kind = threshold_kind(run) if is_one or name in standings.final else "typical"
+        locked = tested | {"threshold": standings.final.get(name, tested)["threshold"]}
         figures = [_confusion(locked, standings.plan["repeats"])]
         blocks: list[Block] = [Text(_in_words(locked, kind))]
         if name in sweeps:

@@ -19,7 +19,7 @@ from penux_leaderboard.rendering import plain
 COLUMN_SPAN = 360
 """The width of a phone, and of a journal's column when letters are 8 points high."""
 NARROW_SPAN = 600
-NAME_WIDTHS = {"x": {"narrow": 80, "wide": 80}, "y": {"narrow": 170, "wide": 290}}
+NAME_WIDTHS = {"x": {"narrow": 70, "wide": 70}, "y": {"narrow": 170, "wide": 290}}
 LEGEND_WIDTH, TITLE_WIDTH = 310, 280
 NUMBERS_WIDTH, RIGHT_MARGIN, FOOT_HEIGHT, MANY_ROWS = 58, 14, 50, 24
 LOG_TICKS = [unit * 10.0**power for power in range(-6, 7) for unit in (1, 3)]
